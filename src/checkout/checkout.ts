@@ -1,0 +1,150 @@
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { isGenerated } from '../model/generated.ts';
+import { childOf, isInside, parentOf } from '../model/paths.ts';
+import { digest, readText } from '../system/files.ts';
+import { contentId, hashBlob, isLink, isSubmodule } from './content-id.ts';
+import { git, records } from './git.ts';
+import type { Repository } from './repository.ts';
+
+/** The working tree as it is now: tracked and untracked files, and those of submodules. */
+export interface Checkout {
+  root: string;
+  /** Each file's content id. A file behind a symbolic link is listed under both paths. */
+  files: ReadonlyMap<string, string>;
+  untracked: ReadonlySet<string>;
+  /** Where each symbolic link leads, if that is inside the repository. */
+  links: ReadonlyMap<string, string>;
+  /** The folders of submodules and other nested repositories. */
+  nested: readonly string[];
+  /** Reads from disk, so an ignored file can be read too. */
+  read(path: string): string | undefined;
+}
+
+/** An edited file above this size is told apart by size and time, not read. */
+const LARGEST_HASHED_BYTES = 32 * 1024 * 1024;
+
+interface Listing {
+  files: Map<string, string>;
+  untracked: Set<string>;
+  nested: string[];
+}
+
+export async function readCheckout({ root, objectFormat, stateDir }: Repository): Promise<Checkout> {
+  const listing: Listing = { files: new Map(), untracked: new Set(), nested: [] };
+  await listRepository(root, '', objectFormat, listing);
+  dropInstalled(listing, toRepositoryPath(root, stateDir));
+  const links = readLinks(root, listing.files);
+  addLinkedPaths(listing.files, links);
+  return { root, ...listing, links, read: (path) => readText(join(root, path)) };
+}
+
+/** Undefined for a path outside the repository. */
+export function toRepositoryPath(root: string, absolute: string): string | undefined {
+  const path = relative(root, absolute).replaceAll(sep, '/');
+  return path === '..' || path.startsWith('../') || isAbsolute(path) ? undefined : path;
+}
+
+/** Names the content of the whole tree. Reports and caches that a test run leaves behind do not alter it. */
+export function treeId({ files, untracked }: Checkout): string {
+  const paths = [...files.keys()].filter((path) => !(untracked.has(path) && isGenerated(path)));
+  return digest(
+    paths
+      .sort()
+      .map((path) => `${path}\0${files.get(path)}`)
+      .join('\0'),
+  );
+}
+
+/** Lists each file that a link leads to under the link's path too, so that a change shows under both. */
+export function addLinkedPaths(files: Map<string, string>, links: ReadonlyMap<string, string>): void {
+  if (links.size === 0) return;
+  const linksTo = new Map<string, string[]>();
+  for (const [link, target] of links) {
+    // A link to a folder above it has no end of paths.
+    if (!isInside(link, target)) linksTo.set(target, [...(linksTo.get(target) ?? []), link]);
+  }
+  for (const [path, id] of [...files]) {
+    if (isLink(id)) continue;
+    for (let target = path; target !== ''; target = parentOf(target)) {
+      for (const link of linksTo.get(target) ?? []) files.set(link + path.slice(target.length), id);
+    }
+  }
+}
+
+async function listRepository(
+  root: string,
+  dir: string,
+  objectFormat: string,
+  listing: Listing,
+): Promise<void> {
+  const flags = ['-z', '--stage', '-v', '--cached', '--modified', '--others', '--exclude-standard'];
+  const output = await git(join(root, dir), ['ls-files', ...flags, '--exclude=node_modules/']);
+  const { files, untracked } = listing;
+  const toRead = new Set<string>();
+  const nested = new Set<string>();
+  for (const record of records(output)) {
+    if (record.startsWith('?')) {
+      const path = childOf(dir, record.slice(2));
+      if (path.endsWith('/')) nested.add(path.slice(0, -1));
+      else toRead.add(path) && untracked.add(path);
+      continue;
+    }
+    const tab = record.indexOf('\t');
+    const path = childOf(dir, record.slice(tab + 1));
+    const id = contentId(record.slice(2, 8), record.slice(9, tab - 2));
+    files.set(path, id);
+    if (isSubmodule(id)) nested.add(path);
+    // Any tag but H is a file that is edited, in conflict, or one that git was told not to look at.
+    else if (record[0] !== 'H' && (record[0] !== 'S' || existsSync(join(root, path)))) toRead.add(path);
+  }
+  for (const path of toRead) {
+    const id = idOnDisk(join(root, path), objectFormat);
+    if (id) files.set(path, id);
+    else files.delete(path);
+  }
+  for (const path of nested) {
+    // A submodule that is not checked out stays one entry, whose id is its commit.
+    if (!existsSync(join(root, path, '.git'))) continue;
+    files.delete(path);
+    listing.nested.push(path);
+    await listRepository(root, path, objectFormat, listing);
+  }
+}
+
+function idOnDisk(path: string, objectFormat: string): string | undefined {
+  try {
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink())
+      return contentId('120000', hashBlob(objectFormat, readlinkSync(path, 'buffer')));
+    if (!stats.isFile()) return undefined;
+    const content =
+      stats.size > LARGEST_HASHED_BYTES ? Buffer.from(`${stats.size} ${stats.mtimeMs}`) : readFileSync(path);
+    return contentId(stats.mode & 0o100 ? '100755' : '100644', hashBlob(objectFormat, content));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    // A file that cannot be read gets an id that matches no content, so it counts as changed.
+    return code === 'ENOENT' || code === 'ENOTDIR' ? undefined : '0'.repeat(40);
+  }
+}
+
+/** A virtualenv or our own state, where the repository does not ignore it, is not part of the project. */
+function dropInstalled({ files, untracked }: Listing, stateDir: string | undefined): void {
+  const folders = [...untracked].filter((path) => path.endsWith('/pyvenv.cfg')).map(parentOf);
+  if (stateDir) folders.push(stateDir);
+  for (const path of untracked) {
+    if (!/(?:^|\/)node_modules$/.test(path) && !folders.some((folder) => isInside(path, folder))) continue;
+    files.delete(path);
+    untracked.delete(path);
+  }
+}
+
+function readLinks(root: string, files: ReadonlyMap<string, string>): Map<string, string> {
+  const links = new Map<string, string>();
+  for (const [path, id] of files) {
+    if (!isLink(id) || !existsSync(join(root, path))) continue;
+    const target = toRepositoryPath(root, realpathSync(join(root, path)));
+    if (target !== undefined && target !== path) links.set(path, target);
+  }
+  return links;
+}

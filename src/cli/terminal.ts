@@ -1,0 +1,51 @@
+import { styleText } from 'node:util';
+
+type Stream = NodeJS.WriteStream;
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
+
+/** Names, paths and messages come from outside: no escape sequence or line break in them may act. */
+export function inert(text: string): string {
+  return text.replace(/\p{Cc}/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/^\p{Cc}$/u, '?'),
+  );
+}
+
+/** Colours text for a terminal, and leaves it plain for a pipe or under NO_COLOR. */
+export function paint(style: Style, text: string, stream: Stream = process.stdout): string {
+  const isColoured = stream.isTTY && stream.hasColors();
+  return isColoured ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** A result, on stdout. */
+export function print(...lines: string[]): void {
+  clearProgress();
+  process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+/** A summary or a warning, on stderr. */
+export function tell(message: string, style?: Style): void {
+  clearProgress();
+  const text = style ? paint(style, inert(message), process.stderr) : inert(message);
+  process.stderr.write(`${paint('dim', 'thresher:', process.stderr)} ${text}\n`);
+}
+
+let isProgressShown = false;
+
+/** One line that the next output replaces. Only a terminal gets it. */
+export function showProgress(message: string): void {
+  if (!process.stderr.isTTY) return;
+  const line = inert(`thresher: ${message}`).slice(0, process.stderr.columns - 1 || undefined);
+  process.stderr.write(`\r\x1b[K${paint('dim', line, process.stderr)}`);
+  isProgressShown = true;
+}
+
+export function clearProgress(): void {
+  if (isProgressShown) process.stderr.write('\r\x1b[K');
+  isProgressShown = false;
+}

@@ -1,0 +1,33 @@
+/** `.thresher.toml`, checked. */
+export interface Config {
+  alwaysRun: string[];
+  generated: string[];
+  knownFlaky: string[];
+  depends: DependsRule[];
+  runners: RunnerOverride[];
+}
+
+/** Tests that depend on files in a way that no import shows. */
+export interface DependsRule {
+  tests: string[];
+  on: string[];
+}
+
+/** Replaces what was detected for one runner in one folder, adds it where nothing was, or turns it off. */
+export interface RunnerOverride {
+  name: string;
+  dir: string;
+  /** A command line as typed in a shell, such as `uv run pytest -x`. */
+  command?: string;
+  enabled: boolean;
+}
+
+export const EMPTY_CONFIG: Config = {
+  alwaysRun: [],
+  generated: [],
+  knownFlaky: [],
+  depends: [],
+  runners: [],
+};
+
+export const CONFIG_FILES = ['.thresher.toml', '.siftwise.toml'];

@@ -1,0 +1,79 @@
+export type LanguageName = 'python' | 'js';
+
+/** One runner with one configuration, and the tests that it would run. Plain data, so it can be cached. */
+export interface Suite {
+  runner: string;
+  language: LanguageName;
+  /** The folder that the runner starts in. */
+  dir: string;
+  /** Starts the runner as the repository does, options included, without naming any test. */
+  command: string[];
+  env: Record<string, string>;
+  groups: TestGroup[];
+  /** A change to one of these, or to anything it imports, selects the whole suite. They need not exist. */
+  configFiles: string[];
+  /** Installed packages that every test runs under: the runner, its plugins, transforms and environments. */
+  toolPackages: string[];
+  /** Folders of installed Python packages, absolute. */
+  sitePackages?: string[];
+  /** The Python that runs the tests, where it is known. */
+  interpreter?: string;
+  /** Why the list of tests cannot be trusted. The suite then runs whole. */
+  doubt?: string;
+  /** Why the runner cannot be started here, and how to mend that. */
+  unavailable?: string;
+  /** Why the suite is left out unless the config asks for it. Every output says so. */
+  leftOut?: string;
+  /** Why imports do not show what these tests use. They depend on every file until a rule narrows them. */
+  reachesEverything?: string;
+  /** Whatever else the runner needs to build its commands. Only the runner reads it. */
+  details?: unknown;
+}
+
+/** Test files that share their set-up files and the way their imports resolve. */
+export interface TestGroup {
+  tests: string[];
+  /** Loaded before each test, with everything they define in reach. They need not exist. */
+  setupFiles: string[];
+  imports: ImportSettings;
+}
+
+export interface ImportSettings {
+  /** Folders searched for bare module names: `pythonpath`, `modulePaths`. */
+  roots: string[];
+  aliases?: Alias[];
+  /** Extensions tried besides the usual ones, with their dots. */
+  extensions?: string[];
+  /** Modules that JSX is compiled against, where the runner's config names them. */
+  jsxImportSources?: string[];
+  /** A type error fails the test, as under ts-jest. */
+  checksTypes?: boolean;
+  /** Examples in docstrings run as tests. */
+  doctests?: boolean;
+  /** Every import may be replaced by its file in `__mocks__`. */
+  automock?: boolean;
+  /** Why imports may resolve in ways that these settings do not show, such as a custom resolver. */
+  doubt?: string;
+}
+
+/** Rewrites an import specifier. */
+export interface Alias {
+  /** The source of a regular expression. */
+  pattern: string;
+  flags?: string;
+  /**
+   * What the specifier becomes, with `$1` for groups. One that starts with `/` is a path from the
+   * repository's root; any other is a specifier again.
+   */
+  targets: string[];
+  /** Jest replaces the whole specifier; Vite replaces only the part that matched. */
+  replaces: 'whole' | 'match';
+}
+
+export function testsOf(suite: Suite): string[] {
+  return [...new Set(suite.groups.flatMap((group) => group.tests))];
+}
+
+export function suiteLabel({ runner, dir }: Pick<Suite, 'runner' | 'dir'>): string {
+  return dir ? `${runner} in ${dir}` : runner;
+}

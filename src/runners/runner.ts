@@ -1,0 +1,57 @@
+import type { Checkout } from '../checkout/checkout.ts';
+import type { RunnerOverride } from '../model/config.ts';
+import type { TestResult } from '../model/result.ts';
+import type { Suite } from '../model/suite.ts';
+
+/** A test runner. It states facts, "could not tell" included; what runs is decided elsewhere. */
+export interface Runner {
+  name: string;
+  /** Every place in the checkout where this runner is used. Starts no process outside `remember`. */
+  findSuites(discovery: Discovery): Promise<Suite[]>;
+  /**
+   * The runner's own command lines, to be started in the suite's folder with its `env`. They run at least
+   * `files`, or everything where that is undefined, and need nothing of thresher's.
+   */
+  commands(suite: Suite, files: readonly string[] | undefined): string[][];
+  run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
+}
+
+export interface Discovery {
+  checkout: Checkout;
+  /** The `[[runner]]` tables of the config, for all runners. */
+  overrides: readonly RunnerOverride[];
+  signal: AbortSignal;
+  /**
+   * Caches what a runner said of itself. The answer holds while the key, the checkout's list of paths, the
+   * files in `inputs`, all that those import, and the environment variables that they mention stay the same.
+   */
+  remember<Value>(key: string, ask: () => Promise<Answer<Value>>): Promise<Value>;
+}
+
+export interface Answer<Value> {
+  value: Value;
+  /** Undefined for an answer that must not be kept, such as a failure. */
+  inputs: string[] | undefined;
+}
+
+export interface RunRequest {
+  /** The repository's root, absolute. */
+  root: string;
+  /** The test files to run; undefined for all that the runner finds. */
+  files: readonly string[] | undefined;
+  /** The user's own arguments for the runner. */
+  args: readonly string[];
+  /** An empty folder outside the repository, removed afterwards. */
+  scratchDir: string;
+  signal: AbortSignal;
+}
+
+export interface SuiteRun {
+  results: TestResult[];
+  /** The files that the runner accounted for: it ran them, found no test in them, or was told to leave them. */
+  reportedFiles: string[];
+  /** The first status that was not 0, if any. "No tests found" for a part of the suite counts as 0. */
+  status: number;
+  /** Why the results may be only a part of what was asked for: a crash, a stop at the first failure. */
+  incomplete?: string;
+}

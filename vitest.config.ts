@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/build.ts',
+    // Most tests start git and a real runner, several times, on machines that may be busy.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
