@@ -1,0 +1,9 @@
+import type { Manifests } from '../../manifests.ts';
+
+const NAMES =
+  /(?:^|\/)(?:(?:package|package-lock|npm-shrinkwrap)\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/;
+
+export const jsManifests: Manifests = {
+  owns: (path) => NAMES.test(path),
+  effects: async (edit, context) => (await import('./effects.ts')).jsEffects(edit, context),
+};
