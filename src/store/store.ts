@@ -1,10 +1,12 @@
-import type { TestResult } from '../model/result.ts';
+import type { Counts, TestResult } from '../model/result.ts';
 
 /** One upload: a `thresher run`, or the reports given to one `thresher record`. */
 export interface NewRun {
   repo: string;
   source: 'run' | 'record';
   commit?: string;
+  /** The commit that the tested change started from. */
+  baseCommit?: string;
   /** The content of the whole working tree that was tested; see `treeId`. */
   tree?: string;
   branch?: string;
@@ -14,9 +16,13 @@ export interface NewRun {
   complete: boolean;
   /** Tells the legs of a CI matrix apart; '' where there is one. */
   variant: string;
+  /** Such as `2/8`, where one leg's tests are spread over several jobs. */
+  shard?: string;
   /** With these, a second upload of the same reports stores nothing. */
   ciRunId?: string;
   attempt?: number;
+  /** Names the reports' content, and makes an upload idempotent outside CI too. Else the results do. */
+  reportDigest?: string;
   startedAt: Date;
   results: readonly TestResult[];
   /** Test files that ran whole: an earlier failure in one of them that is not reported again is over. */
@@ -35,6 +41,30 @@ export interface OpenFailure {
   file?: string;
 }
 
+/** A stored upload, without its results. */
+export interface RunSummary extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles'> {
+  /** Counts up from 1 in each repository. */
+  id: number;
+  counts: Counts;
+  /** The sum of its tests' times. */
+  durationMs: number;
+}
+
+/** A field that is left out matches every run. */
+export interface RunFilter {
+  repo: string;
+  branch?: string;
+  variant?: string;
+}
+
+export interface PastResult {
+  run: RunSummary;
+  result: TestResult;
+}
+
+/** Looking for a test unpacks whole runs, so it goes back this many and no further. */
+export const SEARCHED_RUNS = 500;
+
 /** Where results live. Each call is atomic, and several processes may call at once. */
 export interface Store {
   saveRun(run: NewRun): Promise<SavedRun>;
@@ -44,5 +74,11 @@ export interface Store {
   fileDurations(repo: string): Promise<Map<string, number>>;
   /** Commits with a trusted and complete run of this variant, newest first. */
   completedCommits(repo: string, variant: string, limit: number): Promise<string[]>;
+  /** Newest first, by when they started. */
+  recentRuns(filter: RunFilter, limit: number): Promise<RunSummary[]>;
+  /** The test with this very ID, or else every ID that holds the text in any letter case, sorted. */
+  findTests(filter: RunFilter, text: string): Promise<string[]>;
+  /** Newest first. */
+  testHistory(filter: RunFilter, testId: string, limit: number): Promise<PastResult[]>;
   close(): Promise<void>;
 }

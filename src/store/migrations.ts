@@ -1,0 +1,96 @@
+// A released migration is never edited: add one, and raise SCHEMA_VERSION.
+import { type ColumnDefinitionBuilder, sql } from 'kysely';
+import type { Database } from './tables.ts';
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+
+export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [createResultTables];
+
+/**
+ * Applies what is missing, and returns the version, which is higher than ours for a newer release's
+ * database. Call it in a transaction that keeps other migrators out.
+ */
+export async function migrate(db: Database): Promise<number> {
+  await db.schema
+    .createTable('schema_version')
+    .ifNotExists()
+    .addColumn('version', 'integer', required)
+    .execute();
+  const found = (await db.selectFrom('schema_version').select('version').executeTakeFirst())?.version ?? 0;
+  if (found >= MIGRATIONS.length) return found;
+  for (const migration of MIGRATIONS.slice(found)) await migration(db);
+  await db.deleteFrom('schema_version').execute();
+  await db.insertInto('schema_version').values({ version: MIGRATIONS.length }).execute();
+  return MIGRATIONS.length;
+}
+
+async function createResultTables({ schema }: Database): Promise<void> {
+  const statements = [
+    schema
+      .createTable('repositories')
+      .addColumn('repo', 'text', (column) => column.notNull().primaryKey())
+      .addColumn('last_run_id', 'integer', required),
+    schema
+      .createTable('runs')
+      .addColumn('repo', 'text', required)
+      .addColumn('id', 'integer', required)
+      .addColumn('upload_key', 'text')
+      .addColumn('source', 'text', required)
+      .addColumn('commit_id', 'text')
+      .addColumn('base_commit_id', 'text')
+      .addColumn('tree', 'text')
+      .addColumn('branch', 'text', required)
+      .addColumn('trusted', 'integer', required)
+      .addColumn('complete', 'integer', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('shard', 'text')
+      .addColumn('ci_run_id', 'text')
+      .addColumn('attempt', 'integer')
+      .addColumn('started_at', 'bigint', required)
+      .addColumn('passed', 'integer', required)
+      .addColumn('failed', 'integer', required)
+      .addColumn('skipped', 'integer', required)
+      .addColumn('duration_ms', 'double precision', required)
+      // SQLite keeps a blob as it is under any type name, so PostgreSQL's serves both.
+      .addColumn('packed', 'bytea', required)
+      .addPrimaryKeyConstraint('runs_key', ['repo', 'id'])
+      .addUniqueConstraint('runs_upload', ['repo', 'upload_key']),
+    schema.createIndex('runs_by_time').on('runs').columns(['repo', 'started_at', 'id']),
+    schema.createIndex('runs_by_branch').on('runs').columns(['repo', 'branch', 'variant', 'started_at']),
+    schema
+      .createIndex('runs_completed')
+      .on('runs')
+      .columns(['repo', 'variant', 'commit_id', 'started_at'])
+      .where(sql<boolean>`trusted = 1 and complete = 1`),
+    schema
+      .createTable('non_passes')
+      .addColumn('repo', 'text', required)
+      .addColumn('run_id', 'integer', required)
+      .addColumn('position', 'integer', required)
+      .addColumn('test_key', 'text', required)
+      .addColumn('test_id', 'text', required)
+      .addColumn('outcome', 'text', required)
+      .addColumn('message', 'text')
+      .addPrimaryKeyConstraint('non_passes_key', ['repo', 'run_id', 'position']),
+    schema.createIndex('non_passes_by_test').on('non_passes').columns(['repo', 'test_key', 'run_id']),
+    schema
+      .createTable('open_failures')
+      .addColumn('repo', 'text', required)
+      .addColumn('branch', 'text', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('test_key', 'text', required)
+      .addColumn('test_id', 'text', required)
+      .addColumn('file', 'text')
+      .addColumn('trusted', 'integer', required)
+      .addColumn('failed_at', 'bigint', required)
+      .addPrimaryKeyConstraint('open_failures_key', ['repo', 'branch', 'variant', 'test_key']),
+    schema
+      .createTable('file_durations')
+      .addColumn('repo', 'text', required)
+      .addColumn('file', 'text', required)
+      .addColumn('duration_ms', 'double precision', required)
+      .addColumn('measured_at', 'bigint', required)
+      .addPrimaryKeyConstraint('file_durations_key', ['repo', 'file']),
+  ];
+  for (const statement of statements) await statement.execute();
+}

@@ -1,0 +1,102 @@
+// Keeps `open_failures` true to the order in which runs started, whatever order they arrive in.
+import { isFailure } from '../model/result.ts';
+import { digest } from '../system/files.ts';
+import { type RunContent, unpack } from './packed.ts';
+import type { NewRun, OpenFailure } from './store.ts';
+import { type Database, inBatches } from './tables.ts';
+
+/** A late failure is checked against this many later runs. Past them it stays open, which only selects more. */
+const LATER_RUNS_CHECKED = 20;
+
+type Witness = RunContent & Pick<NewRun, 'source' | 'trusted' | 'ciRunId'>;
+type Failure = OpenFailure & { trusted: boolean };
+
+export async function updateOpenFailures(db: Database, run: NewRun): Promise<void> {
+  const scope = { repo: run.repo, branch: run.branch ?? '', variant: run.variant };
+  const startedAt = run.startedAt.getTime();
+  const rows = await db
+    .selectFrom('open_failures')
+    .selectAll()
+    .where((where) => where.and(scope))
+    .execute();
+
+  const closes = closedBy(run);
+  const closedKeys = rows
+    .filter((row) => Number(row.failed_at) <= startedAt)
+    .filter((row) => closes({ testId: row.test_id, file: row.file ?? undefined, trusted: row.trusted === 1 }))
+    .map((row) => row.test_key);
+  for (const keys of inBatches(closedKeys)) {
+    await db
+      .deleteFrom('open_failures')
+      .where((where) => where.and(scope))
+      .where('test_key', 'in', keys)
+      .execute();
+  }
+
+  const known = new Map(rows.map((row) => [row.test_id, row]));
+  const opened = (await failuresStillStanding(db, run)).map(({ testId, file, trusted }) => ({
+    ...scope,
+    test_key: digest(testId),
+    test_id: testId,
+    file: file ?? null,
+    trusted: Number(trusted || known.get(testId)?.trusted === 1),
+    failed_at: Math.max(startedAt, Number(known.get(testId)?.failed_at ?? startedAt)),
+  }));
+  for (const batch of inBatches(opened)) {
+    await db
+      .insertInto('open_failures')
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict.columns(['repo', 'branch', 'variant', 'test_key']).doUpdateSet(({ ref }) => ({
+          trusted: ref('excluded.trusted'),
+          failed_at: (row) => row.cast<number>('excluded.failed_at', 'bigint'),
+        })),
+      )
+      .execute();
+  }
+}
+
+/** The run's failures, less those that a run which started later has already closed. */
+async function failuresStillStanding(db: Database, run: NewRun): Promise<Failure[]> {
+  const failed = new Map(
+    run.results.filter(({ outcome }) => isFailure(outcome)).map((it) => [it.id, it.file]),
+  );
+  let failures = [...failed].map(([testId, file]): Failure => ({ testId, file, trusted: run.trusted }));
+  if (failures.length === 0) return failures;
+  const laterRuns = await db
+    .selectFrom('runs')
+    .select(['source', 'trusted', 'ci_run_id', 'packed'])
+    .where((where) => where.and({ repo: run.repo, branch: run.branch ?? '', variant: run.variant }))
+    .where('started_at', '>', run.startedAt.getTime())
+    .orderBy('started_at', 'desc')
+    .limit(LATER_RUNS_CHECKED)
+    .execute();
+  for (const { source, trusted, ci_run_id, packed } of laterRuns) {
+    const closes = closedBy({
+      ...unpack(packed),
+      source,
+      trusted: trusted === 1,
+      ciRunId: ci_run_id ?? undefined,
+    });
+    failures = failures.filter((failure) => !closes(failure));
+  }
+  return failures;
+}
+
+/** Tells whether a run shows an earlier failure to be over. */
+function closedBy({ results, wholeFiles, source, trusted, ciRunId }: Witness): (failure: Failure) => boolean {
+  const failing = new Set<string>();
+  const settled = new Set<string>();
+  for (const { id, file, outcome } of results) {
+    (isFailure(outcome) ? failing : settled).add(id);
+    // A report has no case for "this file loaded". A test from the file shows that it did.
+    if (source === 'record' && file !== undefined) settled.add(file);
+  }
+  const whole = new Set(wholeFiles);
+  // A pull request from a fork may have a branch named like the default one.
+  const mayBeForeign = !trusted && ciRunId !== undefined;
+  return (failure) =>
+    !failing.has(failure.testId) &&
+    !(mayBeForeign && failure.trusted) &&
+    (settled.has(failure.testId) || (failure.file !== undefined && whole.has(failure.file)));
+}

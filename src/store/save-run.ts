@@ -1,0 +1,137 @@
+import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
+import { digest } from '../system/files.ts';
+import { updateOpenFailures } from './open-failures.ts';
+import { pack } from './packed.ts';
+import type { NewRun, SavedRun } from './store.ts';
+import { type Database, inBatches } from './tables.ts';
+import { storable, storableMessage } from './text.ts';
+
+export function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
+  // Done before the transaction, so that other writers wait for the writing alone.
+  const run = storableRun(given);
+  const packed = pack(run);
+  const uploadKey = uploadKeyOf(run, packed);
+  const { repo } = run;
+
+  return db.transaction().execute(async (transaction) => {
+    const id = (await lockRepository(transaction, repo)) + 1;
+    if (uploadKey !== null) {
+      const earlier = await transaction
+        .selectFrom('runs')
+        .select('id')
+        .where((where) => where.and({ repo, upload_key: uploadKey }))
+        .executeTakeFirst();
+      if (earlier) return { id: earlier.id, created: false };
+    }
+    await transaction.updateTable('repositories').set({ last_run_id: id }).where('repo', '=', repo).execute();
+    await transaction
+      .insertInto('runs')
+      .values({
+        repo,
+        id,
+        upload_key: uploadKey,
+        source: run.source,
+        commit_id: run.commit ?? null,
+        base_commit_id: run.baseCommit ?? null,
+        tree: run.tree ?? null,
+        branch: run.branch ?? '',
+        trusted: Number(run.trusted),
+        complete: Number(run.complete),
+        variant: run.variant,
+        shard: run.shard ?? null,
+        ci_run_id: run.ciRunId ?? null,
+        attempt: run.attempt ?? null,
+        started_at: run.startedAt.getTime(),
+        ...countOutcomes(run.results),
+        duration_ms: run.results.reduce((total, { durationMs }) => total + durationMs, 0),
+        packed,
+      })
+      .execute();
+    await insertNonPasses(transaction, run, id);
+    await updateOpenFailures(transaction, run);
+    await updateFileDurations(transaction, run);
+    return { id, created: true };
+  });
+}
+
+function storableRun(run: NewRun): NewRun {
+  return {
+    ...run,
+    repo: storable(run.repo),
+    branch: run.branch && storable(run.branch),
+    variant: storable(run.variant),
+    shard: run.shard && storable(run.shard),
+    ciRunId: run.ciRunId && storable(run.ciRunId),
+    wholeFiles: run.wholeFiles.map(storable),
+    results: run.results.map(
+      (result): TestResult => ({
+        ...result,
+        id: storable(result.id),
+        file: result.file && storable(result.file),
+        durationMs: Number.isFinite(result.durationMs) ? Math.max(result.durationMs, 0) : 0,
+      }),
+    ),
+  };
+}
+
+/** Null for a run that nothing names: two local runs are two runs, even with equal results. */
+function uploadKeyOf(run: NewRun, packed: Uint8Array): string | null {
+  const { ciRunId, attempt = 1, variant, shard, reportDigest } = run;
+  if (ciRunId === undefined && reportDigest === undefined) return null;
+  return digest(JSON.stringify([ciRunId, attempt, variant, shard, reportDigest ?? digest(packed)]));
+}
+
+/** Returns the last run's number. On PostgreSQL the row's lock makes a repository's writers take turns. */
+async function lockRepository(db: Database, repo: string): Promise<number> {
+  const { last_run_id } = await db
+    .insertInto('repositories')
+    .values({ repo, last_run_id: 0 })
+    .onConflict((conflict) =>
+      conflict.column('repo').doUpdateSet(({ ref }) => ({ last_run_id: ref('repositories.last_run_id') })),
+    )
+    .returning('last_run_id')
+    .executeTakeFirstOrThrow();
+  return last_run_id;
+}
+
+async function insertNonPasses(db: Database, { repo, results }: NewRun, runId: number): Promise<void> {
+  const nonPasses = [...results.entries()].filter(
+    ([, { outcome, passedAfterRetry }]) => outcome !== 'passed' || passedAfterRetry,
+  );
+  for (const batch of inBatches(nonPasses)) {
+    const rows = batch.map(([position, { id, outcome, message }]) => ({
+      repo,
+      run_id: runId,
+      position,
+      test_key: digest(id),
+      test_id: id,
+      outcome,
+      message: message ? storableMessage(message) : null,
+    }));
+    await db.insertInto('non_passes').values(rows).execute();
+  }
+}
+
+/** Any run may set these, trusted or not: a duration never decides whether a test runs. */
+async function updateFileDurations(db: Database, run: NewRun): Promise<void> {
+  const whole = new Set(run.wholeFiles);
+  // A file that did not load ended early, and its time says nothing of its tests.
+  for (const { id, outcome } of run.results) if (isFailure(outcome)) whole.delete(id);
+  const totals = new Map<string, number>();
+  for (const { file, durationMs } of run.results) {
+    if (file !== undefined && whole.has(file)) totals.set(file, (totals.get(file) ?? 0) + durationMs);
+  }
+  const measured_at = run.startedAt.getTime();
+  for (const batch of inBatches([...totals])) {
+    await db
+      .insertInto('file_durations')
+      .values(batch.map(([file, duration_ms]) => ({ repo: run.repo, file, duration_ms, measured_at })))
+      .onConflict((conflict) =>
+        conflict
+          .columns(['repo', 'file'])
+          .doUpdateSet(({ ref }) => ({ duration_ms: ref('excluded.duration_ms'), measured_at }))
+          .where('file_durations.measured_at', '<=', measured_at),
+      )
+      .execute();
+  }
+}

@@ -1,0 +1,77 @@
+// The tables as the latest migration leaves them. Flags are 0 or 1 and times are milliseconds since 1970,
+// because SQLite and PostgreSQL hand back booleans and dates differently.
+import type { ColumnType, Kysely } from 'kysely';
+import type { Outcome } from '../model/result.ts';
+
+/** The number of migrations. It lives here so that opening a current store need not load them. */
+export const SCHEMA_VERSION = 1;
+
+/** PostgreSQL's driver reads a bigint as a string. */
+type BigInteger = ColumnType<number | string, number, number>;
+
+export interface RunsTable {
+  repo: string;
+  id: number;
+  upload_key: string | null;
+  source: 'run' | 'record';
+  commit_id: string | null;
+  base_commit_id: string | null;
+  tree: string | null;
+  /** '' on a detached head. */
+  branch: string;
+  trusted: number;
+  complete: number;
+  variant: string;
+  shard: string | null;
+  ci_run_id: string | null;
+  attempt: number | null;
+  started_at: BigInteger;
+  passed: number;
+  failed: number;
+  skipped: number;
+  duration_ms: number;
+  /** Last in the row, so that SQLite reads the other columns without it. */
+  packed: Uint8Array;
+}
+
+export interface Tables {
+  schema_version: { version: number };
+  repositories: { repo: string; last_run_id: number };
+  runs: RunsTable;
+  /** A pass that needed a retry is here too, for the message of the attempt that failed. */
+  non_passes: {
+    repo: string;
+    run_id: number;
+    /** Its place among the run's packed results. */
+    position: number;
+    /** A digest of the ID, which may be too long for PostgreSQL to index. */
+    test_key: string;
+    test_id: string;
+    outcome: Outcome;
+    message: string | null;
+  };
+  open_failures: {
+    repo: string;
+    branch: string;
+    variant: string;
+    test_key: string;
+    test_id: string;
+    file: string | null;
+    /** A trusted run saw it fail. */
+    trusted: number;
+    /** When the latest run that saw it fail started. */
+    failed_at: BigInteger;
+  };
+  file_durations: { repo: string; file: string; duration_ms: number; measured_at: BigInteger };
+}
+
+export type Database = Kysely<Tables>;
+
+/** Keeps a statement of up to 30 parameters a row within SQLite's limit of 32,766. */
+const ROWS_PER_STATEMENT = 1000;
+
+export function* inBatches<Row>(rows: readonly Row[]): Generator<Row[]> {
+  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+    yield rows.slice(start, start + ROWS_PER_STATEMENT);
+  }
+}
