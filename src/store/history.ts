@@ -1,5 +1,5 @@
 import type { Selectable, SelectQueryBuilder } from 'kysely';
-import type { TestResult } from '../model/result.ts';
+import { isFailure, type TestResult } from '../model/result.ts';
 import { digest } from '../system/files.ts';
 import { unpack } from './packed.ts';
 import { type PastResult, type RunFilter, type RunSummary, SEARCHED_RUNS } from './store.ts';
@@ -64,19 +64,22 @@ export async function testHistory(
   const past = new Map<number, PastResult>();
   for await (const [run, results] of searchedRuns(db, filter)) {
     if (past.size >= limit) break;
-    const result = results.find(({ id }) => id === wanted);
+    // Two reports of one upload may both hold the test, and a failure is what matters.
+    const own = results.filter(({ id }) => id === wanted);
+    const result = own.find(({ outcome }) => isFailure(outcome)) ?? own[0];
     if (result) past.set(run.id, { run, result });
   }
   if (past.size === 0) return [];
   const messages = await db
     .selectFrom('non_passes')
-    .select(['run_id', 'message'])
+    .select(['run_id', 'outcome', 'message'])
     .where((where) => where.and({ repo: storable(filter.repo), test_key: digest(wanted) }))
     .where('run_id', 'in', [...past.keys()])
+    .orderBy('position')
     .execute();
-  for (const { run_id, message } of messages) {
+  for (const { run_id, outcome, message } of messages) {
     const result = past.get(run_id)?.result;
-    if (result && message !== null) result.message = message;
+    if (result?.outcome === outcome && message !== null) result.message ??= message;
   }
   return [...past.values()];
 }

@@ -1,0 +1,8 @@
+import { ThresherError } from '../model/errors.ts';
+
+/** Why a report is refused, as a clause that follows its name and ends with the next step. */
+export class Refusal extends Error {}
+
+export function badReport(path: string, clause: string): ThresherError {
+  return new ThresherError('bad_report', `${path} ${clause}`);
+}
