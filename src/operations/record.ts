@@ -76,23 +76,22 @@ export async function record(request: RecordRequest): Promise<Recording> {
     );
   }
   if (results.length === 0) warnings.push('The reports hold no tests. Check that the runner found any.');
-  // An empty report is what a runner writes when it was given a wrong path.
-  const complete = request.complete === true && results.length > 0;
+  // A runner that was given a wrong path writes an empty report, and a shard may hold a part of a file.
+  const complete = request.complete === true && results.length > 0 && request.shard === undefined;
+  if (request.complete && !complete) warnings.push('--complete is ignored for one shard, or for no tests.');
   const ci = ciRunOf(request);
   const run: NewRun = {
     ...origin,
     ...ci,
     repo: request.repo ?? (await repositoryName(repository)),
     source: 'record',
-    // One shard is not the commit's whole run, and may hold a part of a file.
-    complete: complete && request.shard === undefined,
-    wholeFiles:
-      complete && request.shard === undefined ? unique(results.flatMap(({ file }) => file ?? [])) : [],
+    complete,
+    wholeFiles: complete ? unique(results.flatMap(({ file }) => file ?? [])) : [],
     variant: request.variant ?? '',
     shard: request.shard,
     reportDigest: digestOf(
       reports,
-      ci.ciRunId === undefined && [origin.branch, origin.commit, request.startedAt],
+      ci.ciRunId === undefined && [origin.branch, origin.commit, origin.trusted, complete, request.startedAt],
     ),
     startedAt: request.startedAt ?? new Date(),
     results,
