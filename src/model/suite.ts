@@ -20,6 +20,8 @@ export interface Suite {
   interpreter?: string;
   /** Why the list of tests cannot be trusted. The suite then runs whole. */
   doubt?: string;
+  /** Why the runner may find tests that no group lists. It must then be started even if no listed test is selected. */
+  unlistedTests?: string;
   /** Why the runner cannot be started here, and how to mend that. */
   unavailable?: string;
   /** Why the suite is left out unless the config asks for it. Every output says so. */

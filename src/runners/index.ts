@@ -1,3 +1,4 @@
+import { pytest } from './pytest/index.ts';
 import type { Runner } from './runner.ts';
 
-export const RUNNERS: readonly Runner[] = [];
+export const RUNNERS: readonly Runner[] = [pytest];

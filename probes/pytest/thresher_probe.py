@@ -1,0 +1,185 @@
+"""Skips the test files that thresher did not select, and writes down what pytest does with the rest.
+
+thresher copies this file to a scratch folder, beside a plan.json, and loads it with `-p`. Each process
+logs its own events there as they happen, so a crash loses none. src/runners/pytest/events.ts reads them.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Generator
+from contextlib import suppress
+
+# Bound now, because a test may patch these modules.
+from json import dumps, loads
+from os import getpid
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+SCRATCH = Path(__file__).parent
+PLAN = loads((SCRATCH / "plan.json").read_text("utf-8"))
+LONGEST_MESSAGE = 20_000
+SKIPPED = pytest.StashKey[bool]()
+
+# What an old-style hook wrapper is; pytest 7 knows no other kind.
+Wrapper = Generator[None, Any, None]
+
+# The tests' own child processes get the environment that they would have had without us.
+if PLAN["python_path"] is None:
+    os.environ.pop("PYTHONPATH", None)
+else:
+    os.environ["PYTHONPATH"] = PLAN["python_path"]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # Not at import: xdist has yet to copy the path from which its workers load this module.
+    sys.path[:] = [entry for entry in sys.path if Path(entry) != SCRATCH]
+    # A test that starts pytest again with the same arguments is no part of our run.
+    if "PYTEST_CURRENT_TEST" in os.environ and Recorder.is_running:
+        return
+    Recorder.is_running = True
+    config.pluginmanager.register(Recorder(config))
+    if PLAN["skip"]:
+        config.pluginmanager.register(Skipper(PLAN["skip"]))
+
+
+class Skipper:
+    """Works from a deny-list, so a test that thresher does not know of still runs."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = {Path(path) for path in paths}
+
+    # Unlike pytest_ignore_collect, this also reaches files that `testpaths` names one by one.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        if is_file(collector) and collector.path in self.paths:
+            collector.stash[SKIPPED] = True
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        # A part of the suite cannot reach a coverage threshold that was set for the whole.
+        coverage = session.config.pluginmanager.get_plugin("_cov")
+        if coverage is not None:
+            coverage.options.cov_fail_under = 0
+
+
+class Recorder:
+    is_running = False
+
+    def __init__(self, config: pytest.Config) -> None:
+        role = "worker" if hasattr(config, "workerinput") else "main"
+        self.root = config.rootpath
+        self.pid = getpid()
+        self.log = (SCRATCH / f"{role}-{self.pid}.jsonl").open("ab", buffering=0)
+        # Stays empty in xdist's controller, whose workers log their own tests.
+        self.places: dict[str, dict[str, str]] = {}
+
+    def write(self, kind: str, **fields: object) -> None:
+        # A test may fork, or close every open file. Neither may fail it.
+        if getpid() == self.pid:
+            with suppress(OSError, ValueError):
+                self.log.write(dumps({"kind": kind, **fields}).encode() + b"\n")
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        paths = [os.path.join(config.invocation_params.dir, arg.split("::")[0]) for arg in config.args]
+        if not config.getoption("pyargs") and all(map(os.path.exists, paths)):
+            for path in paths:
+                self.write("scope", path=path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is None and outcome.get_result():
+            self.write("ignored", path=str(collection_path))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
+        if is_file(collector):
+            self.write("collecting", path=str(collector.path))
+        outcome = yield
+        if outcome.excinfo is not None:
+            return
+        report = outcome.get_result()
+        if collector.stash.get(SKIPPED, False):
+            self.write("skipped", path=str(collector.path))
+        elif is_file(collector) or not report.passed:
+            self.write(
+                "collected",
+                **place_of(collector),
+                outcome=report.outcome,
+                message=message_of(report),
+                is_folder=not any(map(is_file, collector.listchain())),
+            )
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        places = [(item.nodeid, place_of(item)) for item in session.items]
+        self.places = dict(places)
+        for path, count in Counter(place["path"] for _, place in places).items():
+            self.write("planned", path=path, count=count)
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if nodeid in self.places:
+            self.write("started", **self.places[nodeid])
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self.places:
+            self.write(
+                "report",
+                **self.places.get(report.nodeid) or self.place_of_stranger(report.nodeid),
+                phase=report.when,
+                outcome=report.outcome,
+                seconds=report.duration,
+                message=message_of(report),
+                is_subtest=type(report).__name__.lower() == "subtestreport",
+            )
+
+    def place_of_stranger(self, nodeid: str) -> dict[str, str]:
+        """For a test that a plugin made up or renamed after collection."""
+        path, _, name = nodeid.partition("::")
+        return {"path": str(self.root / path), "name": name}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self.write("finished", stopped=str(session.shouldfail or session.shouldstop or ""))
+
+    def pytest_unconfigure(self) -> None:
+        with suppress(OSError):
+            self.log.close()
+
+
+def is_file(node: object) -> bool:
+    # In pytest 7 a package is a kind of file.
+    return isinstance(node, pytest.File) and not isinstance(node, pytest.Package)
+
+
+def place_of(node: pytest.Item | pytest.Collector) -> dict[str, str]:
+    """A node ID depends on the rootdir, and xdist appends to it; the chain of names does neither."""
+    names: list[str] = []
+    for link in reversed(node.listchain()):
+        if is_file(link):
+            return {"path": str(link.path), "name": "::".join(reversed(names))}
+        names.append(link.name)
+    if isinstance(node, pytest.Item):
+        return {"path": str(node.path), "name": node.name}
+    is_old_package = node.path.name == "__init__.py"
+    return {"path": str(node.path.parent if is_old_package else node.path), "name": ""}
+
+
+def message_of(report: pytest.TestReport | pytest.CollectReport) -> str:
+    if report.passed:
+        return ""
+    if hasattr(report, "wasxfail"):
+        return f"Expected to fail: {report.wasxfail}".rstrip(": ")
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[2])
+    # The end of a traceback says the most.
+    trace = report.longreprtext[-LONGEST_MESSAGE:]
+    headline = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")[:LONGEST_MESSAGE]
+    return f"{headline}\n\n{trace}".strip()

@@ -1,0 +1,6 @@
+import type { Runner } from '../runner.ts';
+import { commands } from './commands.ts';
+import { NO_TESTS_COLLECTED, run } from './run.ts';
+import { findSuites } from './suites.ts';
+
+export const pytest: Runner = { name: 'pytest', emptyStatus: NO_TESTS_COLLECTED, findSuites, commands, run };
