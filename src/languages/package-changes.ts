@@ -1,4 +1,5 @@
 // The reverse closure of a change to a package graph.
+import { isInside } from '../model/paths.ts';
 import type { PackageGraph } from './package-graph.ts';
 import { contentOf, type Pair, pairUp } from './package-pairs.ts';
 
@@ -34,13 +35,14 @@ export function packageChanges(
   const add = (dir: string, name: string, isDeclared: boolean, pair: Pair, cause: Cause): void => {
     const reason = cause.origin === pair ? cause.clause : `${cause.clause}, which ${name} depends on`;
     const key = `${dir}\0${name}`;
-    const known = changes.get(key);
-    if (known && (cause.isTypesOnly || !known.isTypesOnly || known.isDeclared)) return;
-    changes.set(key, { dir, name, isDeclared, isTypesOnly: cause.isTypesOnly, reason });
+    if (!changes.has(key))
+      changes.set(key, { dir, name, isDeclared, isTypesOnly: cause.isTypesOnly, reason });
   };
 
   const intact = new Set<string>();
   for (const { dir, name, isDeclared, pair } of imported) {
+    // A linked project may lie outside the repository.
+    if (isInside(dir, '..')) continue;
     const cause = causes.get(pair);
     if (cause) add(dir, name, isDeclared && !isLocal(pair), pair, cause);
     else intact.add(name);

@@ -15,6 +15,16 @@ export function changedSettings(dir: string, keys: readonly string[]): ProjectEf
   return keys.length === 0 ? [] : wholeProject(dir, `changed ${listed(keys.map((key) => `"${key}"`))}`);
 }
 
+/** Package effects stay beside the project's, as in a workspace they may reach other folders. */
+export function withSettings(
+  dir: string,
+  keys: readonly string[],
+  effects: ManifestEffect[],
+): ManifestEffect[] {
+  if (keys.length === 0) return effects;
+  return [...changedSettings(dir, keys), ...effects.filter(({ kind }) => kind === 'package')];
+}
+
 /** Hands both texts to `compare`, and widens to the project in `dir` where they cannot be compared. */
 export function compareEdit(
   { before, after }: ManifestEdit,

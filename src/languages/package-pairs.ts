@@ -70,10 +70,9 @@ export function pairUp(old: PackageGraph, next: PackageGraph): { pairs: Pair[]; 
   walk();
 
   // What no importer leads to on both sides is matched by content, or else it is new or gone.
-  const [oldContent, nextContent] = [byContent(old), byContent(next)];
   const leftOver = [
-    ...uncompared(next, compared).map((after) => [oldContent.get(contentOf(after)), after]),
-    ...uncompared(old, compared).map((before) => [before, nextContent.get(contentOf(before))]),
+    ...matchByContent(next, old, compared).map(([after, before]) => [before, after]),
+    ...matchByContent(old, next, compared),
   ];
   for (const [before, after] of leftOver) {
     const pair = pairOf(before, after);
@@ -96,10 +95,17 @@ function instanceAt(graph: PackageGraph, id: string | undefined): PackageInstanc
   return id === undefined ? undefined : graph.instances.get(id);
 }
 
-function byContent({ instances }: PackageGraph): Map<string, PackageInstance> {
-  return new Map([...instances.values()].map((instance) => [contentOf(instance), instance]));
-}
-
-function uncompared({ instances }: PackageGraph, compared: ReadonlySet<PackageInstance>): PackageInstance[] {
-  return [...instances.values()].filter((instance) => !compared.has(instance));
+/** Each instance not yet compared, with one of equal content in the other graph; of several, that of its id. */
+function matchByContent(
+  graph: PackageGraph,
+  other: PackageGraph,
+  compared: ReadonlySet<PackageInstance>,
+): [PackageInstance, PackageInstance | undefined][] {
+  const byContent = new Map([...other.instances.values()].map((instance) => [contentOf(instance), instance]));
+  return [...graph.instances]
+    .filter(([, instance]) => !compared.has(instance))
+    .map(([id, instance]) => {
+      const [content, namesake] = [contentOf(instance), other.instances.get(id)];
+      return [instance, namesake && contentOf(namesake) === content ? namesake : byContent.get(content)];
+    });
 }

@@ -6,6 +6,8 @@ import type { Suite } from '../model/suite.ts';
 /** A test runner. It states facts, "could not tell" included; what runs is decided elsewhere. */
 export interface Runner {
   name: string;
+  /** The exit status that means "these files hold no test", where that is not 0. */
+  emptyStatus?: number;
   /** Every place in the checkout where this runner is used. Starts no process outside `remember`. */
   findSuites(discovery: Discovery): Promise<Suite[]>;
   /**

@@ -29,11 +29,11 @@ export function collect(tree: Tree, settings: Settings, defaultPatterns = PYTHON
   const matchesIgnoreGlob = fnmatcher(
     option('--ignore-glob').map((glob) => absolutePath(tree.root, dir, glob)),
   );
-  const matchesNorecurse = pathMatcher(words('norecursedirs') ?? NORECURSEDIRS);
-  const matchesPythonFiles = pathMatcher(words('python_files') ?? defaultPatterns);
+  const matchesNorecurse = pathMatcher(words('norecursedirs') ?? NORECURSEDIRS, prefix);
+  const matchesPythonFiles = pathMatcher(words('python_files') ?? defaultPatterns, prefix);
   const doctestGlobs = args.options.get('--doctest-glob') ?? ['test*.txt'];
   const hasDoctests = !option('-p').includes('no:doctest');
-  const matchesDoctestGlob = pathMatcher(hasDoctests ? doctestGlobs : []);
+  const matchesDoctestGlob = pathMatcher(hasDoctests ? doctestGlobs : [], prefix);
   const hasDoctestModules = args.options.has('--doctest-modules');
 
   const isIgnored = (path: string): boolean => ignored.has(path) || matchesIgnoreGlob(prefix + path);
@@ -42,7 +42,7 @@ export function collect(tree: Tree, settings: Settings, defaultPatterns = PYTHON
     (tree.files.has(`${folder}/pyvenv.cfg`) || tree.files.has(`${folder}/conda-meta/history`));
   const isPruned = (folder: string): boolean =>
     isIgnored(folder) ||
-    matchesNorecurse(prefix + folder) ||
+    matchesNorecurse(folder) ||
     isVirtualenv(folder) ||
     baseName(folder) === '__pycache__';
 
@@ -50,12 +50,12 @@ export function collect(tree: Tree, settings: Settings, defaultPatterns = PYTHON
   const doctestModules = new Set<string>();
   const consider = (file: string, isNamed: boolean): void => {
     if (file.endsWith('.py')) {
-      const isModule = isNamed || matchesPythonFiles(prefix + file);
+      const isModule = isNamed || matchesPythonFiles(file);
       if (!isModule && !(hasDoctestModules && holdsDoctests(tree, file))) return;
       if (!isNamed && isIgnored(file)) return;
       tests.add(file);
       if (!isModule) doctestModules.add(file);
-    } else if (matchesDoctestGlob(prefix + file) || (isNamed && /\.(?:txt|rst)$/.test(file))) {
+    } else if (matchesDoctestGlob(file) || (isNamed && /\.(?:txt|rst)$/.test(file))) {
       // The default pattern also matches test-requirements.txt.
       if ((isNamed || !isIgnored(file)) && tree.read(file)?.includes('>>>')) tests.add(file);
     }

@@ -1,25 +1,32 @@
 import type { Matcher } from '../../model/globs.ts';
 import { baseName } from '../../model/paths.ts';
 
+const IGNORES_CASE = process.platform === 'win32';
 const PIECE = /\*+|\?|\[(!?)(?!(?<=\[)!)(.[^\]]*)\]|./gsu;
 
 /** Python's `fnmatch`, where `*` spans folders and braces mean nothing. No glob library has these rules. */
 export function fnmatcher(patterns: readonly string[]): Matcher {
   if (patterns.length === 0) return () => false;
   const sources = patterns.map((pattern) => pattern.replace(PIECE, translate));
-  const regex = new RegExp(`^(?:${sources.join('|')})$`, process.platform === 'win32' ? 'sui' : 'su');
+  const regex = new RegExp(`^(?:${sources.join('|')})$`, IGNORES_CASE ? 'sui' : 'su');
   return (text) => regex.test(text);
 }
 
-/** How pytest matches absolute paths: by name, unless the pattern holds a `/`. */
-export function pathMatcher(patterns: readonly string[]): Matcher {
+/** How pytest matches a path: by name, or where the pattern holds a `/`, by `prefix` and the path together. */
+export function pathMatcher(patterns: readonly string[], prefix: string): Matcher {
   const byName = fnmatcher(patterns.filter((pattern) => !pattern.includes('/')));
   const byPath = fnmatcher(
     patterns
       .filter((pattern) => pattern.includes('/'))
       .map((pattern) => (pattern.startsWith('/') ? pattern : `*/${pattern}`)),
   );
-  return (path) => byName(baseName(path)) || byPath(path);
+  // Most of a repository's files can be turned down by their ending alone.
+  const endings = patterns.map((pattern) => (IGNORES_CASE ? '' : pattern.replace(/.*[*?\]/]/s, '')));
+  const hasEnding = new RegExp(
+    `(?:${endings.map((ending) => ending.replace(/./gsu, literal)).join('|')})$`,
+    'u',
+  );
+  return (path) => hasEnding.test(path) && (byName(baseName(path)) || byPath(prefix + path));
 }
 
 export function hasWildcard(pattern: string): boolean {

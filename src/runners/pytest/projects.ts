@@ -1,6 +1,6 @@
 import { addTo } from '../../model/collections.ts';
 import type { RunnerOverride } from '../../model/config.ts';
-import { ancestorsOf, baseName, childOf, isInside, relativeTo } from '../../model/paths.ts';
+import { ancestorsOf, childOf, isInside, relativeTo } from '../../model/paths.ts';
 import { type Collection, collect } from './collection.ts';
 import { CONFIG_NAMES, hasOwnConfig } from './config-file.ts';
 import { readHooks } from './hooks.ts';
@@ -22,7 +22,8 @@ export interface Project {
 }
 
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'Pipfile', 'manage.py'];
-const MARKERS = new Set([...CONFIG_NAMES, ...PROJECT_FILES, 'requirements.txt']);
+const MARKER_NAMES = [...CONFIG_NAMES, ...PROJECT_FILES, 'requirements.txt'];
+const MARKER = new RegExp(`/(?:${MARKER_NAMES.join('|').replaceAll('.', '\\.')})$`);
 const TESTS_FOLDER = /(?:^|\/)(?:tests?|testing)(?:\/|$)/;
 /** Projects that are an input to tests, or someone else's code. */
 const MATERIAL =
@@ -67,7 +68,7 @@ function markedFolders(tree: Tree): string[] {
   const isBehindLink = (dir: string): boolean =>
     [dir, ...ancestorsOf(dir)].some((path) => tree.links.has(path));
   return [...tree.folders]
-    .filter(([dir, { files }]) => files.some((file) => MARKERS.has(baseName(file))) && !isBehindLink(dir))
+    .filter(([dir, { files }]) => files.some((file) => MARKER.test(file)) && !isBehindLink(dir))
     .map(([dir]) => dir);
 }
 

@@ -24,7 +24,16 @@ export function indexFolders(checkout: Checkout): Tree {
     }
     return folder;
   };
-  for (const path of checkout.files.keys()) folderAt(parentOf(path)).files.push(path);
+  // Git lists a folder's files together, which spares most of them a look-up.
+  let prefix = '';
+  let { files } = folderAt('');
+  for (const path of checkout.files.keys()) {
+    if (!path.startsWith(prefix) || path.includes('/', prefix.length)) {
+      prefix = path.slice(0, path.lastIndexOf('/') + 1);
+      ({ files } = folderAt(parentOf(path)));
+    }
+    files.push(path);
+  }
   return { ...checkout, folders };
 }
 

@@ -1,5 +1,6 @@
 // What depends on a package that was edited by name, while the lockfile stayed as it was or there is none.
 import type { Checkout } from '../../../checkout/checkout.ts';
+import { unique } from '../../../model/collections.ts';
 import type { ManifestEffect, PackageEffect } from '../../../model/manifest.ts';
 import { childOf, isInside, parentOf } from '../../../model/paths.ts';
 import { packageChanges } from '../../package-changes.ts';
@@ -16,7 +17,7 @@ export function withDependants(named: PackageEffect[], dir: string, checkout: Ch
   if (!locked && loadable && isWorkspaceRoot(dir, checkout)) {
     return wholeProject(dir, `${loadable.reason}, and no lockfile tells what depends on that`);
   }
-  const doubt = locked?.hasPeers ? undefined : doubtAboutDependants(named, dir, checkout);
+  const doubt = locked?.hasPeers ? undefined : doubtAboutDependants(named, dir, checkout, locked?.graph);
   if (doubt) return doubt;
 
   const graph = locked?.graph ?? installedGraph(dir, checkout);
@@ -39,12 +40,18 @@ export function doubtAboutDependants(
   changed: readonly PackageEffect[],
   dir: string,
   checkout: Checkout,
+  graph?: PackageGraph,
 ): ManifestEffect[] | undefined {
   const loadable = changed.filter(canBeLoaded);
   const [first] = loadable;
   if (!first) return undefined;
   const names = new Set(loadable.map(({ name }) => name));
-  const missing = notInstalled(dir, checkout).find((name) => !names.has(name));
+  const projects = unique([dir, ...(graph?.importers.keys() ?? [])]).filter((project) =>
+    isInside(project, dir),
+  );
+  const missing = projects
+    .flatMap((project) => notInstalled(project, checkout))
+    .find((name) => !names.has(name));
   if (missing === undefined) return undefined;
   return wholeProject(dir, `${first.reason}, and ${missing} is not installed to tell whether it uses that`);
 }

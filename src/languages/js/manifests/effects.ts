@@ -4,7 +4,13 @@ import type { ManifestEffect } from '../../../model/manifest.ts';
 import { baseName, parentOf } from '../../../model/paths.ts';
 import type { ManifestContext, ManifestEdit } from '../../manifests.ts';
 import { packageChanges } from '../../package-changes.ts';
-import { changedSettings, compareEdit, wholeProject, widenOnError } from '../../package-edits.ts';
+import {
+  changedSettings,
+  compareEdit,
+  wholeProject,
+  widenOnError,
+  withSettings,
+} from '../../package-edits.ts';
 import { changedKeys, type KeyChanges, keyChanges } from '../../package-keys.ts';
 import { type Table, tableOf } from '../../package-values.ts';
 import { doubtAboutDependants, withDependants } from './dependants.ts';
@@ -38,7 +44,7 @@ function lockfileEffects(path: string, before: string, after: string, checkout: 
   if (recordsPeers(path, after)) return effects;
   // It is the project that provides a peer, so only what it declares can be one.
   const possiblePeers = effects.filter(({ role }) => role === 'top-level');
-  return doubtAboutDependants(possiblePeers, dir, checkout) ?? effects;
+  return doubtAboutDependants(possiblePeers, dir, checkout, next) ?? effects;
 }
 
 function keyEffects(changes: KeyChanges, dir: string, context: ManifestContext): ManifestEffect[] {
@@ -51,7 +57,7 @@ function keyEffects(changes: KeyChanges, dir: string, context: ManifestContext):
   // A lockfile that changed as well says what was really installed, and what depends on it.
   const isLocked = lockfile !== undefined && changedPaths.has(lockfile);
   const effects = named.length === 0 || isLocked ? named : withDependants(named, dir, checkout);
-  return [...changedSettings(dir, settings), ...effects];
+  return withSettings(dir, settings, effects);
 }
 
 /** patch-package and Bun leave no trace of a patch's content in the lockfile. */

@@ -1,4 +1,5 @@
 // What the lockfiles of all JS package managers have in common.
+import { posix } from 'node:path';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { ancestorsOf, childOf, resolveFrom } from '../../../model/paths.ts';
 import { cleanText } from '../../package-edits.ts';
@@ -50,9 +51,9 @@ export function runtimeNamesIn(manifest: Table): string[] {
   return [...rangesIn(manifest, RUNTIME_KEYS).keys(), ...peersIn(manifest)];
 }
 
-/** A project outside the repository is filed under the lockfile's folder. */
+/** Starts with `..` for a project outside the repository. */
 export function importerDir(root: string, relative: string): string {
-  return resolveFrom(root, relative) ?? root;
+  return resolveFrom(root, relative) ?? posix.join(root, relative);
 }
 
 /** Undefined where the folder has no package.json that parses. */

@@ -71,6 +71,8 @@ export function readNpmLock(text: string, root: string, checkout: Checkout): Pac
 
 /** Version 1 nests its entries, and records neither peers nor what the project itself asks for. */
 function entriesOfVersion1(lock: Table, root: string, checkout: Checkout): Map<string, Table> {
+  const manifest = readPackageJson(checkout, root);
+  if (manifest?.workspaces) throw new Error('format version 1 does not describe workspaces');
   const entries = new Map<string, Table>([['', lock]]);
   for (const [place, entry] of entries) {
     for (const [name, child] of entriesOf(entry.dependencies)) {
@@ -81,7 +83,7 @@ function entriesOfVersion1(lock: Table, root: string, checkout: Checkout): Map<s
     const { peerDependencies, peerDependenciesMeta } = installed ?? {};
     entries.set(place, { ...entry, dependencies: entry.requires, peerDependencies, peerDependenciesMeta });
   }
-  return entries.set('', readPackageJson(checkout, root) ?? { dependencies: mapToAny(lock.dependencies) });
+  return entries.set('', manifest ?? { dependencies: mapToAny(lock.dependencies) });
 }
 
 function mapToAny(dependencies: unknown): Table {

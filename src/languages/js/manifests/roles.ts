@@ -9,12 +9,15 @@ const DEVELOPMENT_TOOLS = new Set(
   sort-package-json editorconfig-checker npm-check-updates taze husky lint-staged nano-staged lefthook
   simple-git-hooks pretty-quick commitizen cz-conventional-changelog np bumpp changelogen changelogithub
   standard-version auto-changelog pkg-pr-new jsr jsdoc vitepress docsify-cli doctoc bundlewatch bundlesize
-  @microsoft/api-extractor @microsoft/api-documenter all-contributors-cli`.split(/\s+/),
+  @microsoft/api-extractor @microsoft/api-documenter all-contributors-cli cypress`.split(/\s+/),
 );
 const TOOL_FAMILY =
   /^(?:@[^/]+\/)?(?:eslint|prettier|stylelint|commitlint|markdownlint|cspell|typedoc|semantic-release|release-it|conventional-changelog|size-limit)(?:-|$)/;
 const TOOL_SCOPE =
   /^@(?:eslint|eslint-community|typescript-eslint|stylistic|prettier|biomejs|commitlint|changesets|semantic-release|release-it|size-limit|arethetypeswrong|docusaurus|cspell)\//;
+
+/** Installed as a package, a runtime runs every test. */
+const RUNTIMES = ['node', 'bun', 'deno'];
 
 export function isDevelopmentTool(name: string): boolean {
   return DEVELOPMENT_TOOLS.has(name) || TOOL_FAMILY.test(name) || TOOL_SCOPE.test(name);
@@ -22,7 +25,8 @@ export function isDevelopmentTool(name: string): boolean {
 
 export function toEffect({ dir, name, isDeclared, isTypesOnly, reason }: PackageChange): PackageEffect {
   const isTypes = isTypesPackage(name);
-  const loaded = isDeclared && !isDevelopmentTool(name) ? 'top-level' : 'library';
+  const declared = RUNTIMES.includes(name) ? 'plugin' : 'top-level';
+  const loaded = isDeclared && !isDevelopmentTool(name) ? declared : 'library';
   const importNames = isTypes ? [name, typedPackageOf(name)] : [name];
   return { kind: 'package', dir, name, importNames, role: isTypes || isTypesOnly ? 'types' : loaded, reason };
 }

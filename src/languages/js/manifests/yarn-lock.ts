@@ -9,6 +9,7 @@ import {
   DEPENDENCY_KEYS,
   importerDir,
   peersIn,
+  RUNTIME_KEYS,
   rangesIn,
   readInstalled,
   readPackageJson,
@@ -85,21 +86,18 @@ export function readYarnLock(text: string, root: string, checkout: Checkout): Pa
     }
     // Berry lists a workspace's development dependencies with the rest, but its dependants do not get them.
     const manifest = readPackageJson(checkout, dir) ?? {};
-    const shipped = rangesIn(manifest, ['dependencies', 'optionalDependencies', 'peerDependencies']);
+    const shipped = rangesIn(manifest, RUNTIME_KEYS);
     for (const [name] of entriesOf(manifest.devDependencies)) {
       if (!shipped.has(name)) instance.dependencies.delete(name);
     }
   }
-  for (const [dir, manifest] of isClassic ? classicProjects(root, checkout) : []) {
-    for (const [name, range] of rangesIn(manifest, DEPENDENCY_KEYS)) {
-      importerAt(graph, dir).set(name, { id: resolve(name, range), isDeclared: true });
-    }
-  }
+  if (isClassic) addClassicProjects(graph, classicProjects(root, checkout), resolve);
   return graph;
 }
 
 function classicInstance(key: string, entry: Table): [id: string, instance: PackageInstance] {
-  const [name] = splitDescriptor(key);
+  const [alias, range] = splitDescriptor(key.split(',', 1)[0] ?? key);
+  const name = /^npm:.+@/.test(range) ? splitDescriptor(range.slice('npm:'.length))[0] : alias;
   const version = textOf(entry.version);
   if (!version) throw new Error(`${key} has no version`);
   const resolved = textOf(entry.resolved);
@@ -120,6 +118,25 @@ function berryInstance(entry: Table): [id: string, instance: PackageInstance] {
   // A patch shares the id of the copy that it patches, which is the one that dependants name.
   const id = /^(?:npm|patch):/.test(reference) ? `${name}@${version}` : resolution;
   return [id, toInstance(name, version, `${location} ${checksum}`)];
+}
+
+function addClassicProjects(
+  graph: PackageGraph,
+  projects: readonly [dir: string, manifest: Table][],
+  resolve: (name: string, range: string) => string,
+): void {
+  const workspaces = new Map(projects.map(([dir, { name }]) => [name, `workspace:${dir}`]));
+  for (const [dir, manifest] of projects) {
+    const instance = toLocalInstance(textOf(manifest.name), dir);
+    const shipped = rangesIn(manifest, RUNTIME_KEYS);
+    graph.instances.set(`workspace:${dir}`, instance);
+    for (const [name, range] of rangesIn(manifest, DEPENDENCY_KEYS)) {
+      const locked = resolve(name, range);
+      const id = graph.instances.has(locked) ? locked : (workspaces.get(name) ?? locked);
+      importerAt(graph, dir).set(name, { id, isDeclared: true });
+      if (shipped.has(name)) instance.dependencies.set(name, id);
+    }
+  }
 }
 
 /** The classic format does not list projects: take the root, and with workspaces each package below it. */

@@ -1,7 +1,7 @@
 import type { ManifestEffect, PackageEffect } from '../../../model/manifest.ts';
 import { baseName, parentOf } from '../../../model/paths.ts';
 import type { ManifestContext, ManifestEdit } from '../../manifests.ts';
-import { changedSettings, cleanText, compareEdit, wholeProject } from '../../package-edits.ts';
+import { changedSettings, cleanText, compareEdit, wholeProject, withSettings } from '../../package-edits.ts';
 import { emptyGraph, type PackageGraph } from '../../package-graph.ts';
 import { changedKeys, keyChanges, type Requirement } from '../../package-keys.ts';
 import { type Distributions, findDistributions } from './distributions.ts';
@@ -90,7 +90,7 @@ function manifestEffects(
   const { settings, packages, declared } = keyChanges(...documents, format.rules(documents));
   const name = projectNameIn(documents[1]);
   const others = settings.filter((key) => name === undefined || !VERSION_KEYS.includes(key));
-  const effects: ManifestEffect[] = changedSettings(dir, others);
+
   const version: PackageEffect[] =
     name !== undefined && others.length < settings.length
       ? [
@@ -104,12 +104,14 @@ function manifestEffects(
           },
         ]
       : [];
-  if (packages.size === 0) return [...effects, ...version];
+  if (packages.size === 0) return withSettings(dir, others, version);
 
   const locked = lockfileFor(dir, context.checkout);
   const graph: PackageGraph = locked?.graph ?? emptyGraph();
-  for (const edited of packages.keys()) instanceNamed(graph, edited);
-  for (const edited of packages.keys()) if (declared.has(edited)) declare(graph, dir, edited);
+  for (const edited of packages.keys()) {
+    instanceNamed(graph, edited);
+    if (declared.has(edited)) declare(graph, dir, edited);
+  }
   const distributions = findDistributions(context.sitePackages);
   const found = environmentEffects(
     locked ? parentOf(locked.path) : dir,
@@ -118,10 +120,8 @@ function manifestEffects(
     packages,
   );
   const expected = unconditional(essentialRequirements(documents[1]));
-  return [
-    ...effects,
-    ...withVersion(version, locked ? found : widenUnlessInstalled(dir, found, expected, distributions)),
-  ];
+  const known = locked ? found : widenUnlessInstalled(dir, found, expected, distributions);
+  return withSettings(dir, others, withVersion(version, known));
 }
 
 /** Without edges in the file, only an environment that holds the project's packages can tell what depends on what. */

@@ -1,6 +1,7 @@
 // A Python environment holds one copy of each name, so here an instance's id is its name.
 import { getOrCreate } from '../../../model/collections.ts';
 import type { PackageEffect } from '../../../model/manifest.ts';
+import { isInside, resolveFrom } from '../../../model/paths.ts';
 import { type PackageChange, packageChanges } from '../../package-changes.ts';
 import { importerAt, type PackageGraph, type PackageInstance, reachableFrom } from '../../package-graph.ts';
 import { type Contents, contentsOf, type Distributions, isEditable, needsOf } from './distributions.ts';
@@ -26,6 +27,12 @@ export function addEdge(graph: PackageGraph, name: string, dependency: string): 
 
 export function declare(graph: PackageGraph, dir: string, name: string): void {
   importerAt(graph, dir).set(name, { id: name, isDeclared: true });
+}
+
+/** Notes that the project at a relative path is installed here, and so uses these packages. */
+export function addProject(graph: PackageGraph, from: string, relative: string): void {
+  const folder = resolveFrom(from, relative);
+  if (folder !== undefined) importerAt(graph, folder);
 }
 
 /** A lockfile for several Pythons or systems may hold several versions of a name. Any of them may be in use. */
@@ -69,14 +76,19 @@ export function environmentEffects(
     const role = isPlugin ? 'plugin' : mayLoadUnseen && !isDevelopmentTool(name) ? 'top-level' : 'library';
     return { kind: 'package', dir, name, importNames: sure ?? [guessedImportName(name)], role, reason };
   };
-  for (const graph of graphs) {
-    const importable = importerAt(graph, dir);
-    for (const name of graph.instances.keys()) {
-      // The project's own code is followed as source, unless pytest loads it into every test as a plugin.
-      const isListed = !isLocal(name) || contentsFor(name).loadsItself;
-      if (isListed && !importable.has(name)) importable.set(name, { id: name, isDeclared: false });
+  // A project installed from a folder elsewhere in the repository runs in this environment too.
+  const elsewhere = graphs
+    .flatMap(({ importers }) => [...importers.keys()])
+    .filter((folder) => !isInside(folder, dir));
+  for (const graph of graphs)
+    for (const folder of new Set([dir, ...elsewhere])) {
+      const importable = importerAt(graph, folder);
+      for (const name of graph.instances.keys()) {
+        // The project's own code is followed as source, unless pytest loads it into every test as a plugin.
+        const isListed = !isLocal(name) || contentsFor(name).loadsItself;
+        if (isListed && !importable.has(name)) importable.set(name, { id: name, isDeclared: false });
+      }
     }
-  }
   return packageChanges(dir, before, after, edited).map(toEffect);
 }
 

@@ -11,7 +11,7 @@ import {
   unknownVersion,
   without,
 } from '../../package-values.ts';
-import { addEdge, addVersion, declareRoots } from './environment.ts';
+import { addEdge, addProject, addVersion, declareRoots } from './environment.ts';
 import { isMaintainersExtra } from './known-packages.ts';
 import { normalise, parseRequirement } from './requirement.ts';
 import { nameOf } from './uv-lock.ts';
@@ -35,6 +35,9 @@ export function readPoetryLock(lock: Table, root: string): PackageGraph {
     const hashes = listOf(files)
       .map((file) => textOf(tableOf(file).hash))
       .sort();
+    const source = tableOf(entry.source);
+    const folder = source.type === 'directory' ? source.url : entry.path;
+    if (folder) addProject(graph, root, textOf(folder));
     const origin = [entry.source, entry.git, entry.revision, entry.path, entry.url];
     addVersion(
       graph,

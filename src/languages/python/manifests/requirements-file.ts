@@ -3,7 +3,7 @@ import type { Checkout } from '../../../checkout/checkout.ts';
 import { getOrCreate } from '../../../model/collections.ts';
 import { ancestorsOf, baseName, childOf, parentOf, resolveFrom } from '../../../model/paths.ts';
 import { emptyGraph, type PackageGraph } from '../../package-graph.ts';
-import { addEdge, addVersion, declare } from './environment.ts';
+import { addEdge, addProject, addVersion, declare } from './environment.ts';
 import { normalise, type PythonRequirement, parseRequirement, requirementLines } from './requirement.ts';
 
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
@@ -28,6 +28,8 @@ export function readRequirements(text: string, dir: string): RequirementsFile {
     const { name, spec, versions } = parseRequirement(line);
     if (name === undefined) {
       options.push(spec);
+      const folder = /^(?:-e ?|--editable[ =])?(?:file:)?(\.[^[ ]*)/.exec(spec)?.[1];
+      if (folder) addProject(graph, dir, folder);
       continue;
     }
     isHashed &&= spec.includes('--hash');
@@ -40,6 +42,10 @@ export function readRequirements(text: string, dir: string): RequirementsFile {
     if (via.length > 0) getOrCreate(dependants, name, () => []).push(...packages);
     const constraints = via.filter((entry) => entry.startsWith('-c'));
     if (packages.length === 0 || packages.length + constraints.length < via.length) declare(graph, dir, name);
+  }
+  // uv names the project there as if it were a package.
+  for (const [name, packages] of dependants) {
+    if (packages.some((dependant) => !graph.instances.has(dependant))) declare(graph, dir, name);
   }
   // With a hash for every file, the server that they come from does not matter.
   const isPinned = isHashed && graph.instances.size > 0;

@@ -10,7 +10,7 @@ import {
   textOf,
   unknownVersion,
 } from '../../package-values.ts';
-import { addEdge, addVersion, declare, instanceNamed } from './environment.ts';
+import { addEdge, addProject, addVersion, declare, instanceNamed } from './environment.ts';
 import { normalise } from './requirement.ts';
 
 /** These steer resolution, and the packages show what came of it. */
@@ -27,6 +27,7 @@ export function readUvLock(lock: Table, root: string): PackageGraph {
     for (const dependency of shipped) addEdge(graph, name, nameOf(dependency));
 
     const folder = source.editable ?? source.virtual;
+    if (source.directory) addProject(graph, root, textOf(source.directory));
     if (folder === undefined) {
       const hashes = [entry.sdist, ...listOf(entry.wheels)].map((file) => textOf(tableOf(file).hash));
       const known = hashes.filter(Boolean).sort();
@@ -37,6 +38,7 @@ export function readUvLock(lock: Table, root: string): PackageGraph {
       continue;
     }
     Object.assign(instanceNamed(graph, name), { isLocal: true, source: textOf(folder) });
+    addProject(graph, root, textOf(folder));
     const dir = resolveFrom(root, textOf(folder)) ?? root;
     for (const dependency of [...shipped, ...inGroups(entry['dev-dependencies'])]) {
       if (nameOf(dependency) !== name) declare(graph, dir, nameOf(dependency));

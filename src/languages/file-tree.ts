@@ -1,0 +1,76 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
+import { addTo, getOrCreate } from '../model/collections.ts';
+import { baseName, childOf, parentOf } from '../model/paths.ts';
+
+/** The paths that imports resolve against. Deleted files are among them, since an absent file is an input too. */
+export class FileTree {
+  readonly checkout: Checkout;
+  readonly paths: ReadonlySet<string>;
+  #index: { byName: Map<string, string[]>; children: Map<string, string[]> } | undefined;
+  readonly #onDisk = new Map<string, string[]>();
+  readonly #memos = new Map<unknown, unknown>();
+
+  constructor(checkout: Checkout, deleted: Iterable<string> = []) {
+    this.checkout = checkout;
+    this.paths = new Set([...checkout.files.keys(), ...deleted]);
+  }
+
+  has(path: string): boolean {
+    return this.paths.has(path);
+  }
+
+  hasFolder(path: string): boolean {
+    return this.#indexed().children.has(path);
+  }
+
+  /** The files and folders of this name, anywhere. */
+  named(name: string): readonly string[] {
+    return this.#indexed().byName.get(name) ?? [];
+  }
+
+  /** Every file in a folder and below it. */
+  under(folder: string): string[] {
+    const { children } = this.#indexed();
+    const files: string[] = [];
+    const pending = [folder];
+    for (const current of pending) {
+      for (const child of children.get(current) ?? []) (children.has(child) ? pending : files).push(child);
+    }
+    return files;
+  }
+
+  /** The paths in a folder that git ignores: built and generated files. */
+  ignoredIn(folder: string): string[] {
+    return getOrCreate(this.#onDisk, folder, () => {
+      try {
+        return readdirSync(join(this.checkout.root, folder))
+          .map((name) => childOf(folder, name))
+          .filter((path) => !this.has(path) && !this.hasFolder(path));
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  /** Works something out once for this tree, however many resolvers ask. */
+  once<Value>(create: (tree: FileTree) => Value): Value {
+    return getOrCreate(this.#memos, create, () => create(this)) as Value;
+  }
+
+  #indexed(): { byName: Map<string, string[]>; children: Map<string, string[]> } {
+    if (this.#index) return this.#index;
+    const byName = new Map<string, string[]>();
+    const children = new Map<string, string[]>([['', []]]);
+    for (const file of this.paths) {
+      for (let path = file, isNew = true; isNew; path = parentOf(path)) {
+        isNew = !children.has(parentOf(path));
+        addTo(byName, baseName(path), path);
+        addTo(children, parentOf(path), path);
+      }
+    }
+    this.#index = { byName, children };
+    return this.#index;
+  }
+}

@@ -1,0 +1,58 @@
+import type { ImportSettings, LanguageName, Suite } from '../model/suite.ts';
+import type { FileTree } from './file-tree.ts';
+import type { Manifests } from './manifests.ts';
+import type { Ability, Fingerprint, Import, Outline } from './outline.ts';
+
+export interface Language {
+  name: LanguageName;
+  owns(path: string): boolean;
+  /** Other files that can be outlined where a runner lists them as tests. */
+  runsAsTest?(path: string): boolean;
+  /** The files that make a folder a project. */
+  projectFiles: readonly string[];
+  manifests: Manifests;
+  /** The part of a path that decides how its content is read. With the content, it keys the cache. */
+  dialect(path: string): string;
+  outline(text: string, dialect: string): Outline;
+  fingerprint(text: string, dialect: string): Fingerprint;
+  /**
+   * For a language whose reader accepts more than its compiler does: asks the compiler, and gives for each
+   * file '' or what is wrong with it. Undefined where the compiler cannot be asked.
+   */
+  compile?(interpreter: string | undefined, root: string, paths: string[]): Promise<string[] | undefined>;
+  /** Frameworks find top-level names by convention, and runners collect the names that a test imports. */
+  findsNamesByConvention: boolean;
+  /** The definition that answers for names which a module does not have. */
+  fallbackName?: string;
+  createResolver(tree: FileTree, settings: ImportSettings, suite: Suite): Resolver;
+  /** What an installed package may do with the repository's files. */
+  abilitiesOfPackage(name: string): Ability[];
+}
+
+export interface Resolver {
+  /** @param isRerouted code has changed where imports are searched for, so unlikely places count too */
+  resolve(from: string, entry: Import, isRerouted?: boolean): Resolution;
+  /** Where modules nest as attributes do: the import of `name` inside this one, if there is such a module. */
+  submodule?(from: string, entry: Import, name: string, isRerouted?: boolean): Import | undefined;
+  /** The modules in one of a resolution's `folders`. */
+  modulesIn?(folder: string): string[];
+  /** Files that installed packages may load because a manifest registers them. */
+  registeredFiles?(): string[];
+}
+
+/** Every file that the import could be, before the change or after it. */
+export interface Resolution {
+  files: string[];
+  /** Loaded on the way to them, as a package's `__init__.py` is. */
+  parents?: string[];
+  /** Folders whose modules are in reach of whoever holds this one. */
+  folders?: string[];
+  /** For a mention that goes on past the module: the name that it takes from it. */
+  takes?: string;
+  /** Files that stand in for what could not be seen, such as the sources of built output. All may be used. */
+  standIns?: string[];
+  /** An installed package, by its import name. */
+  package?: string;
+  /** Why the import could be anything. */
+  doubt?: string;
+}

@@ -1,0 +1,103 @@
+/** What a language says of one file's content. It holds no path, so it is cached by content alone. */
+export interface Outline {
+  imports: Import[];
+  /** What runs when the file is loaded. */
+  load: Code;
+  /** Top-level names whose code runs only where the name is used. A name may come more than once. */
+  definitions: Definition[];
+  /** Why the file could not be read. It may then import and do anything. */
+  problem?: string;
+}
+
+export interface Code {
+  /** Top-level names that it mentions, with the attributes taken from them: `cart`, `shop.tax.rate`. */
+  uses?: string[];
+  /** The imports that it executes, as positions in the outline's list. */
+  imports?: number[];
+  can?: Ability[];
+  /** Its string literals that could be a path, a part of one, or a glob. */
+  paths?: string[];
+}
+
+export interface Definition extends Code {
+  name: string;
+}
+
+export interface Import {
+  specifier: string;
+  /**
+   * - `type`: erased before the code runs.
+   * - `mention`: a string that may name a module, and means nothing if it does not.
+   * - `mock`: may be served from `__mocks__`.
+   * - `glob`: the specifier is a pattern, and every match may be loaded.
+   */
+  kind?: 'type' | 'mention' | 'mock' | 'glob';
+  /** The top-level names that it binds. An imported name of '' is the module itself. */
+  names?: [local: string, imported: string][];
+  /** It passes on every name of the module: `from m import *`, `export * from 'm'`. */
+  star?: true;
+  /** The module is handed to code that we do not follow, so all of it may be used. */
+  whole?: true;
+  /** Patterns that a glob leaves out. */
+  excludes?: string[];
+}
+
+/** The ways in which code can depend on a file without importing it by name. */
+export type Ability =
+  /** Opens a file whose path is not a plain literal. */
+  | 'read'
+  /** Lists a folder, so it may find files that nothing names. */
+  | 'list'
+  /** Works out a path from its own place or from the working directory. */
+  | 'locate'
+  /** Starts a process that may run the repository's code. */
+  | 'spawn'
+  /** Imports or evaluates code by a computed name. */
+  | 'import'
+  /** Looks up its own file's top-level names by computed name. */
+  | 'reflect'
+  /** Looks up names in any module that is loaded. */
+  | 'peek'
+  /** Reads the source text of loaded code. */
+  | 'source'
+  /** Changes where imports are searched for. */
+  | 'reroute';
+
+/** Hashes of what a file means, free of comments and layout. Two of them give a change. */
+export interface Fingerprint {
+  load: string;
+  definitions: [name: string, hash: string][];
+  /** Everything that a type checker sees, where that is more than the rest. */
+  types?: string;
+  /** It declares types for files that never import it. */
+  isAmbient?: true;
+  problem?: string;
+}
+
+/** Gathers a `Code` without repeats. */
+export class CodeBuilder {
+  readonly uses = new Set<string>();
+  readonly imports = new Set<number>();
+  readonly can = new Set<Ability>();
+  readonly strings = new Set<string>();
+  /** It uses a library for paths. */
+  mentionsPaths = false;
+
+  get handlesPaths(): boolean {
+    return this.mentionsPaths || this.can.has('read') || this.can.has('list') || this.can.has('locate');
+  }
+
+  /** Any word may be a folder's name, but only where the file handles paths is that worth keeping. */
+  build(uses: Iterable<string>, inFileThatHandlesPaths: boolean): Code {
+    const paths = [...this.strings].filter((text) => inFileThatHandlesPaths || NAMES_A_PATH.test(text));
+    const code: Required<Code> = { uses: [...new Set(uses)], imports: [...this.imports], can: [...this.can], paths };
+    return Object.fromEntries(Object.entries(code).filter(([, items]) => items.length > 0));
+  }
+
+  addString(text: string): void {
+    if (text.length <= 200 && COULD_BE_A_PATH.test(text) && !/^https?:/.test(text)) this.strings.add(text);
+  }
+}
+
+const COULD_BE_A_PATH = /^(?!(?:[^ ]* ){4})(?=.*[\p{L}*])[^\n\t<>|"=;]+$/u;
+const NAMES_A_PATH = /\.[A-Za-z]\w{0,11}$|^(?:\.{1,2}\/)+[\w.-]|^[\w.-]+\/[\w./*-]*$|^[A-Z]{6,}$|^[A-Z][a-z]+file$/;

@@ -1,0 +1,99 @@
+// Calls whose arguments narrow what they can depend on: `open("a.txt")` reads one file, not any.
+import type { Ability, Import } from '../outline.ts';
+import { abilitiesOfCommand } from '../programs.ts';
+import { chainAt, itemsIn, literalOf } from './brackets.ts';
+import type { Token } from './tokens.ts';
+
+export interface Narrowed {
+  can: Ability[];
+  imports?: Import[];
+}
+
+/** The programs that variables were set to, as in `bash = shutil.which("bash")`. Undefined if set to more. */
+export type Programs = ReadonlyMap<string, string | undefined>;
+
+const IMPORTS_BY_NAME = /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip|runpy\.run_module)$/;
+const STARTS_A_COMMAND = /^(?:subprocess\.\w+|os\.(?:system|popen))$/;
+const GLOBS = /(?:^|\.)(?:i|r)?glob$/;
+const READS_ONE_PATH = /^(?:open|io\.open|codecs\.open|os\.path\.(?:exists|isfile))$/;
+
+/** @param after the position of the token after the name */
+export function narrowUse(name: string, tokens: readonly Token[], after: number, programs: Programs): Narrowed | undefined {
+  const next = tokens[after]?.text;
+  if (name === 'sys.modules' || name.startsWith('sys.modules.')) return narrowModuleTable(tokens, after);
+  if (next !== '(') return undefined;
+  const args = itemsIn(tokens, after);
+  const [first = []] = args;
+  if (IMPORTS_BY_NAME.test(name)) return narrowImport(args, name === 'runpy.run_module');
+  if (STARTS_A_COMMAND.test(name)) return { can: abilitiesOfCommand(commandOf(first, programs)) };
+  if (READS_ONE_PATH.test(name) && literalOf(first) !== undefined) return { can: [] };
+  // The pattern is among the code's paths, and says which files can be found.
+  const endsInExtension = /\*[^/]*\.\w+$/.test(first.findLast(({ body }) => body !== undefined)?.body ?? '');
+  return GLOBS.test(name) && endsInExtension ? { can: ['read', 'locate'] } : undefined;
+}
+
+function narrowModuleTable(tokens: readonly Token[], after: number): Narrowed | undefined {
+  const next = tokens[after]?.text;
+  if (next !== '[' && next !== '(') return tokens[after - 4]?.text === 'in' && isMembership(tokens, after - 4) ? { can: [] } : undefined;
+  const [key] = itemsIn(tokens, after);
+  if (key?.length === 1 && key[0]?.text === '__name__') return { can: ['reflect'] };
+  const specifier = literalOf(key);
+  return specifier ? { can: [], imports: [{ specifier, kind: 'mention', whole: true }] } : undefined;
+}
+
+/** `"name" in sys.modules`, as opposed to `for name in sys.modules`. */
+function isMembership(tokens: readonly Token[], at: number): boolean {
+  return tokens[at - 1]?.kind === 'string' || tokens[at - 1]?.text === 'not';
+}
+
+function narrowImport([name = [], ...rest]: Token[][], runsAsMain: boolean): Narrowed | undefined {
+  const pattern = patternOf(name);
+  if (pattern === undefined) return undefined;
+  const anchor = rest[0]?.slice(rest[0][1]?.text === '=' ? 2 : 0);
+  const isOwnPackage = anchor?.length === 1 && anchor[0]?.text === '__package__';
+  let specifier = pattern;
+  if (/^\./.test(pattern) && name[0]?.body?.startsWith('.') && !isOwnPackage) {
+    const parent = anchor?.length === 1 && anchor[0]?.text === '__name__' ? '__name__' : literalOf(anchor);
+    if (parent === undefined || pattern.startsWith('..')) return undefined;
+    specifier = parent === '__name__' ? pattern : parent + pattern;
+  }
+  const computed = specifier.indexOf('*');
+  if (computed < 0) {
+    const main: Import[] = runsAsMain ? [{ specifier: `${specifier}.__main__`, kind: 'mention', whole: true }] : [];
+    return { can: [], imports: [{ specifier, whole: true }, ...main] };
+  }
+  const parent = specifier.slice(0, specifier.lastIndexOf('.', computed) + 1).replace(/(?<=\w)\.$/, '');
+  return parent ? { can: [], imports: [{ specifier: parent, kind: 'glob', whole: true }] } : undefined;
+}
+
+/** A module's name with `*` for its computed parts. Only how it starts is certain. */
+function patternOf(expression: readonly Token[]): string | undefined {
+  const [first, second] = expression;
+  if (first?.body === undefined) return undefined;
+  const isJoined = second === undefined || ['+', '%', '.'].includes(second.text);
+  if (!isJoined || expression.some(({ text }) => text === 'if' || text === 'or')) return undefined;
+  if (second?.text === '.' && expression[2]?.text !== 'format') return undefined;
+  const lead = first.fields?.[0]?.length === 1 ? first.fields[0][0]?.text : undefined;
+  // In a package's __init__.py both names are the package; elsewhere `__name__` has no modules below it.
+  const isRelative = (lead === '__package__' || lead === '__name__') && first.body.startsWith('{}.');
+  const text = (isRelative ? first.body.slice(2) : first.body).replace(/[{%].*/s, '*');
+  return second ? `${text}*` : text;
+}
+
+function commandOf(expression: readonly Token[], programs: Programs): (string | undefined)[] {
+  const isList = /^[[(]$/.test(expression[0]?.text ?? '');
+  return (isList ? itemsIn(expression, 0) : [expression]).map(
+    (word) => literalOf(word) ?? (word.length === 1 ? programs.get(word[0]?.text ?? '') : undefined),
+  );
+}
+
+/** Notes `name = shutil.which("program")`, and forgets the name if it is set to anything else. */
+export function noteProgram(tokens: readonly Token[], programs: Map<string, string | undefined>): void {
+  const name = tokens[0]?.text ?? '';
+  if (tokens[1]?.text !== '=') return;
+  const chain = chainAt(tokens, 2);
+  const open = 1 + 2 * chain.length;
+  const isLookup = chain.at(-1) === 'which' && tokens.length === open + 3;
+  if (isLookup && !programs.has(name)) programs.set(name, tokens[open + 1]?.body);
+  else programs.set(name, undefined);
+}

@@ -1,0 +1,24 @@
+import type { Language } from '../language.ts';
+import { compilePython } from './compile.ts';
+import { fingerprintPython } from './fingerprint.ts';
+import { abilitiesOfPackage } from './library.ts';
+import { pythonManifests } from './manifests/index.ts';
+import { outlineExamples, outlinePython } from './outline.ts';
+import { PROJECT_FILES } from './projects.ts';
+import { PythonResolver } from './resolver.ts';
+
+export const python: Language = {
+  name: 'python',
+  owns: (path) => path.endsWith('.py'),
+  runsAsTest: (path) => /\.(?:txt|rst|md|doctest)$/i.test(path),
+  projectFiles: PROJECT_FILES,
+  manifests: pythonManifests,
+  dialect: (path) => (path.endsWith('.py') ? '.py' : '.doctest'),
+  outline: (text, dialect) => (dialect === '.py' ? outlinePython(text) : outlineExamples(text)),
+  fingerprint: fingerprintPython,
+  compile: compilePython,
+  findsNamesByConvention: true,
+  fallbackName: '__getattr__',
+  createResolver: (tree, settings, suite) => new PythonResolver(tree, settings, suite),
+  abilitiesOfPackage,
+};

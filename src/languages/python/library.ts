@@ -1,0 +1,134 @@
+// What Python's standard library and well-known packages can do with a repository's files.
+import type { Ability } from '../outline.ts';
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+const table = (rows: [Ability[], string][]): Map<string, Ability[]> =>
+  new Map(rows.flatMap(([abilities, names]) => words(names).map((name) => [name, abilities] as const)));
+
+/** By full dotted name. A row covers everything below its name, and the longest match wins. */
+const BY_NAME = table([
+  [
+    ['read'],
+    `open io.open io.FileIO io.open_code codecs.open os.open os.stat os.lstat os.access os.readlink os.path.exists
+     os.path.lexists os.path.isfile os.path.isdir os.path.getsize os.path.getmtime fileinput filecmp configparser
+     gzip.open gzip.GzipFile bz2 lzma tarfile zipfile sqlite3 dbm shelve mailbox netrc wave gettext tokenize.open
+     shutil.copy shutil.copy2 shutil.copyfile shutil.move shutil.unpack_archive ssl urllib.request xml ctypes
+     pkgutil.get_data importlib.resources importlib_resources mimetypes.init py_compile`,
+  ],
+  [
+    ['read', 'list'],
+    `os.listdir os.scandir os.walk os.fwalk glob shutil.copytree shutil.make_archive compileall http.server
+     pkgutil.iter_modules`,
+  ],
+  [['locate'], '__file__ __path__ __spec__ os.getcwd os.curdir os.pardir os.chdir pathlib.Path.cwd'],
+  [
+    ['spawn'],
+    `subprocess os.system os.popen os.startfile os.execl os.execle os.execlp os.execv os.execve os.execvp os.execvpe
+     os.spawnl os.spawnv os.spawnvp os.posix_spawn os.posix_spawnp pty.spawn asyncio.subprocess
+     asyncio.create_subprocess_exec asyncio.create_subprocess_shell sys.executable anyio.run_process
+     anyio.open_process trio.run_process`,
+  ],
+  [
+    [],
+    `subprocess.PIPE subprocess.STDOUT subprocess.DEVNULL subprocess.CalledProcessError subprocess.TimeoutExpired
+     subprocess.CompletedProcess subprocess.SubprocessError subprocess.list2cmdline`,
+  ],
+  [
+    ['import'],
+    `__import__ importlib.import_module importlib.__import__ importlib.util importlib.machinery imp runpy zipimport
+     pkgutil.walk_packages pkgutil.resolve_name pydoc.locate importlib.metadata.entry_points
+     importlib_metadata.entry_points pkg_resources.iter_entry_points pkg_resources.load_entry_point
+     logging.config.fileConfig doctest.testfile doctest.DocFileSuite unittest.TestLoader unittest.defaultTestLoader
+     pytest.main pytest.importorskip werkzeug.utils.import_string code.InteractiveConsole
+     code.InteractiveInterpreter`,
+  ],
+  [['import', 'reflect'], 'eval exec'],
+  [['reflect'], 'globals doctest ply cProfile timeit'],
+  [['peek'], 'sys.modules pickle.load pickle.loads pickle.Unpickler inspect.getmodule gc.get_objects'],
+  [['source'], 'inspect.getsource inspect.getsourcelines inspect.getcomments inspect.findsource linecache'],
+  [['reroute'], 'sys.path site.addsitedir'],
+]);
+
+/** By a name alone, whatever it is an attribute of: methods of paths, and fixtures of pytest and its plugins. */
+const BY_WORD = table([
+  [
+    ['read'],
+    `read_text read_bytes is_file is_dir datadir shared_datadir original_datadir datafiles snapshot vcr
+     data_regression file_regression num_regression dataframe_regression image_regression`,
+  ],
+  [['read', 'list'], 'iterdir rglob'],
+  [['locate'], 'rootpath rootdir fspath'],
+  [['spawn'], 'pytester testdir script_runner subprocess_exec subprocess_shell'],
+  [['import'], 'INSTALLED_APPS ROOT_URLCONF'],
+  [['peek'], 'f_globals __globals__'],
+  [['source'], 'f_lineno tb_lineno co_firstlineno'],
+  [['reroute'], 'syspath_prepend'],
+]);
+
+/** Only as an attribute, since these are common names for other things. */
+const BY_ATTRIBUTE = table([
+  [['read'], 'open exists stat'],
+  [['read', 'list'], 'glob walk'],
+  [['source', 'locate'], '__file__'],
+  [['locate'], '__path__'],
+]);
+
+const PARENTS = new Set([...BY_NAME.keys()].flatMap((name) => (name.includes('.') ? name.replace(/\.\w+$/, '') : [])));
+
+export function abilitiesOfName(fullName: string): Ability[] | undefined {
+  for (let name = fullName; ; name = name.slice(0, name.lastIndexOf('.'))) {
+    const abilities = BY_NAME.get(name);
+    if (abilities || !name.includes('.')) return abilities;
+  }
+}
+
+/** The names that a star import of this module may bring, where any of them matter. */
+export function hasAbilitiesInside(module: string): boolean {
+  return BY_NAME.has(module) || PARENTS.has(module);
+}
+
+export function abilitiesOfWord(word: string, isAttribute: boolean): Ability[] | undefined {
+  return BY_WORD.get(word) ?? (isAttribute ? BY_ATTRIBUTE.get(word) : undefined);
+}
+
+const PACKAGES = table([
+  [
+    [],
+    `pytest _pytest mock attr attrs typing_extensions six more_itertools hypothesis freezegun packaging markupsafe
+     colorama wcwidth idna sortedcontainers annotated_types pytest_asyncio pytest_mock`,
+  ],
+  [['read', 'spawn'], 'sh plumbum pexpect invoke fabric delegator scripttest docker testcontainers xprocess nox tox'],
+  [
+    ['read', 'import'],
+    `django rest_framework celery alembic flask_migrate airflow scrapy hydra sphinx stevedore pluggy venusian pyramid
+     connexion uvicorn gunicorn streamlit nbclient nbconvert papermill IPython behave odoo dagster kedro mypy`,
+  ],
+]);
+
+/** A package that we know nothing of may open any file. */
+export function abilitiesOfPackage(name: string): Ability[] {
+  const [top = name] = name.split('.');
+  return STANDARD_LIBRARY.has(top) ? [] : (PACKAGES.get(top) ?? ['read']);
+}
+
+/** `sys.stdlib_module_names` of Python 3.10 to 3.14, less most private modules. */
+export const STANDARD_LIBRARY: ReadonlySet<string> = new Set(
+  words(`__future__ __main__ _ast _collections_abc _io _operator _thread _typeshed _winapi abc aifc annotationlib
+    antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex
+    bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys
+    compileall compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes
+    curses dataclasses datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum
+    errno faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc genericpath getopt
+    getpass gettext glob graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp importlib
+    inspect io ipaddress itertools json keyword lib2to3 linecache locale logging lzma mailbox mailcap
+    marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt ntpath
+    nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil
+    platform plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc
+    pydoc_data pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets
+    select selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3
+    sre_compile sre_constants sre_parse ssl stat statistics string stringprep struct subprocess sunau
+    symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading time
+    timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle turtledemo types typing
+    unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib
+    xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`),
+);

@@ -1,0 +1,141 @@
+import { getOrCreate, unique } from '../../model/collections.ts';
+import { ancestorsOf, baseName, childOf, parentOf } from '../../model/paths.ts';
+import { type ImportSettings, type Suite, testsOf } from '../../model/suite.ts';
+import type { FileTree } from '../file-tree.ts';
+import type { Resolution, Resolver } from '../language.ts';
+import type { Import } from '../outline.ts';
+import { STANDARD_LIBRARY } from './library.ts';
+import { projectRoots, registeredModules } from './projects.ts';
+
+/** A module's place: a path without `.py` or `/__init__.py`. A namespace package has several. */
+type Stems = string[];
+
+export class PythonResolver implements Resolver {
+  readonly #tree: FileTree;
+  /** The folders that are on `sys.path`, as far as we can tell. */
+  readonly #likelyRoots: Set<string>;
+  readonly #resolutions = new Map<string, Resolution>();
+  readonly #tops = new Map<string, { likely: Stems; others: Stems }>();
+
+  constructor(tree: FileTree, settings: ImportSettings, suite: Suite) {
+    this.#tree = tree;
+    // pytest puts the folder above each test's and conftest's package on the path, for the whole session.
+    const loaded = [...testsOf(suite), ...suite.groups.flatMap((group) => group.setupFiles.filter((path) => tree.has(path)))];
+    const inserted = unique(loaded.map(parentOf)).map((folder) => this.#rootAbove(folder));
+    this.#likelyRoots = new Set([...settings.roots, suite.dir, ...tree.once(projectRoots), ...inserted]);
+  }
+
+  resolve(from: string, entry: Import, isRerouted = false): Resolution {
+    const { specifier, kind = '' } = entry;
+    const place = specifier.startsWith('.') ? parentOf(from) : '';
+    return getOrCreate(this.#resolutions, `${kind} ${isRerouted} ${place} ${specifier}`, () =>
+      this.#resolve(place, entry, isRerouted),
+    );
+  }
+
+  submodule(from: string, entry: Import, name: string, isRerouted = false): Import | undefined {
+    const { folders } = this.resolve(from, entry, isRerouted);
+    if (!folders?.some((folder) => this.#exists(childOf(folder, name)) || this.#built(childOf(folder, name)).length > 0)) {
+      return undefined;
+    }
+    return { specifier: entry.specifier.endsWith('.') ? entry.specifier + name : `${entry.specifier}.${name}` };
+  }
+
+  modulesIn(folder: string): string[] {
+    return this.#tree.under(folder).filter((path) => path.endsWith('.py'));
+  }
+
+  registeredFiles(): string[] {
+    return this.#tree.once(registeredModules).flatMap((specifier) => this.resolve('', { specifier }).files);
+  }
+
+  #resolve(place: string, { specifier, kind }: Import, isRerouted: boolean): Resolution {
+    const level = specifier.match(/^\.*/)?.[0].length ?? 0;
+    const parts = specifier.slice(level).split('.').filter(Boolean);
+    const [top = ''] = parts;
+    const parents: string[] = [];
+    let stems: Stems;
+    let installed: string | undefined;
+    if (level > 0) {
+      const start = [place, ...ancestorsOf(place)][level - 1];
+      if (start === undefined) return { files: [], doubt: `imports ${specifier}, which is above the repository` };
+      stems = this.#sameNamespace(start);
+      parents.push(...ancestorsOf(start).map(initOf).filter((path) => this.#tree.has(path)));
+    } else {
+      const { likely, others } = this.#placesOf(top);
+      const isOurs = likely.some((stem) => this.#filesOf(stem).length > 0);
+      // Without a likely home, the name is a package that is installed, or one that a path trick finds.
+      const searchesFurther = isRerouted || (!isOurs && !STANDARD_LIBRARY.has(top));
+      stems = [...likely, ...(searchesFurther ? others : []).filter((stem) => isRerouted || !this.#isPackage(parentOf(stem)))];
+      if (!isOurs && kind !== 'mention') installed = parts.slice(0, 2).join('.');
+      parts.shift();
+    }
+
+    for (const [index, part] of parts.entries()) {
+      const candidates = stems.map((stem) => childOf(stem, part));
+      const inner = candidates.filter((stem) => this.#exists(stem));
+      const files = stems.flatMap((stem) => this.#filesOf(stem));
+      if (inner.length === 0 && kind === 'mention') return { files, parents, takes: parts[index] };
+      parents.push(...files);
+      if (inner.length === 0) return { ...this.#missing(specifier, candidates), parents, package: installed };
+      stems = inner;
+    }
+    const folders = stems.filter((stem) => this.#tree.hasFolder(stem));
+    const files = stems.flatMap((stem) => (level > 0 && parts.length === 0 ? this.#filesOf(stem).filter((path) => path === initOf(stem)) : this.#filesOf(stem)));
+    return { files, parents, folders, package: installed };
+  }
+
+  /** A module of one of our packages that git does not hold: generated, compiled, or not there at all. */
+  #missing(specifier: string, stems: Stems): Resolution {
+    const built = stems.flatMap((stem) => this.#built(stem));
+    if (built.every((path) => path.endsWith('.py'))) return { files: built };
+    return { files: [], doubt: `imports ${specifier}, which is built from sources that imports do not show` };
+  }
+
+  #built(stem: string): string[] {
+    const isIt = (path: string): boolean => path === stem || (path.startsWith(`${stem}.`) && /\.(?:py|so|pyd)$/.test(path));
+    const cython = this.#tree.has(`${stem}.pyx`) ? [`${stem}.pyx`] : [];
+    return [...cython, ...this.#tree.ignoredIn(parentOf(stem)).filter(isIt)];
+  }
+
+  #placesOf(name: string): { likely: Stems; others: Stems } {
+    return getOrCreate(this.#tops, name, () => {
+      const modules = this.#tree.named(`${name}.py`).map((path) => path.slice(0, -3));
+      const stems = unique([...modules, ...this.#tree.named(name).filter((path) => this.#tree.hasFolder(path))]);
+      const isLikely = (stem: string): boolean => this.#likelyRoots.has(parentOf(stem));
+      return { likely: stems.filter(isLikely), others: stems.filter((stem) => !isLikely(stem)) };
+    });
+  }
+
+  /** A folder without `__init__.py` may be one portion of a package that continues under other roots. */
+  #sameNamespace(folder: string): Stems {
+    if (this.#isPackage(folder)) return [folder];
+    const names = ancestorsOf(folder)
+      .filter((root) => this.#likelyRoots.has(root))
+      .map((root) => folder.slice(root ? root.length + 1 : 0));
+    const portions = this.#tree
+      .named(baseName(folder))
+      .filter((path) => names.some((name) => path.endsWith(name) && this.#likelyRoots.has(path.slice(0, -name.length).replace(/\/$/, ''))));
+    return unique([folder, ...portions]);
+  }
+
+  #rootAbove(folder: string): string {
+    return folder !== '' && this.#isPackage(folder) ? this.#rootAbove(parentOf(folder)) : folder;
+  }
+
+  #isPackage(folder: string): boolean {
+    return this.#tree.checkout.files.has(initOf(folder));
+  }
+
+  #exists(stem: string): boolean {
+    return this.#tree.has(`${stem}.py`) || this.#tree.hasFolder(stem);
+  }
+
+  #filesOf(stem: string): string[] {
+    return [`${stem}.py`, initOf(stem)].filter((path) => this.#tree.has(path));
+  }
+}
+
+function initOf(folder: string): string {
+  return childOf(folder, '__init__.py');
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
+import { blobIdOf, hasContentId } from '../checkout/content-id.ts';
+import { messageOf } from '../model/errors.ts';
+import { Cache } from '../system/cache.ts';
+import { decode, digest, readBytes } from '../system/files.ts';
+import type { Language } from './language.ts';
+import type { Fingerprint, Outline } from './outline.ts';
+
+/** Source past this size is a bundle or data. It is not parsed, and so may do anything. */
+const LARGEST_SOURCE_BYTES = 8 * 1024 * 1024;
+
+/** The outlines and fingerprints of a checkout's files, each worked out once for any content. */
+export class Sources {
+  readonly #checkout: Checkout;
+  readonly #outlines: Cache<Outline>;
+  readonly #fingerprints: Cache<Fingerprint>;
+  readonly #compiled: Cache<string>;
+  readonly #onParse: (count: number) => void;
+  #parsed = 0;
+
+  constructor(checkout: Checkout, stateDir: string, onParse: (count: number) => void) {
+    this.#checkout = checkout;
+    this.#outlines = new Cache(stateDir, 'outlines');
+    this.#fingerprints = new Cache(stateDir, 'fingerprints');
+    this.#compiled = new Cache(stateDir, 'compiled');
+    this.#onParse = onParse;
+  }
+
+  /** Undefined for a file that is not there. */
+  outline(language: Language, path: string): Outline | undefined {
+    const unreadable = (problem: string): Outline => ({ imports: [], load: {}, definitions: [], problem });
+    const id = this.#checkout.files.get(path);
+    const parse = (text: string): Outline => language.outline(text, language.dialect(path));
+    return this.#analyse(this.#outlines, keyOf(language, path, id), id, () => this.#read(path), parse, unreadable);
+  }
+
+  knowsFingerprint(language: Language, path: string, id: string): boolean {
+    return this.#fingerprints.get(keyOf(language, path, id)) !== undefined;
+  }
+
+  /** Of the file on disk, or of an earlier version whose content is given. */
+  fingerprint(language: Language, path: string, id: string, content?: Buffer): Fingerprint | undefined {
+    const unreadable = (problem: string): Fingerprint => ({ load: id, definitions: [], problem });
+    const parse = (text: string): Fingerprint =>
+      // Bytes that are not UTF-8 all decode alike, so the text cannot tell two such files apart.
+      text.includes('\uFFFD') ? { load: id, definitions: [] } : language.fingerprint(text, language.dialect(path));
+    const read = (): Buffer | undefined =>
+      content ?? (this.#checkout.files.get(path) === id ? this.#read(path) : undefined);
+    return this.#analyse(this.#fingerprints, keyOf(language, path, id), id, read, parse, unreadable);
+  }
+
+  /** What the language's own compiler finds wrong with each file, for those where it finds something. */
+  async compile(language: Language, interpreter: string | undefined, paths: string[]): Promise<Map<string, string>> {
+    const { files, root } = this.#checkout;
+    const key = (path: string): string => `${keyOf(language, path, files.get(path))} ${digest(interpreter ?? '')}`;
+    const unknown = language.compile ? paths.filter((path) => this.#compiled.get(key(path)) === undefined) : [];
+    const verdicts = unknown.length > 0 ? await language.compile?.(interpreter, root, unknown) : [];
+    const problems = new Map<string, string>();
+    unknown.forEach((path, index) => {
+      const verdict = verdicts?.[index];
+      const content = this.#read(path);
+      const isCurrent = content !== undefined && hasContentId(content, files.get(path) ?? '');
+      if (verdict !== undefined && isCurrent) this.#compiled.set(key(path), verdict);
+      else problems.set(path, 'could not be checked for syntax errors');
+    });
+    for (const path of paths) {
+      const verdict = this.#compiled.get(key(path));
+      if (verdict) problems.set(path, verdict);
+    }
+    return problems;
+  }
+
+  save(): void {
+    for (const cache of [this.#outlines, this.#fingerprints, this.#compiled]) cache.save();
+  }
+
+  #read(path: string): Buffer | undefined {
+    return readBytes(join(this.#checkout.root, path));
+  }
+
+  #analyse<Result>(
+    cache: Cache<Result>,
+    key: string,
+    id: string | undefined,
+    read: () => Buffer | undefined,
+    parse: (text: string) => Result,
+    unreadable: (problem: string) => Result,
+  ): Result | undefined {
+    const cached = id && cache.get(key);
+    if (cached) return cached;
+    try {
+      const content = read();
+      if (!content) return undefined;
+      if (content.length > LARGEST_SOURCE_BYTES) return unreadable('is too large to parse');
+      this.#onParse(++this.#parsed);
+      const result = parse(decode(content));
+      // A file saved since it was listed must not be remembered under its old content's id.
+      if (id && hasContentId(content, id)) cache.set(key, result);
+      return result;
+    } catch (error) {
+      return unreadable(`cannot be read (${messageOf(error)})`);
+    }
+  }
+}
+
+function keyOf(language: Language, path: string, id: string | undefined): string {
+  return `${blobIdOf(id ?? '')}${language.dialect(path)}`;
+}
