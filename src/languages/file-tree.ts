@@ -30,6 +30,11 @@ export class FileTree {
     return this.#indexed().byName.get(name) ?? [];
   }
 
+  /** The files and folders directly in a folder. */
+  childrenOf(folder: string): readonly string[] {
+    return this.#indexed().children.get(folder) ?? [];
+  }
+
   /** Every file in a folder and below it. */
   under(folder: string): string[] {
     const { children } = this.#indexed();

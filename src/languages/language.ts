@@ -24,9 +24,13 @@ export interface Language {
   findsNamesByConvention: boolean;
   /** The definition that answers for names which a module does not have. */
   fallbackName?: string;
+  /** The name that stands for the whole module where the module does not define it. */
+  wholeName?: string;
   createResolver(tree: FileTree, settings: ImportSettings, suite: Suite): Resolver;
   /** What an installed package may do with the repository's files. */
   abilitiesOfPackage(name: string): Ability[];
+  /** What an imported file that is not of this language, such as a style sheet, may bring in. */
+  abilitiesOfAsset?(path: string): Ability[];
 }
 
 export interface Resolver {
@@ -34,6 +38,10 @@ export interface Resolver {
   resolve(from: string, entry: Import, isRerouted?: boolean): Resolution;
   /** Where modules nest as attributes do: the import of `name` inside this one, if there is such a module. */
   submodule?(from: string, entry: Import, name: string, isRerouted?: boolean): Import | undefined;
+  /** The modules that a star import loads besides the one it names. */
+  loadedByStar?(resolution: Resolution): string[];
+  /** The files that say how this one is compiled. */
+  settingsOf?(path: string): readonly string[];
   /** The modules in one of a resolution's `folders`. */
   modulesIn?(folder: string): string[];
   /** Files that installed packages may load because a manifest registers them. */
@@ -51,8 +59,8 @@ export interface Resolution {
   takes?: string;
   /** Files that stand in for what could not be seen, such as the sources of built output. All may be used. */
   standIns?: string[];
-  /** An installed package, by its import name. */
-  package?: string;
+  /** Installed packages, by their import names. */
+  packages?: string[];
   /** Why the import could be anything. */
   doubt?: string;
 }

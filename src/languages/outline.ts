@@ -30,8 +30,9 @@ export interface Import {
    * - `mention`: a string that may name a module, and means nothing if it does not.
    * - `mock`: may be served from `__mocks__`.
    * - `glob`: the specifier is a pattern, and every match may be loaded.
+   * - `presence`: the file need only exist, because a compiler looks for it.
    */
-  kind?: 'type' | 'mention' | 'mock' | 'glob';
+  kind?: 'type' | 'mention' | 'mock' | 'glob' | 'presence';
   /** The top-level names that it binds. An imported name of '' is the module itself. */
   names?: [local: string, imported: string][];
   /** It passes on every name of the module: `from m import *`, `export * from 'm'`. */
@@ -90,7 +91,12 @@ export class CodeBuilder {
   /** Any word may be a folder's name, but only where the file handles paths is that worth keeping. */
   build(uses: Iterable<string>, inFileThatHandlesPaths: boolean): Code {
     const paths = [...this.strings].filter((text) => inFileThatHandlesPaths || NAMES_A_PATH.test(text));
-    const code: Required<Code> = { uses: [...new Set(uses)], imports: [...this.imports], can: [...this.can], paths };
+    const code: Required<Code> = {
+      uses: [...new Set(uses)],
+      imports: [...this.imports],
+      can: [...this.can],
+      paths,
+    };
     return Object.fromEntries(Object.entries(code).filter(([, items]) => items.length > 0));
   }
 
@@ -100,4 +106,5 @@ export class CodeBuilder {
 }
 
 const COULD_BE_A_PATH = /^(?!(?:[^ ]* ){4})(?=.*[\p{L}*])[^\n\t<>|"=;]+$/u;
-const NAMES_A_PATH = /\.[A-Za-z]\w{0,11}$|^(?:\.{1,2}\/)+[\w.-]|^[\w.-]+\/[\w./*-]*$|^[A-Z]{6,}$|^[A-Z][a-z]+file$/;
+const NAMES_A_PATH =
+  /\.[A-Za-z]\w{0,11}$|^(?:\.{1,2}\/)+[\w.-]|^[\w.-]+\/[\w./*-]*$|^[A-Z]{6,}$|^[A-Z][a-z]+file$/;

@@ -1,9 +1,11 @@
 import type { Ability } from './outline.ts';
 
 /** Programs that touch no file of the repository. */
-const BLIND = /^(?:echo|true|false|sleep|uname|hostname|whoami|id|date|locale|stty|tput|clear|cls|ver|which|where|sysctl|nproc|ps|kill|taskkill|tasklist|ldconfig|lsb_release|sw_vers|pbcopy|pbpaste|xclip|xsel)$/;
+const BLIND =
+  /^(?:echo|true|false|sleep|uname|hostname|whoami|id|date|locale|stty|tput|clear|cls|ver|which|where|sysctl|nproc|ps|kill|taskkill|tasklist|ldconfig|lsb_release|sw_vers|pbcopy|pbpaste|xclip|xsel)$/;
 /** Programs that may read the repository's files, but do not run its code. */
-const READING = /^(?:git|hg|cat|ls|grep|diff|tar|gzip|zip|unzip|file|less|more|dot|openssl|gpg|ffmpeg|ffprobe|convert|pandoc|latex|pdflatex|dvipng|open|xdg-open|explorer|cygstart)$/;
+const READING =
+  /^(?:git|hg|cat|ls|grep|diff|tar|gzip|zip|unzip|file|less|more|dot|openssl|gpg|ffmpeg|ffprobe|convert|pandoc|latex|pdflatex|dvipng|open|xdg-open|explorer|cygstart)$/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 
 /**
@@ -13,7 +15,11 @@ const SHELL = /^(?:ba|z|da)?sh$/;
 export function abilitiesOfCommand(words: readonly (string | undefined)[]): Ability[] {
   const [first, ...rest] = words;
   if (first === undefined || /[;&|`\n]|\$\(/.test(first)) return ['spawn'];
-  const program = first.trim().split(' ')[0]?.replace(/^\/(?:usr\/)?bin\//, '') ?? '';
+  const program =
+    first
+      .trim()
+      .split(' ')[0]
+      ?.replace(/^\/(?:usr\/)?bin\//, '') ?? '';
   if (SHELL.test(program) && !first.includes(' ')) {
     const script = rest.indexOf('-c');
     return script < 0 ? ['spawn'] : abilitiesOfCommand([rest[script + 1]]);

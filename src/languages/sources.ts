@@ -32,7 +32,14 @@ export class Sources {
     const unreadable = (problem: string): Outline => ({ imports: [], load: {}, definitions: [], problem });
     const id = this.#checkout.files.get(path);
     const parse = (text: string): Outline => language.outline(text, language.dialect(path));
-    return this.#analyse(this.#outlines, keyOf(language, path, id), id, () => this.#read(path), parse, unreadable);
+    return this.#analyse(
+      this.#outlines,
+      keyOf(language, path, id),
+      id,
+      () => this.#read(path),
+      parse,
+      unreadable,
+    );
   }
 
   knowsFingerprint(language: Language, path: string, id: string): boolean {
@@ -44,17 +51,26 @@ export class Sources {
     const unreadable = (problem: string): Fingerprint => ({ load: id, definitions: [], problem });
     const parse = (text: string): Fingerprint =>
       // Bytes that are not UTF-8 all decode alike, so the text cannot tell two such files apart.
-      text.includes('\uFFFD') ? { load: id, definitions: [] } : language.fingerprint(text, language.dialect(path));
+      text.includes('\uFFFD')
+        ? { load: id, definitions: [] }
+        : language.fingerprint(text, language.dialect(path));
     const read = (): Buffer | undefined =>
       content ?? (this.#checkout.files.get(path) === id ? this.#read(path) : undefined);
     return this.#analyse(this.#fingerprints, keyOf(language, path, id), id, read, parse, unreadable);
   }
 
   /** What the language's own compiler finds wrong with each file, for those where it finds something. */
-  async compile(language: Language, interpreter: string | undefined, paths: string[]): Promise<Map<string, string>> {
+  async compile(
+    language: Language,
+    interpreter: string | undefined,
+    paths: string[],
+  ): Promise<Map<string, string>> {
     const { files, root } = this.#checkout;
-    const key = (path: string): string => `${keyOf(language, path, files.get(path))} ${digest(interpreter ?? '')}`;
-    const unknown = language.compile ? paths.filter((path) => this.#compiled.get(key(path)) === undefined) : [];
+    const key = (path: string): string =>
+      `${keyOf(language, path, files.get(path))} ${digest(interpreter ?? '')}`;
+    const unknown = language.compile
+      ? paths.filter((path) => this.#compiled.get(key(path)) === undefined)
+      : [];
     const verdicts = unknown.length > 0 ? await language.compile?.(interpreter, root, unknown) : [];
     const problems = new Map<string, string>();
     unknown.forEach((path, index) => {

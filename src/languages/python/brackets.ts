@@ -3,7 +3,11 @@ import type { Token } from './tokens.ts';
 
 export function depthChange({ text }: Token): number {
   if (text.length !== 1) return 0;
-  return text === '(' || text === '[' || text === '{' ? 1 : text === ')' || text === ']' || text === '}' ? -1 : 0;
+  return text === '(' || text === '[' || text === '{'
+    ? 1
+    : text === ')' || text === ']' || text === '}'
+      ? -1
+      : 0;
 }
 
 /** The position of the bracket that closes the one at `open`. */

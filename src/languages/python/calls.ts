@@ -12,13 +12,19 @@ export interface Narrowed {
 /** The programs that variables were set to, as in `bash = shutil.which("bash")`. Undefined if set to more. */
 export type Programs = ReadonlyMap<string, string | undefined>;
 
-const IMPORTS_BY_NAME = /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip|runpy\.run_module)$/;
+const IMPORTS_BY_NAME =
+  /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip|runpy\.run_module)$/;
 const STARTS_A_COMMAND = /^(?:subprocess\.\w+|os\.(?:system|popen))$/;
 const GLOBS = /(?:^|\.)(?:i|r)?glob$/;
 const READS_ONE_PATH = /^(?:open|io\.open|codecs\.open|os\.path\.(?:exists|isfile))$/;
 
 /** @param after the position of the token after the name */
-export function narrowUse(name: string, tokens: readonly Token[], after: number, programs: Programs): Narrowed | undefined {
+export function narrowUse(
+  name: string,
+  tokens: readonly Token[],
+  after: number,
+  programs: Programs,
+): Narrowed | undefined {
   const next = tokens[after]?.text;
   if (name === 'sys.modules' || name.startsWith('sys.modules.')) return narrowModuleTable(tokens, after);
   if (next !== '(') return undefined;
@@ -34,7 +40,8 @@ export function narrowUse(name: string, tokens: readonly Token[], after: number,
 
 function narrowModuleTable(tokens: readonly Token[], after: number): Narrowed | undefined {
   const next = tokens[after]?.text;
-  if (next !== '[' && next !== '(') return tokens[after - 4]?.text === 'in' && isMembership(tokens, after - 4) ? { can: [] } : undefined;
+  if (next !== '[' && next !== '(')
+    return tokens[after - 4]?.text === 'in' && isMembership(tokens, after - 4) ? { can: [] } : undefined;
   const [key] = itemsIn(tokens, after);
   if (key?.length === 1 && key[0]?.text === '__name__') return { can: ['reflect'] };
   const specifier = literalOf(key);
@@ -59,7 +66,9 @@ function narrowImport([name = [], ...rest]: Token[][], runsAsMain: boolean): Nar
   }
   const computed = specifier.indexOf('*');
   if (computed < 0) {
-    const main: Import[] = runsAsMain ? [{ specifier: `${specifier}.__main__`, kind: 'mention', whole: true }] : [];
+    const main: Import[] = runsAsMain
+      ? [{ specifier: `${specifier}.__main__`, kind: 'mention', whole: true }]
+      : [];
     return { can: [], imports: [{ specifier, whole: true }, ...main] };
   }
   const parent = specifier.slice(0, specifier.lastIndexOf('.', computed) + 1).replace(/(?<=\w)\.$/, '');

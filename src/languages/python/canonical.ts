@@ -5,7 +5,10 @@ import type { Statement } from './statements.ts';
 import type { Token } from './tokens.ts';
 
 export function canonicalStatement({ tokens, decorators = [], body }: Statement): string {
-  const header = [...decorators.map((decorator) => `@${canonicalTokens(decorator)}`), canonicalTokens(tokens)];
+  const header = [
+    ...decorators.map((decorator) => `@${canonicalTokens(decorator)}`),
+    canonicalTokens(tokens),
+  ];
   return `${header.join('\n')}${body ? `:{\n${body.map(canonicalStatement).join('\n')}\n}` : ''}`;
 }
 
@@ -20,7 +23,9 @@ function spell({ kind, text, body = '' }: Token): string {
   const prefix = text.slice(0, text.search(/['"]/)).toLowerCase().replace('u', '');
   const unquoted = prefix.includes('r')
     ? body
-    : body.replace(/\\(.)/gs, (sequence, character: string) => (`'"`.includes(character) ? character : sequence));
+    : body.replace(/\\(.)/gs, (sequence, character: string) =>
+        `'"`.includes(character) ? character : sequence,
+      );
   return prefix + JSON.stringify(unquoted);
 }
 
@@ -33,12 +38,15 @@ function withoutWrappingParentheses(tokens: readonly Token[]): readonly Token[] 
   const open = findOutermost(tokens, WRAPPED_AFTER.has(keyword) ? keyword : '=') + 1;
   if (open === 0 || tokens[open]?.text !== '(' || closerOf(tokens, open) !== tokens.length - 1) return tokens;
   const inner = tokens.slice(open + 1, -1);
-  const areNeeded = inner.length === 0 || [',', 'for', 'yield', ':='].some((text) => findOutermost(inner, text) >= 0);
+  const areNeeded =
+    inner.length === 0 || [',', 'for', 'yield', ':='].some((text) => findOutermost(inner, text) >= 0);
   return areNeeded ? tokens : [...tokens.slice(0, open), ...inner];
 }
 
 const KEYWORDS = new Set(
-  'and as assert await case del elif else except for from if in is match not or raise return while with yield'.split(' '),
+  'and as assert await case del elif else except for from if in is match not or raise return while with yield'.split(
+    ' ',
+  ),
 );
 
 /** A last comma means nothing, except where it makes a tuple of one: `(a,)` and `x[a,]`. */
@@ -52,7 +60,9 @@ function withoutTrailingCommas(tokens: readonly Token[]): Token[] {
     if (change > 0) {
       const followsValue =
         previous !== undefined &&
-        (previous.kind === 'operator' ? /^[)\]}]$|^\.\.\.$/.test(previous.text) : !KEYWORDS.has(previous.text));
+        (previous.kind === 'operator'
+          ? /^[)\]}]$|^\.\.\.$/.test(previous.text)
+          : !KEYWORDS.has(previous.text));
       // `match` and `case` may be names too, so after them either reading is possible.
       const isSoft = previous?.text === 'match' || previous?.text === 'case';
       const mayBeTuple = token.text === '(' ? !followsValue : token.text === '[' && (followsValue || isSoft);

@@ -18,7 +18,8 @@ export function fingerprintPython(source: string): Fingerprint {
       lookup: (_, tokens, depth) => load.push(`${depth} ${canonicalTokens(tokens)}`),
       escapes: (name) => load.push(`escapes ${name}`),
       // Its place among the load's statements counts: moved below its first use, it breaks the load.
-      deferred: (name, statement) => addTo(definitions, name, `${load.length} ${canonicalStatement(statement)}`),
+      deferred: (name, statement) =>
+        addTo(definitions, name, `${load.length} ${canonicalStatement(statement)}`),
     });
   } catch (error) {
     if (!(error instanceof PythonSyntaxError)) throw error;

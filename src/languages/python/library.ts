@@ -1,12 +1,8 @@
 // What Python's standard library and well-known packages can do with a repository's files.
+import { abilityTable, longestMatch, words } from '../ability-table.ts';
 import type { Ability } from '../outline.ts';
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
-const table = (rows: [Ability[], string][]): Map<string, Ability[]> =>
-  new Map(rows.flatMap(([abilities, names]) => words(names).map((name) => [name, abilities] as const)));
-
-/** By full dotted name. A row covers everything below its name, and the longest match wins. */
-const BY_NAME = table([
+const BY_NAME = abilityTable([
   [
     ['read'],
     `open io.open io.FileIO io.open_code codecs.open os.open os.stat os.lstat os.access os.readlink os.path.exists
@@ -50,7 +46,7 @@ const BY_NAME = table([
 ]);
 
 /** By a name alone, whatever it is an attribute of: methods of paths, and fixtures of pytest and its plugins. */
-const BY_WORD = table([
+const BY_WORD = abilityTable([
   [
     ['read'],
     `read_text read_bytes is_file is_dir datadir shared_datadir original_datadir datafiles snapshot vcr
@@ -66,20 +62,19 @@ const BY_WORD = table([
 ]);
 
 /** Only as an attribute, since these are common names for other things. */
-const BY_ATTRIBUTE = table([
+const BY_ATTRIBUTE = abilityTable([
   [['read'], 'open exists stat'],
   [['read', 'list'], 'glob walk'],
   [['source', 'locate'], '__file__'],
   [['locate'], '__path__'],
 ]);
 
-const PARENTS = new Set([...BY_NAME.keys()].flatMap((name) => (name.includes('.') ? name.replace(/\.\w+$/, '') : [])));
+const PARENTS = new Set(
+  [...BY_NAME.keys()].flatMap((name) => (name.includes('.') ? name.replace(/\.\w+$/, '') : [])),
+);
 
 export function abilitiesOfName(fullName: string): Ability[] | undefined {
-  for (let name = fullName; ; name = name.slice(0, name.lastIndexOf('.'))) {
-    const abilities = BY_NAME.get(name);
-    if (abilities || !name.includes('.')) return abilities;
-  }
+  return longestMatch(BY_NAME, fullName);
 }
 
 /** The names that a star import of this module may bring, where any of them matter. */
@@ -91,13 +86,16 @@ export function abilitiesOfWord(word: string, isAttribute: boolean): Ability[] |
   return BY_WORD.get(word) ?? (isAttribute ? BY_ATTRIBUTE.get(word) : undefined);
 }
 
-const PACKAGES = table([
+const PACKAGES = abilityTable([
   [
     [],
     `pytest _pytest mock attr attrs typing_extensions six more_itertools hypothesis freezegun packaging markupsafe
      colorama wcwidth idna sortedcontainers annotated_types pytest_asyncio pytest_mock`,
   ],
-  [['read', 'spawn'], 'sh plumbum pexpect invoke fabric delegator scripttest docker testcontainers xprocess nox tox'],
+  [
+    ['read', 'spawn'],
+    'sh plumbum pexpect invoke fabric delegator scripttest docker testcontainers xprocess nox tox',
+  ],
   [
     ['read', 'import'],
     `django rest_framework celery alembic flask_migrate airflow scrapy hydra sphinx stevedore pluggy venusian pyramid

@@ -110,7 +110,10 @@ class Outliner {
     let isKnown = false;
     if (!isAttribute) {
       code.uses.add(dotted);
-      const origins = this.#origins.get(root) ?? [root, ...this.#starModules.map((module) => `${module}.${root}`)];
+      const origins = this.#origins.get(root) ?? [
+        root,
+        ...this.#starModules.map((module) => `${module}.${root}`),
+      ];
       for (const origin of origins) {
         // Only a builtin is in reach without an import; `glob` or `code` is then someone's variable.
         if (origin === root && !this.#origins.has(root) && !isBuiltin(root, tokens[after]?.text)) continue;
@@ -120,7 +123,8 @@ class Outliner {
     if (isKnown) return after - 1;
     chain.forEach((word, index) => {
       const abilities = abilitiesOfWord(word, isAttribute || index > 0);
-      const narrowed = abilities && index === chain.length - 1 && narrowUse(`.${word}`, tokens, after, this.#programs);
+      const narrowed =
+        abilities && index === chain.length - 1 && narrowUse(`.${word}`, tokens, after, this.#programs);
       for (const ability of (narrowed ? narrowed.can : abilities) ?? []) code.can.add(ability);
     });
     if ((root === 'vars' || root === 'locals' || root === 'dir') && tokens[after + 1]?.text === ')') {

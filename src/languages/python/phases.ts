@@ -65,7 +65,8 @@ export function splitPhases(module: Statement[], phases: Phases): void {
       for (const part of [...items, returns]) if (mayCall(part)) phases.load(part, depth, false);
       return;
     }
-    if (items.some((base) => mayCall(base) || !INERT_BASES.has(chainAt(base, 0).at(-1) ?? ''))) phases.escapes(owner);
+    if (items.some((base) => mayCall(base) || !INERT_BASES.has(chainAt(base, 0).at(-1) ?? '')))
+      phases.escapes(owner);
     visitClassBody(owner, body, depth + 1);
   };
 
@@ -98,7 +99,9 @@ function mayCall(tokens: readonly Token[]): boolean {
   const isPlainValue = isLiteral(value) || value.length === 1;
   const calls = tokens.some(
     ({ text, kind }, at) =>
-      kind === 'template' || text === 'import' || (text === '(' && /[\w)\]]$/.test(tokens[at - 1]?.text ?? '')),
+      kind === 'template' ||
+      text === 'import' ||
+      (text === '(' && /[\w)\]]$/.test(tokens[at - 1]?.text ?? '')),
   );
   return calls || !isPlainValue;
 }
@@ -122,7 +125,9 @@ export function constantNameOf({ tokens, body }: Statement): string | undefined 
   const [target, second, third] = tokens;
   if (body || target?.kind !== 'name' || target.text.startsWith('__')) return undefined;
   const assignment = second?.text === ':' && BUILTIN_TYPES.has(third?.text ?? '') ? 3 : 1;
-  return tokens[assignment]?.text === '=' && isLiteral(tokens.slice(assignment + 1)) ? target.text : undefined;
+  return tokens[assignment]?.text === '=' && isLiteral(tokens.slice(assignment + 1))
+    ? target.text
+    : undefined;
 }
 
 /** A `def` that cannot fail or run anything. */
@@ -133,12 +138,15 @@ function isPlainFunction(statement: Statement, hasLazyAnnotations: boolean): boo
   const isPlainAnnotation = (annotation: Token[]): boolean =>
     hasLazyAnnotations ||
     annotation.length === 0 ||
-    (annotation.length === 1 && (annotation[0]?.kind === 'string' || BUILTIN_TYPES.has(annotation[0]?.text ?? '')));
+    (annotation.length === 1 &&
+      (annotation[0]?.kind === 'string' || BUILTIN_TYPES.has(annotation[0]?.text ?? '')));
   const isPlainParameter = (parameter: Token[]): boolean => {
     const equals = findOutermost(parameter, '=');
     const head = equals < 0 ? parameter : parameter.slice(0, equals);
     const colon = findOutermost(head, ':');
-    return isPlainAnnotation(colon < 0 ? [] : head.slice(colon + 1)) && isLiteral(parameter.slice(head.length + 1));
+    return (
+      isPlainAnnotation(colon < 0 ? [] : head.slice(colon + 1)) && isLiteral(parameter.slice(head.length + 1))
+    );
   };
   return (
     itemsIn(tokens, declaration.open).every(isPlainParameter) &&

@@ -14,7 +14,8 @@ export function projectRoots(tree: FileTree): string[] {
 }
 
 /** The three manifests spell entry points differently, but in each a group's name comes before its targets. */
-const GROUP_OR_TARGET = /(?<commands>(?:console_|gui[_-]|\.)scripts\b)|(?<group>entry[-_]points|poetry\.plugins|^\s*["']?[\w.]+["']?\s*[:=]\s*\[?\s*$)|(?<table>^\[(?!.*(?:entry[-_]points|poetry\.plugins|scripts)))|=\s*["']?(?<target>[A-Za-z_][\w.]*)(?::[\w.]+)?["',\s]*$/gm;
+const GROUP_OR_TARGET =
+  /(?<commands>(?:console_|gui[_-]|\.)scripts\b)|(?<group>entry[-_]points|poetry\.plugins|^\s*["']?[\w.]+["']?\s*[:=]\s*\[?\s*$)|(?<table>^\[(?!.*(?:entry[-_]points|poetry\.plugins|scripts)))|=\s*["']?(?<target>[A-Za-z_][\w.]*)(?::[\w.]+)?["',\s]*$/gm;
 
 /** The modules that the projects offer as plugins, which the host package loads without an import of ours. */
 export function registeredModules(tree: FileTree): string[] {

@@ -20,7 +20,10 @@ export class PythonResolver implements Resolver {
   constructor(tree: FileTree, settings: ImportSettings, suite: Suite) {
     this.#tree = tree;
     // pytest puts the folder above each test's and conftest's package on the path, for the whole session.
-    const loaded = [...testsOf(suite), ...suite.groups.flatMap((group) => group.setupFiles.filter((path) => tree.has(path)))];
+    const loaded = [
+      ...testsOf(suite),
+      ...suite.groups.flatMap((group) => group.setupFiles.filter((path) => tree.has(path))),
+    ];
     const inserted = unique(loaded.map(parentOf)).map((folder) => this.#rootAbove(folder));
     this.#likelyRoots = new Set([...settings.roots, suite.dir, ...tree.once(projectRoots), ...inserted]);
   }
@@ -35,10 +38,26 @@ export class PythonResolver implements Resolver {
 
   submodule(from: string, entry: Import, name: string, isRerouted = false): Import | undefined {
     const { folders } = this.resolve(from, entry, isRerouted);
-    if (!folders?.some((folder) => this.#exists(childOf(folder, name)) || this.#built(childOf(folder, name)).length > 0)) {
+    if (
+      !folders?.some(
+        (folder) => this.#exists(childOf(folder, name)) || this.#built(childOf(folder, name)).length > 0,
+      )
+    ) {
       return undefined;
     }
-    return { specifier: entry.specifier.endsWith('.') ? entry.specifier + name : `${entry.specifier}.${name}` };
+    return {
+      specifier: entry.specifier.endsWith('.') ? entry.specifier + name : `${entry.specifier}.${name}`,
+    };
+  }
+
+  /** `__all__` may list the modules of a package, and a star import then loads them. */
+  loadedByStar({ folders = [] }: Resolution): string[] {
+    return folders.flatMap((folder) => {
+      const listed = this.#tree.checkout.read(initOf(folder))?.match(/^__all__.*/ms)?.[0] ?? '';
+      return [...listed.matchAll(/["'](\w+)["']/g)].flatMap(([, name = '']) =>
+        this.#filesOf(childOf(folder, name)),
+      );
+    });
   }
 
   modulesIn(folder: string): string[] {
@@ -55,19 +74,28 @@ export class PythonResolver implements Resolver {
     const [top = ''] = parts;
     const parents: string[] = [];
     let stems: Stems;
-    let installed: string | undefined;
+    const packages: string[] = [];
     if (level > 0) {
       const start = [place, ...ancestorsOf(place)][level - 1];
-      if (start === undefined) return { files: [], doubt: `imports ${specifier}, which is above the repository` };
+      if (start === undefined)
+        return { files: [], doubt: `imports ${specifier}, which is above the repository` };
       stems = this.#sameNamespace(start);
-      parents.push(...ancestorsOf(start).map(initOf).filter((path) => this.#tree.has(path)));
+      parents.push(
+        ...ancestorsOf(start)
+          .map(initOf)
+          .filter((path) => this.#tree.has(path)),
+      );
     } else {
       const { likely, others } = this.#placesOf(top);
       const isOurs = likely.some((stem) => this.#filesOf(stem).length > 0);
       // Without a likely home, the name is a package that is installed, or one that a path trick finds.
       const searchesFurther = isRerouted || (!isOurs && !STANDARD_LIBRARY.has(top));
-      stems = [...likely, ...(searchesFurther ? others : []).filter((stem) => isRerouted || !this.#isPackage(parentOf(stem)))];
-      if (!isOurs && kind !== 'mention') installed = parts.slice(0, 2).join('.');
+      stems = [
+        ...likely,
+        ...(searchesFurther ? others : []).filter((stem) => isRerouted || !this.#isPackage(parentOf(stem))),
+      ];
+      if (!isOurs && kind !== 'mention' && !STANDARD_LIBRARY.has(top))
+        packages.push(parts.slice(0, 2).join('.'));
       parts.shift();
     }
 
@@ -77,12 +105,16 @@ export class PythonResolver implements Resolver {
       const files = stems.flatMap((stem) => this.#filesOf(stem));
       if (inner.length === 0 && kind === 'mention') return { files, parents, takes: parts[index] };
       parents.push(...files);
-      if (inner.length === 0) return { ...this.#missing(specifier, candidates), parents, package: installed };
+      if (inner.length === 0) return { ...this.#missing(specifier, candidates), parents, packages };
       stems = inner;
     }
     const folders = stems.filter((stem) => this.#tree.hasFolder(stem));
-    const files = stems.flatMap((stem) => (level > 0 && parts.length === 0 ? this.#filesOf(stem).filter((path) => path === initOf(stem)) : this.#filesOf(stem)));
-    return { files, parents, folders, package: installed };
+    const files = stems.flatMap((stem) =>
+      level > 0 && parts.length === 0
+        ? this.#filesOf(stem).filter((path) => path === initOf(stem))
+        : this.#filesOf(stem),
+    );
+    return { files, parents, folders, packages };
   }
 
   /** A module of one of our packages that git does not hold: generated, compiled, or not there at all. */
@@ -93,7 +125,8 @@ export class PythonResolver implements Resolver {
   }
 
   #built(stem: string): string[] {
-    const isIt = (path: string): boolean => path === stem || (path.startsWith(`${stem}.`) && /\.(?:py|so|pyd)$/.test(path));
+    const isIt = (path: string): boolean =>
+      path === stem || (path.startsWith(`${stem}.`) && /\.(?:py|so|pyd)$/.test(path));
     const cython = this.#tree.has(`${stem}.pyx`) ? [`${stem}.pyx`] : [];
     return [...cython, ...this.#tree.ignoredIn(parentOf(stem)).filter(isIt)];
   }
@@ -101,7 +134,10 @@ export class PythonResolver implements Resolver {
   #placesOf(name: string): { likely: Stems; others: Stems } {
     return getOrCreate(this.#tops, name, () => {
       const modules = this.#tree.named(`${name}.py`).map((path) => path.slice(0, -3));
-      const stems = unique([...modules, ...this.#tree.named(name).filter((path) => this.#tree.hasFolder(path))]);
+      const stems = unique([
+        ...modules,
+        ...this.#tree.named(name).filter((path) => this.#tree.hasFolder(path)),
+      ]);
       const isLikely = (stem: string): boolean => this.#likelyRoots.has(parentOf(stem));
       return { likely: stems.filter(isLikely), others: stems.filter((stem) => !isLikely(stem)) };
     });
@@ -115,7 +151,12 @@ export class PythonResolver implements Resolver {
       .map((root) => folder.slice(root ? root.length + 1 : 0));
     const portions = this.#tree
       .named(baseName(folder))
-      .filter((path) => names.some((name) => path.endsWith(name) && this.#likelyRoots.has(path.slice(0, -name.length).replace(/\/$/, ''))));
+      .filter((path) =>
+        names.some(
+          (name) =>
+            path.endsWith(name) && this.#likelyRoots.has(path.slice(0, -name.length).replace(/\/$/, '')),
+        ),
+      );
     return unique([folder, ...portions]);
   }
 

@@ -90,5 +90,7 @@ export function declarationOf({ tokens, body }: Statement): Declaration | undefi
 /** True for the clause `if TYPE_CHECKING:`, which never runs. */
 export function isForTypeCheckers({ tokens, body }: Statement): boolean {
   const isPlainName = tokens.length === 2 || (tokens.length === 4 && tokens[2]?.text === '.');
-  return body !== undefined && isPlainName && tokens[0]?.text === 'if' && tokens.at(-1)?.text === 'TYPE_CHECKING';
+  return (
+    body !== undefined && isPlainName && tokens[0]?.text === 'if' && tokens.at(-1)?.text === 'TYPE_CHECKING'
+  );
 }

@@ -30,7 +30,9 @@ const NUMBER = /0[xob][\da-f_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:e[+-]?\d[\d_]
 const OPERATOR = /(?:\*\*|\/\/|>>|<<|[-+*/%&|^@<>=!:])=?|\.\.\.|[~.]/y;
 const STRING_PREFIX = /^(?:[rubft]|r[bft]|[bft]r)$/i;
 const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
-const PUNCTUATION = new Map([...'()[]{},;'].map((text): [string, Token] => [text, { kind: 'operator', text }]));
+const PUNCTUATION = new Map(
+  [...'()[]{},;'].map((text): [string, Token] => [text, { kind: 'operator', text }]),
+);
 
 export function tokenize(source: string): Line[] {
   return new Scanner(source.replace(/\r\n?/g, '\n')).lines();
@@ -78,7 +80,8 @@ class Scanner {
       if (punctuation) {
         const closer = CLOSERS[character];
         if (closer) awaited.push(closer);
-        else if (')]}'.includes(character) && awaited.pop() !== character) this.#fail(`unmatched ${character}`);
+        else if (')]}'.includes(character) && awaited.pop() !== character)
+          this.#fail(`unmatched ${character}`);
         tokens.push(punctuation);
         this.#at++;
       } else if (character === ' ' || character === '\t' || character === '\f') {
@@ -112,7 +115,10 @@ class Scanner {
       this.#at += 2;
       return { kind: 'operator', text: '->' };
     }
-    return { kind: 'operator', text: this.#match(OPERATOR) ?? this.#fail(`unexpected ${JSON.stringify(character)}`) };
+    return {
+      kind: 'operator',
+      text: this.#match(OPERATOR) ?? this.#fail(`unexpected ${JSON.stringify(character)}`),
+    };
   }
 
   #string(prefix: string): Token {
@@ -127,7 +133,8 @@ class Scanner {
     for (;;) {
       const character = source[this.#at];
       if (character === mark && source.startsWith(quote, this.#at)) break;
-      if (character === undefined || (character === '\n' && quote === mark)) this.#fail('a string is never closed');
+      if (character === undefined || (character === '\n' && quote === mark))
+        this.#fail('a string is never closed');
       if (character === '\\') {
         this.#skipEscape(fields !== undefined, /r/i.test(prefix));
       } else if (fields && character === '{' && source[this.#at + 1] === '{') {

@@ -1,0 +1,146 @@
+// Decides which parts of a module run when it is loaded, and which only when one of its names is used.
+import type * as Oxc from 'oxc-parser';
+import { chainOf, isErased, type Node, nameOf, withoutTypes } from './syntax.ts';
+
+export interface Phases {
+  /** Runs at load, in this order. Import and re-export statements are among them. */
+  steps: Node[];
+  /** Names that are read at load but not called, each with whether it is declared by then. */
+  lookups: [name: string, isDeclared: boolean][];
+  deferred: Deferred[];
+  exports: [exported: string, local: string][];
+}
+
+export interface Deferred {
+  name: string;
+  node: Node;
+  /** The kind of its value. Others may rely on that as they load: that it is hoisted, or can be extended. */
+  shape: string;
+  /** How many steps come before it. */
+  position: number;
+}
+
+/** Test runners lift these out of any function, to the top of the file. */
+const HOISTED_CALL = /\b(?:vi|jest)\s*\.\s*(?:mock|unmock|hoisted)\b/;
+const EMPTY_COLLECTION = /^(?:Weak)?(?:Map|Set)$/;
+
+export function splitPhases({ body, sourceType }: Oxc.Program, text: string): Phases {
+  const splitter = new Splitter();
+  const statements = body.filter((statement) => !isErased(statement));
+  // A script has no exports to tell its names apart by.
+  if (sourceType !== 'module') return { ...splitter.phases, steps: statements };
+  for (const statement of statements) splitter.addStatement(statement);
+  const { phases } = splitter;
+  return HOISTED_CALL.test(text) ? { ...phases, steps: statements } : phases;
+}
+
+class Splitter {
+  readonly phases: Phases = { steps: [], lookups: [], deferred: [], exports: [] };
+  readonly #declared = new Set<string>();
+
+  addStatement(statement: Node): void {
+    const { exports, steps } = this.phases;
+    if (statement.type === 'ExportDefaultDeclaration') {
+      const { declaration } = statement;
+      if (isErased(declaration)) return;
+      const [name] = this.#declare(declaration) ?? [];
+      if (name === undefined) this.#defer('default', declaration, declaration);
+      exports.push(['default', name ?? 'default']);
+    } else if (statement.type === 'ExportNamedDeclaration' && statement.declaration) {
+      const names = isErased(statement.declaration) ? [] : this.#declare(statement.declaration);
+      if (names) for (const name of names) exports.push([name, name]);
+      else steps.push(statement);
+    } else if (statement.type === 'ExportNamedDeclaration' && !statement.source) {
+      for (const specifier of statement.specifiers) {
+        if (!isErased(specifier)) exports.push([nameOf(specifier.exported), nameOf(specifier.local)]);
+      }
+    } else if (!this.#declare(statement)) {
+      steps.push(statement);
+    }
+  }
+
+  /** The names that it declares; undefined where it is no declaration that can be taken apart. */
+  #declare(node: Node): string[] | undefined {
+    if (node.type === 'VariableDeclaration') {
+      if (node.kind.includes('using') || node.declarations.some(({ id }) => id.type !== 'Identifier'))
+        return undefined;
+      return node.declarations.map((declarator) =>
+        this.#defer(chainOf(declarator.id) ?? '', declarator, declarator.init, node.kind),
+      );
+    }
+    const isNamed =
+      node.type === 'FunctionDeclaration' ||
+      node.type === 'ClassDeclaration' ||
+      node.type === 'TSEnumDeclaration';
+    return isNamed && node.id ? [this.#defer(node.id.name, node, node)] : undefined;
+  }
+
+  #defer(name: string, node: Node, value: Node | null, keyword = ''): string {
+    if (value) this.#evaluate(value);
+    const shape = `${keyword} ${value && withoutTypes(value).type}`;
+    this.phases.deferred.push({ name, node, shape, position: this.phases.steps.length });
+    this.#declared.add(name);
+    return name;
+  }
+
+  /** Makes a step of each part of a value that may run code or fail. */
+  #evaluate(value: Node): void {
+    const parts = partsOf(withoutTypes(value));
+    const name = chainOf(value);
+    if (name !== undefined && !name.includes('.')) this.phases.lookups.push([name, this.#declared.has(name)]);
+    else if (parts) for (const part of parts) this.#evaluate(part);
+    else this.phases.steps.push(value);
+  }
+}
+
+/** What building this value evaluates, for a value whose building does nothing else. */
+function partsOf(node: Node): Node[] | undefined {
+  switch (node.type) {
+    case 'Literal':
+    case 'FunctionDeclaration':
+    case 'FunctionExpression':
+    case 'ArrowFunctionExpression':
+      return [];
+    case 'TemplateLiteral':
+      return node.expressions.length === 0 ? [] : undefined;
+    case 'UnaryExpression':
+      return isNumber(node.argument) ? [] : undefined;
+    case 'BinaryExpression':
+      return isNumber(node) ? [] : undefined;
+    case 'ArrayExpression':
+      return node.elements.filter((element) => element !== null);
+    case 'ObjectExpression':
+      return node.properties;
+    case 'Property':
+      return node.computed ? undefined : [node.value];
+    case 'NewExpression':
+      return node.arguments.length === 0 && EMPTY_COLLECTION.test(chainOf(node.callee) ?? '')
+        ? []
+        : undefined;
+    case 'TSEnumDeclaration':
+      return node.body.members.flatMap(({ initializer }) => initializer ?? []);
+    case 'ClassDeclaration':
+    case 'ClassExpression':
+      return node.decorators.length === 0 && node.body.body.every(isQuietMember)
+        ? [node.superClass ?? []].flat()
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function isNumber(node: Node): boolean {
+  if (node.type === 'BinaryExpression')
+    return /^[-+*/]$/.test(node.operator) && isNumber(node.left) && isNumber(node.right);
+  return node.type === 'Literal' && typeof node.value === 'number';
+}
+
+/** A member that runs nothing while its class is defined, and so cannot call the class's methods then. */
+function isQuietMember(member: Oxc.ClassElement): boolean {
+  if (member.type === 'TSIndexSignature') return true;
+  if (member.type === 'StaticBlock' || member.decorators.length > 0) return false;
+  if (member.computed && !chainOf(member.key)?.startsWith('Symbol.')) return false;
+  const { value } = member;
+  if (value && 'params' in value && value.params.some(({ decorators }) => decorators?.length)) return false;
+  return !member.static || !value || /Function|^Literal$/.test(value.type);
+}
