@@ -25,6 +25,16 @@ export class FileTree {
     return this.#indexed().children.has(path);
   }
 
+  /** The path with its symbolic links followed. */
+  realPath(path: string): string {
+    const { links } = this.checkout;
+    for (let link = links.size > 0 ? path : ''; link !== ''; link = parentOf(link)) {
+      const target = links.get(link);
+      if (target !== undefined) return childOf(target, path.slice(link.length + 1));
+    }
+    return path;
+  }
+
   /** The files and folders of this name, anywhere. */
   named(name: string): readonly string[] {
     return this.#indexed().byName.get(name) ?? [];

@@ -26,7 +26,9 @@ export interface Language {
   fallbackName?: string;
   /** The name that stands for the whole module where the module does not define it. */
   wholeName?: string;
-  createResolver(tree: FileTree, settings: ImportSettings, suite: Suite): Resolver;
+  createResolver(tree: FileTree, settings: ImportSettings, suite: Pick<Suite, 'dir' | 'groups'>): Resolver;
+  /** For a language whose resolver lists the standard library among packages. */
+  isStandard?(name: string): boolean;
   /** What an installed package may do with the repository's files. */
   abilitiesOfPackage(name: string): Ability[];
   /** What an imported file that is not of this language, such as a style sheet, may bring in. */

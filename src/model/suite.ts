@@ -28,6 +28,8 @@ export interface Suite {
   leftOut?: string;
   /** Why imports do not show what these tests use. They depend on every file until a rule narrows them. */
   reachesEverything?: string;
+  /** Parts of the repository's test script that are not run with these tests: linters, type checks, `c8`. */
+  skippedSteps?: string[];
   /** Whatever else the runner needs to build its commands. Only the runner reads it. */
   details?: unknown;
 }
@@ -72,7 +74,7 @@ export interface Alias {
   replaces: 'whole' | 'match';
 }
 
-export function testsOf(suite: Suite): string[] {
+export function testsOf(suite: Pick<Suite, 'groups'>): string[] {
   return [...new Set(suite.groups.flatMap((group) => group.tests))];
 }
 

@@ -1,7 +1,19 @@
 import type { Command } from 'commander';
+import { registerDoctor } from './doctor.ts';
+import { registerExplain } from './explain.ts';
 import { registerHistory } from './history.ts';
 import { registerInspect } from './inspect.ts';
 import { registerRecord } from './record.ts';
+import { registerRun } from './run.ts';
+import { registerSelect } from './select.ts';
 
 /** In the order of `--help`. Each imports its operation only when it is invoked, which keeps start-up short. */
-export const COMMANDS: ((program: Command) => void)[] = [registerRecord, registerHistory, registerInspect];
+export const COMMANDS: ((program: Command) => void)[] = [
+  registerRun,
+  registerSelect,
+  registerExplain,
+  registerDoctor,
+  registerRecord,
+  registerHistory,
+  registerInspect,
+];

@@ -35,7 +35,7 @@ export class JsResolver implements Resolver {
   readonly #resolutions = new Map<string, Resolution>();
   readonly #settingsFiles = new Map<unknown, string[]>();
 
-  constructor(tree: FileTree, settings: ImportSettings, suite: Suite) {
+  constructor(tree: FileTree, settings: ImportSettings, suite: Pick<Suite, 'dir' | 'groups'>) {
     this.#tree = tree;
     this.#settings = settings;
     this.#rootDir = suite.dir;

@@ -1,7 +1,7 @@
 import type { Language } from '../language.ts';
 import { compilePython } from './compile.ts';
 import { fingerprintPython } from './fingerprint.ts';
-import { abilitiesOfPackage } from './library.ts';
+import { abilitiesOfPackage, isStandard } from './library.ts';
 import { pythonManifests } from './manifests/index.ts';
 import { outlineExamples, outlinePython } from './outline.ts';
 import { PROJECT_FILES } from './projects.ts';
@@ -20,5 +20,6 @@ export const python: Language = {
   findsNamesByConvention: true,
   fallbackName: '__getattr__',
   createResolver: (tree, settings, suite) => new PythonResolver(tree, settings, suite),
+  isStandard,
   abilitiesOfPackage,
 };

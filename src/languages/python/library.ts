@@ -99,14 +99,18 @@ const PACKAGES = abilityTable([
   [
     ['read', 'import'],
     `django rest_framework celery alembic flask_migrate airflow scrapy hydra sphinx stevedore pluggy venusian pyramid
-     connexion uvicorn gunicorn streamlit nbclient nbconvert papermill IPython behave odoo dagster kedro mypy`,
+     connexion uvicorn gunicorn streamlit nbclient nbconvert papermill IPython behave odoo dagster kedro mypy
+     lazy_loader apipkg`,
   ],
 ]);
 
 /** A package that we know nothing of may open any file. */
 export function abilitiesOfPackage(name: string): Ability[] {
-  const [top = name] = name.split('.');
-  return STANDARD_LIBRARY.has(top) ? [] : (PACKAGES.get(top) ?? ['read']);
+  return isStandard(name) ? [] : (longestMatch(PACKAGES, name) ?? ['read']);
+}
+
+export function isStandard(name: string): boolean {
+  return STANDARD_LIBRARY.has(name.split('.', 1)[0] ?? name);
 }
 
 /** `sys.stdlib_module_names` of Python 3.10 to 3.14, less most private modules. */

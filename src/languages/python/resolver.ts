@@ -17,7 +17,7 @@ export class PythonResolver implements Resolver {
   readonly #resolutions = new Map<string, Resolution>();
   readonly #tops = new Map<string, { likely: Stems; others: Stems }>();
 
-  constructor(tree: FileTree, settings: ImportSettings, suite: Suite) {
+  constructor(tree: FileTree, settings: ImportSettings, suite: Pick<Suite, 'dir' | 'groups'>) {
     this.#tree = tree;
     // pytest puts the folder above each test's and conftest's package on the path, for the whole session.
     const loaded = [
@@ -94,8 +94,7 @@ export class PythonResolver implements Resolver {
         ...likely,
         ...(searchesFurther ? others : []).filter((stem) => isRerouted || !this.#isPackage(parentOf(stem))),
       ];
-      if (!isOurs && kind !== 'mention' && !STANDARD_LIBRARY.has(top))
-        packages.push(parts.slice(0, 2).join('.'));
+      if (!isOurs && kind !== 'mention') packages.push(parts.slice(0, 2).join('.'));
       parts.shift();
     }
 

@@ -1,0 +1,65 @@
+import { askGit, tryGit } from '../checkout/git.ts';
+import {
+  type Branches,
+  isCi,
+  isOnDefaultBranch,
+  type Repository,
+  resolveCommit,
+} from '../checkout/repository.ts';
+
+/** The commit that the change starts from, or why there is none and how to mend that. */
+export type Base = { commit: string; ref: string } | { commit?: undefined; problem: string };
+
+export interface BaseRequest {
+  ref: string | undefined;
+  branches: Branches;
+  /** The default branch's commits whose tests ran to their end, newest first. */
+  completedCommits(): Promise<string[]>;
+}
+
+export async function findBase(repository: Repository, request: BaseRequest): Promise<Base> {
+  if (repository.isShallow) {
+    return {
+      problem:
+        'this clone is shallow, so the change is not known. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`',
+    };
+  }
+  const { branches } = request;
+  const { env } = process;
+  const named = request.ref || env.THRESHER_BASE_REF;
+  if (named) return firstMergeBase(repository, named, [named, `origin/${named}`]);
+  const target = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+  if (target)
+    return firstMergeBase(repository, target, [`refs/remotes/origin/${target}`, `refs/heads/${target}`]);
+  if (isCi() && isOnDefaultBranch(branches))
+    return lastCompleted(repository, await request.completedCommits());
+  if (branches.default === undefined)
+    return { problem: 'no default branch was found. Name the base with --base' };
+  return firstMergeBase(repository, branches.default, branches.defaultRefs);
+}
+
+async function firstMergeBase(repository: Repository, name: string, refs: readonly string[]): Promise<Base> {
+  for (const ref of refs) {
+    const commit = await askGit(repository.root, ['merge-base', '--end-of-options', ref, 'HEAD']);
+    if (commit) return { commit, ref: ref.replace(/^refs\/(?:heads|remotes)\//, '') };
+    if (await resolveCommit(repository, ref)) {
+      return { problem: `${name} and HEAD have no commit in common. Name another base with --base` };
+    }
+  }
+  const branch = name.replace(/^origin\//, '');
+  return {
+    problem: `the base ${name} is not in this clone. Run \`git fetch origin +${branch}:refs/remotes/origin/${branch}\`, or name another with --base`,
+  };
+}
+
+/** The commit before this one will not do: its run may have been cancelled, and its change never tested. */
+async function lastCompleted({ root }: Repository, commits: readonly string[]): Promise<Base> {
+  for (const commit of commits) {
+    const { status } = await tryGit(root, ['merge-base', '--is-ancestor', commit, 'HEAD']);
+    if (status === 0) return { commit, ref: 'the last commit whose tests completed' };
+  }
+  return {
+    problem:
+      'no earlier commit of the default branch has a completed run. Keep THRESHER_STATE_DIR between jobs, or name the base with --base',
+  };
+}

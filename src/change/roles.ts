@@ -1,0 +1,63 @@
+import type { FileRole } from '../model/change.ts';
+import { CONFIG_FILES } from '../model/config.ts';
+import { isGenerated } from '../model/generated.ts';
+import type { Matcher } from '../model/globs.ts';
+import { baseName } from '../model/paths.ts';
+import { isTestSide } from '../model/test-side.ts';
+
+const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
+const RUNS_TESTS = /(?<!la)test|\b(?:jest|tox|nox|playwright|check|ci)\b|uses:\s*["']?\.\//i;
+
+const CI_SETTINGS =
+  /^(?:\.gitlab-ci\.yml|\.gitlab\/ci\/|\.circleci\/|\.buildkite\/|\.ci\/|\.github\/actions\/|\.travis\.yml|(?:azure|bitbucket)-pipelines\.yml)/;
+const TOOLING_NAME = new RegExp(
+  `^(?:${[
+    '(?:Docker|Container|Jenkins)file(?:\\..+)?|.+\\.dockerfile|(?:docker-)?compose(?:\\..+)?\\.ya?ml',
+    '(?:GNU)?makefile|justfile|Taskfile\\.ya?ml|noxfile\\.py|hatch(?:_build\\.py|\\.toml)|MANIFEST\\.in|(?:uv|poetry)\\.toml',
+    '(?:site|user)customize\\.py|CMakeLists\\.txt|meson\\.build|Cargo\\.(?:toml|lock)|binding\\.gyp|flake\\.(?:nix|lock)',
+    '\\.(?:nvmrc|node-version|python-version|tool-versions|envrc|npmrc|yarnrc(?:\\.yml)?|pnp\\.c?js|pnpmfile\\.cjs)|\\.?mise\\.toml',
+    '\\.env(?!.*\\.(?:example|sample|template)$)(?:\\..+)?|\\.(?:babelrc|swcrc|postcssrc|browserslistrc)(?:\\.\\w+)?',
+    '(?:babel|postcss|svelte|next|nuxt)\\.config\\.\\w+|[tj]sconfig(?:\\..+)?\\.json|turbo\\.json|nx\\.json|wrangler\\.(?:toml|jsonc?)',
+  ].join('|')})$`,
+  'i',
+);
+
+const FOREIGN_SOURCE =
+  /\.(?:c|cc|cpp|cxx|h|hpp|cu|mm?|pyx|pxd|pxi|f|f90|rs|go|java|kts?|scala|groovy|cs|swift|zig|rb|php|exs?|proto|thrift|prisma)$/i;
+
+const DOCUMENT = /\.(?:mdx?|markdown|rst|adoc)$/i;
+const DOCUMENT_FOLDER = /(?:^|\/)(?:docs?|documentation|\.changeset|changelog\.d|changes|newsfragments)\//i;
+const IN_DOCUMENTS = /\.(?:mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg|webp|ico|pdf|css)$/i;
+const PROSE_NAME = new RegExp(
+  `^(?:${[
+    '(?:README|CHANGELOG|CHANGES|HISTORY|NEWS|LICEN[SC]E|COPYING|NOTICE|AUTHORS|CONTRIBUT\\w+|CODE_OF_CONDUCT|SECURITY|CODEOWNERS|AGENTS|CLAUDE)(?:[._-][\\w-]+)?\\.(?:md|rst|txt)',
+    'README|CHANGELOG|CHANGES|LICEN[SC]E(?:-\\w+)?|COPYING|NOTICE|AUTHORS|CODEOWNERS|CITATION\\.cff|mkdocs\\.ya?ml|renovate\\.json5?',
+    '\\.(?:editorconfig|gitignore|mailmap|git-blame-ignore-revs|npmignore|flake8|pylintrc|pre-commit-config\\.yaml|readthedocs\\.ya?ml)',
+    '\\.(?:prettier|eslint|stylelint|markdownlint|commitlint)(?:rc|ignore)?(?:\\.\\w+)?|(?:prettier|eslint|stylelint|commitlint)\\.config\\.\\w+',
+    '\\.?(?:ruff\\.toml|mypy\\.ini|codecov\\.ya?ml)|biome\\.jsonc?|pyrightconfig\\.json',
+  ].join('|')})$`,
+  'i',
+);
+const SERVICE_FOLDER = /^\.(?:github|gitlab|husky|devcontainer|claude)\//;
+
+export function isWorkflow(path: string): boolean {
+  return WORKFLOW.test(path);
+}
+
+/** @param texts the versions of the file, needed only for a workflow */
+export function roleOf(path: string, isDeclaredGenerated: Matcher, texts: readonly string[] = []): FileRole {
+  if (isDeclaredGenerated(path)) return 'generated';
+  const name = baseName(path);
+  // Among the tests, a README, a log or a Makefile is more likely a sample than what it looks like.
+  if (isTestSide(path) && !/(?:^|\/)(?:__pycache__|\.pytest_cache)\/|\.DS_Store$/.test(path)) {
+    return /^(?:\.env|[tj]sconfig|\.babelrc|\.swcrc|sitecustomize)/.test(name) ? 'tooling' : 'data';
+  }
+  if (isGenerated(path)) return 'generated';
+  if (isWorkflow(path)) return texts.some((text) => RUNS_TESTS.test(text)) ? 'tooling' : 'prose';
+  if (CI_SETTINGS.test(path) || (TOOLING_NAME.test(name) && !DOCUMENT_FOLDER.test(path))) return 'tooling';
+  const isDocument =
+    (name === path && DOCUMENT.test(name)) || (DOCUMENT_FOLDER.test(path) && IN_DOCUMENTS.test(name));
+  const isService = SERVICE_FOLDER.test(path) && !/\.(?:sh|py|[cm]?[jt]s)$/.test(name);
+  if (isDocument || isService || PROSE_NAME.test(name) || CONFIG_FILES.includes(path)) return 'prose';
+  return FOREIGN_SOURCE.test(name) ? 'foreign' : 'data';
+}

@@ -1,0 +1,34 @@
+import { type Command, Option } from 'commander';
+import { ThresherError } from '../model/errors.ts';
+import type { Caller } from '../operations/workspace.ts';
+import { showProgress } from './terminal.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs an operation for the person at the terminal. Ctrl-C stops it and all that it started. */
+export async function withCaller<Value>(operation: (caller: Caller) => Promise<Value>): Promise<Value> {
+  const controller = new AbortController();
+  const stop = (): void => controller.abort();
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  try {
+    const value = await operation({ cwd: process.cwd(), signal: controller.signal, progress: showProgress });
+    if (controller.signal.aborted) throw new ThresherError('interrupted', 'Interrupted.');
+    return value;
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  }
+}
+
+/** The options that say which change is meant, and whose history. */
+export function addChangeOptions(command: Command): Command {
+  return command
+    .option(
+      '--base <ref>',
+      'compare with the merge base of this ref (default: THRESHER_BASE_REF, or the default branch)',
+    )
+    .option(
+      '--repo <name>',
+      "the repository's name in the history (default: from the origin remote, or the folder)",
+    )
+    .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'));
+}

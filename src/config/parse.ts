@@ -1,0 +1,80 @@
+import { parse, TomlError } from 'smol-toml';
+import * as z from 'zod/mini';
+import type { Config } from '../model/config.ts';
+import { ThresherError } from '../model/errors.ts';
+import { resolveFrom } from '../model/paths.ts';
+
+const text = z.string({ error: 'must be a string' }).check(z.trim(), z.minLength(1, 'must not be empty'));
+// On Windows people type their own separator. Before a bracket or a star, a backslash is an escape.
+const path = z.pipe(
+  text,
+  z.transform((value) => value.replace(/\\(?![[\](){}!?])/g, '/')),
+);
+const globs = z.pipe(
+  z.union([path, z.array(path)], {
+    error: ({ input }) =>
+      input === undefined ? 'is missing' : 'must be a glob or a list of globs, none of them empty',
+  }),
+  z.transform((value) => [value].flat()),
+);
+const folder = z.pipe(
+  z.pipe(
+    path,
+    z.transform((value) => resolveFrom('', value)),
+  ),
+  z.string({ error: 'must be a folder inside the repository' }),
+);
+
+function table<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `has the unknown key "${issue.keys[0]}". The keys are ${Object.keys(shape).join(', ')}`
+        : 'must be a table',
+  });
+}
+
+function schemaFor(runners: readonly string[]) {
+  const runner = table({
+    name: z.enum(runners, { error: `must be one of ${runners.join(', ')}` }),
+    dir: z._default(folder, ''),
+    command: z.optional(text),
+    enabled: z._default(z.boolean({ error: 'must be true or false' }), true),
+  });
+  return table({
+    always_run: z._default(globs, []),
+    generated: z._default(globs, []),
+    known_flaky: z._default(globs, []),
+    depends: z._default(
+      z.array(table({ tests: globs, on: globs }), { error: 'must be written [[depends]]' }),
+      [],
+    ),
+    runner: z._default(z.array(runner, { error: 'must be written [[runner]]' }), []),
+  });
+}
+
+export function parseConfig(file: string, content: string, runners: readonly string[]): Config {
+  const result = schemaFor(runners).safeParse(parseToml(file, content));
+  if (!result.success) {
+    const [{ path, message } = { path: [], message: '' }] = result.error.issues;
+    const place = path
+      .map((key) => (typeof key === 'number' ? `[${key + 1}]` : `.${String(key)}`))
+      .join('')
+      .slice(1);
+    throw new ThresherError('bad_config', `${file}${place && `: ${place}`} ${message}.`);
+  }
+  const { always_run, generated, known_flaky, depends, runner } = result.data;
+  return { alwaysRun: always_run, generated, knownFlaky: known_flaky, depends, runners: runner };
+}
+
+function parseToml(file: string, content: string): unknown {
+  try {
+    return parse(content);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = content.includes('\0')
+      ? 'it is not saved as UTF-8'
+      : error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw new ThresherError('bad_config', `${file}, line ${error.line}, is not valid TOML: ${cause}.`);
+  }
+}

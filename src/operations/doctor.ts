@@ -1,0 +1,139 @@
+import { isWorkflow, roleOf } from '../change/roles.ts';
+import { buildGraphs } from '../graph/build.ts';
+import { FileTree } from '../languages/file-tree.ts';
+import { languageOfManifest } from '../languages/index.ts';
+import { globMatcher } from '../model/globs.ts';
+import { type Suite, suiteLabel, testsOf } from '../model/suite.ts';
+import { type BlindSpot, findBlindSpots } from '../selection/blind-spots.ts';
+import { projectOf } from '../selection/projects.ts';
+import { storePath } from '../store/open.ts';
+import { shellQuote } from '../system/shell.ts';
+import { projectFolders, type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
+import { askStore, type Caller } from './workspace.ts';
+
+export interface Diagnosis {
+  repo: string;
+  root: string;
+  config: string | null;
+  base: { ref: string; commit: string } | null;
+  store: string;
+  suites: { runner: string; dir: string; command: string; test_files: number }[];
+  /** What is missing, each with its fix. */
+  problems: string[];
+  /** A change to one of these runs every test of its suite or project. */
+  full_run_files: { file: string; selects: string; why: string }[];
+  /** Code that makes tests run on changes that they do not import, the widest first. */
+  blind_spots: BlindSpot[];
+  /** Rules for `.thresher.toml` that would narrow the selection, if what they state is true. */
+  suggestions: { when: string; rule: string }[];
+}
+
+export async function doctor(request: SurveyRequest, caller: Caller): Promise<Diagnosis> {
+  const survey = await takeSurvey(request, caller);
+  const { repository, base, suites, sources } = survey;
+  const tree = new FileTree(survey.checkout);
+  const graphs = suites
+    .filter(({ leftOut }) => !leftOut)
+    .flatMap((suite) => buildGraphs(suite, tree, sources));
+  sources.save();
+  const fullRunFiles = findFullRunFiles(survey, tree);
+  const storeProblem = await askStore(repository, async () => []).catch((error: Error) => [error.message]);
+  return {
+    repo: await survey.repoName(),
+    root: repository.root,
+    config: survey.head.file ?? null,
+    base: base.commit === undefined ? null : base,
+    store: storePath(repository.stateDir),
+    suites: suites.map((suite) => ({
+      runner: suite.runner,
+      dir: suite.dir,
+      command: suite.command.map(shellQuote).join(' '),
+      test_files: testsOf(suite).length,
+    })),
+    problems: [
+      ...(suites.length === 0
+        ? ['No tests were found. Name their runner in a [[runner]] table of .thresher.toml.']
+        : []),
+      ...(base.commit === undefined ? [`Everything runs, because ${base.problem}.`] : []),
+      ...suites.flatMap(problemsOf),
+      ...(storeProblem ?? []),
+    ],
+    full_run_files: fullRunFiles,
+    blind_spots: findBlindSpots(graphs),
+    suggestions: suggestRules(survey, fullRunFiles),
+  };
+}
+
+function problemsOf(suite: Suite): string[] {
+  const label = suiteLabel(suite);
+  const doubts = new Set(suite.groups.map(({ imports }) => imports.doubt));
+  return [
+    suite.unavailable && `Cannot run ${label}: ${suite.unavailable}.`,
+    suite.leftOut && `${label} is left out: ${suite.leftOut}.`,
+    ...[suite.doubt, ...doubts].map((doubt) => doubt && `${label} always runs whole, because ${doubt}.`),
+  ].filter((problem): problem is string => Boolean(problem));
+}
+
+const WHY = { tooling: 'tooling', foreign: 'in a language that thresher does not read' };
+
+function findFullRunFiles({ checkout, suites, head }: Survey, tree: FileTree): Diagnosis['full_run_files'] {
+  const files = new Map<string, Diagnosis['full_run_files'][number]>();
+  const projects = projectFolders(tree, suites);
+  const isDeclaredGenerated = globMatcher(head.config.generated);
+  for (const file of checkout.files.keys()) {
+    const role = roleOf(file, isDeclaredGenerated, isWorkflow(file) ? [checkout.read(file) ?? ''] : []);
+    if ((role !== 'tooling' && role !== 'foreign') || languageOfManifest(file)) continue;
+    const project = projectOf(file, projects);
+    files.set(file, { file, selects: project ? `the project in ${project}` : 'every test', why: WHY[role] });
+  }
+  for (const suite of suites.filter(({ leftOut }) => !leftOut)) {
+    const shared =
+      suite.groups[0]?.setupFiles.filter((file) =>
+        suite.groups.every(({ setupFiles }) => setupFiles.includes(file)),
+      ) ?? [];
+    for (const file of [...shared, ...suite.configFiles].filter((file) => tree.has(file))) {
+      files.set(file, {
+        file,
+        selects: `all of ${suiteLabel(suite)}`,
+        why: shared.includes(file) ? 'set-up for every test' : 'runner configuration',
+      });
+    }
+  }
+  return [...files.values()];
+}
+
+function suggestRules(
+  { suites, head }: Survey,
+  fullRunFiles: Diagnosis['full_run_files'],
+): Diagnosis['suggestions'] {
+  const suggestions: Diagnosis['suggestions'] = [];
+  const ruled = head.config.depends.map(({ tests }) => globMatcher(tests));
+  for (const suite of suites.filter(({ reachesEverything, leftOut }) => reachesEverything && !leftOut)) {
+    const tests = testsOf(suite).filter((test) => !ruled.some((matches) => matches(test)));
+    if (tests.length === 0) continue;
+    suggestions.push({
+      when: `${suiteLabel(suite)} runs on every change. If its tests use only a part of the repository`,
+      rule: `[[depends]]\ntests = ${JSON.stringify(globsFor(tests))}\non = ["<the folder of the app>/**"]`,
+    });
+  }
+  const foreign = fullRunFiles.filter(({ why }) => why === WHY.foreign).map(({ file }) => file);
+  if (foreign.length > 0) {
+    const globs = JSON.stringify(globsFor(foreign));
+    suggestions.push({
+      when: 'If only some tests, or none, use the sources in other languages',
+      rule: `generated = ${globs}\n[[depends]]\ntests = ["<those tests>"]\non = ${globs}`,
+    });
+  }
+  return suggestions;
+}
+
+/** One glob for each top folder and ending. */
+function globsFor(files: readonly string[]): string[] {
+  return [
+    ...new Set(
+      files.map((file) =>
+        file.replace(/^([^/]+\/)?(?:.*\/)?[^/.]*/, (_, top = '') => (top ? `${top}**/*` : '*')),
+      ),
+    ),
+  ];
+}

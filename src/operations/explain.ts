@@ -1,0 +1,65 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { toRepositoryPath } from '../checkout/checkout.ts';
+import { changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
+import { unique } from '../model/collections.ts';
+import { ThresherError } from '../model/errors.ts';
+import type { Evidence } from '../model/selection.ts';
+import { suiteLabel, testsOf } from '../model/suite.ts';
+import { counted, listed } from '../model/wording.ts';
+import { makePlan, type Plan, type PlanRequest } from './plan.ts';
+import { SKIP_REASON } from './select.ts';
+import type { Caller } from './workspace.ts';
+
+export interface Explanation {
+  file: string;
+  selected: boolean;
+  evidence: Evidence | null;
+  reason: string;
+  /** From the change to the test. */
+  chain: string[];
+  /** What each changed file amounts to. */
+  changes: { file: string; summary: string }[];
+}
+
+export async function explain(test: string, request: PlanRequest, caller: Caller): Promise<Explanation> {
+  const plan = await makePlan(request, caller);
+  const file = findTest(plan, test);
+  const changes = plan.changes.map((change) => ({ file: change.path, summary: summaryOf(change) }));
+  const cause = plan.selection.suites.find(({ selected }) => selected.has(file))?.selected.get(file);
+  if (cause) return { file, selected: true, ...cause, changes };
+  const idle = plan.survey.suites.find((suite) => suite.leftOut && testsOf(suite).includes(file));
+  const reason = idle ? `${suiteLabel(idle)} is left out: ${idle.leftOut}` : SKIP_REASON;
+  return { file, selected: false, evidence: null, reason, chain: [], changes };
+}
+
+/** By a path from here or from the root, a test's ID, or any part of a path that only one file has. */
+function findTest({ survey }: Plan, test: string): string {
+  const tests = unique(survey.suites.flatMap(testsOf));
+  const given = (test.split('::', 1)[0] ?? '').replaceAll('\\', '/');
+  const fromHere = toRepositoryPath(survey.repository.root, resolve(realpathSync(survey.cwd), given));
+  const exact = [fromHere, given].find((path) => path !== undefined && tests.includes(path));
+  const matches = exact ? [exact] : tests.filter((path) => path.toLowerCase().includes(given.toLowerCase()));
+  const [only] = matches;
+  if (only !== undefined && matches.length === 1) return only;
+  throw new ThresherError(
+    'usage',
+    matches.length === 0
+      ? `"${test}" is no test file that a runner here would run. \`thresher select --all --json\` lists them.`
+      : `"${test}" fits ${counted(matches.length, 'test file')}: ${listed(matches)}. Give more of the path.`,
+  );
+}
+
+function summaryOf(change: FileChange): string {
+  const { code, manifest, role, status } = change;
+  if (manifest)
+    return (
+      listed(unique(manifest.effects.map(({ reason }) => reason))) || 'changed in no key that tests depend on'
+    );
+  if (!code) return `${verbOf(change)} (${role})`;
+  if (code.problem || status !== 'edited') return code.problem ?? verbOf(change);
+  if (code.load) return 'changed in what runs when it is loaded';
+  // The other names are a language's own marks, such as `export total`.
+  if (changesBehaviour(code)) return `changed in ${listed(code.names.filter((name) => !name.includes(' ')))}`;
+  return code.types ? 'changed in types only' : 'changed in comments or layout only';
+}

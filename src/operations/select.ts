@@ -1,0 +1,77 @@
+import { realpathSync } from 'node:fs';
+import { toRepositoryPath } from '../checkout/checkout.ts';
+import { relativeTo } from '../model/paths.ts';
+import { type Evidence, filesToRun, needsRunning, type Selection } from '../model/selection.ts';
+import { runnerOf } from '../runners/index.ts';
+import { rankTests } from '../selection/rank.ts';
+import { shellQuote } from '../system/shell.ts';
+import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
+import type { Caller } from './workspace.ts';
+
+export interface SelectionReport {
+  mode: 'full' | 'selective';
+  reason: string;
+  tests: { file: string; rank: number; evidence: Evidence; reason: string; runner: string }[];
+  /** A POSIX shell script, to be run from the folder that thresher was started in. */
+  command: string;
+  skipped: { file: string; reason: string }[];
+  /** A suite that runs `whole` may hold tests that are not listed. */
+  suites: { runner: string; dir: string; selected: number; total: number; whole: string | null }[];
+  base: string | null;
+  changed_files: string[];
+  warnings: string[];
+}
+
+export const SKIP_REASON = 'nothing that it imports or can read has changed';
+
+export async function select(request: PlanRequest, caller: Caller): Promise<SelectionReport> {
+  const plan = await makePlan(request, caller);
+  checkRunnable(plan);
+  return reportOf(plan);
+}
+
+export function reportOf({ survey, selection, changes, warnings }: Plan): SelectionReport {
+  const { mode, reason, suites } = selection;
+  const here = toRepositoryPath(survey.repository.root, realpathSync(survey.cwd)) ?? '';
+  return {
+    mode,
+    reason,
+    tests: rankTests(selection).map(({ file, evidence, reason, suite }, index) => ({
+      file,
+      rank: index + 1,
+      evidence,
+      reason,
+      runner: suite.runner,
+    })),
+    command: scriptFor(selection, here),
+    skipped: suites.flatMap(({ skipped }) => skipped.map((file) => ({ file, reason: SKIP_REASON }))),
+    suites: suites.map(({ suite: { runner, dir }, selected, skipped, whole }) => ({
+      runner,
+      dir,
+      selected: selected.size,
+      total: selected.size + skipped.length,
+      whole: whole ?? null,
+    })),
+    base: survey.base.commit ?? null,
+    changed_files: changes.map(({ path }) => path),
+    warnings,
+  };
+}
+
+/** Safe under `eval` too: it neither exits nor changes the shell's folder. */
+function scriptFor({ suites }: Selection, here: string): string {
+  const lines = suites.filter(needsRunning).flatMap((part) => {
+    const { suite } = part;
+    const runner = runnerOf(suite);
+    const files = filesToRun(part);
+    const variables = Object.entries(suite.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
+    const folder = relativeTo(here, suite.dir).replace(/^(?!\.\.?(?:\/|$))/, './');
+    return runner.commands(suite, files).map((argv) => {
+      const command = [...variables, ...argv.map(shellQuote)].join(' ');
+      const placed = folder === '.' ? command : `(cd ${shellQuote(folder)} && ${command})`;
+      return files && runner.emptyStatus ? `${placed} || test $? = ${runner.emptyStatus}` : placed;
+    });
+  });
+  if (lines.length <= 1) return lines[0] ?? 'true';
+  return ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
+}

@@ -1,0 +1,47 @@
+import { type Checkout, readCheckout } from '../checkout/checkout.ts';
+import { type Branches, openRepository, type Repository, readBranches } from '../checkout/repository.ts';
+import { hasStore, openStore } from '../store/open.ts';
+import type { Store } from '../store/store.ts';
+
+/** What every operation on a checkout is given by its caller. */
+export interface Caller {
+  cwd: string;
+  signal: AbortSignal;
+  /** Says what is going on during long work. Each message replaces the last. */
+  progress(message: string): void;
+}
+
+export interface Workspace extends Caller {
+  repository: Repository;
+  branches: Branches;
+  /** Still being listed, so that other git commands can run beside it. */
+  checkout: Promise<Checkout>;
+}
+
+export async function openWorkspace(caller: Caller): Promise<Workspace> {
+  const repository = await openRepository(caller.cwd);
+  const checkout = readCheckout(repository);
+  // Whoever awaits it gets its error; until then the error must not count as unhandled.
+  checkout.catch(() => {});
+  return { ...caller, repository, checkout, branches: await readBranches(repository) };
+}
+
+export async function withStore<Value>(
+  { stateDir }: Repository,
+  use: (store: Store) => Promise<Value>,
+): Promise<Value> {
+  const store = await openStore(stateDir);
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}
+
+/** Undefined where nothing was ever stored. */
+export async function askStore<Value>(
+  repository: Repository,
+  ask: (store: Store) => Promise<Value>,
+): Promise<Value | undefined> {
+  return hasStore(repository.stateDir) ? withStore(repository, ask) : undefined;
+}

@@ -1,0 +1,98 @@
+// Applies every kind of evidence to one graph, the most direct first.
+import type { Graph } from '../graph/graph.ts';
+import { changesBehaviour, type FileChange } from '../model/change.ts';
+import type { Cause } from '../model/selection.ts';
+import type { Suite } from '../model/suite.ts';
+import { isNamedAsTest, isTestSide } from '../model/test-side.ts';
+import { selectByCode } from './by-code.ts';
+import { selectByDoubt, selectByInspection } from './by-doubt.ts';
+import {
+  selectByData,
+  selectByListing,
+  selectByName,
+  selectByOwnership,
+  selectByPointing,
+} from './by-reading.ts';
+import { selectByPackages, selectByProject } from './by-settings.ts';
+import { Findings, seedsOf } from './findings.ts';
+
+/** What holds for the whole repository. */
+export interface Surroundings {
+  changes: readonly FileChange[];
+  /** The folders of its projects. */
+  projects: ReadonlySet<string>;
+  isTest(path: string): boolean;
+  isLoadedByAnyTest(path: string): boolean;
+}
+
+const SNAPSHOT = /\.(?:snap|ambr|snapshot)$/;
+
+export function affectedTests(graph: Graph, suite: Suite, surroundings: Surroundings): Map<string, Cause> {
+  const { changes, projects } = surroundings;
+  const findings = new Findings(graph);
+  const pathsOf = (matches: (change: FileChange) => boolean): string[] =>
+    changes.filter(matches).map(({ path }) => path);
+  const all = pathsOf(() => true);
+  const isTest = ({ path, status }: FileChange): boolean =>
+    surroundings.isTest(path) || (status === 'deleted' && isNamedAsTest(path));
+
+  selectByCode(findings, changes);
+  selectByPackages(findings, suite, changes);
+  selectByName(findings, all);
+  const data = pathsOf((change) => !isTest(change) && isData(change, suite, surroundings));
+  const owned = selectByOwnership(findings, data);
+  selectByProject(findings, suite, changes, projects);
+  const ambient = graph.checksTypes && changes.find(({ code }) => code?.isAmbient && code.types);
+  if (ambient)
+    findings.select(
+      'config',
+      seedsOf(graph.tests.values(), () => `is type-checked against ${ambient.path}, which changed`),
+    );
+  if (findings.isComplete) return findings.causes;
+
+  const readable = [
+    ...data.filter((path) => !(owned.has(path) && SNAPSHOT.test(path))),
+    ...findings.affectedFixtures,
+  ];
+  selectByName(findings, findings.affectedFixtures);
+  selectByData(findings, readable, suite.dir, projects);
+  selectByPointing(findings, all);
+  const [any] = pathsOf(({ role }) => role !== 'generated');
+  const isBehaviour = (change: FileChange): boolean =>
+    altersBehaviour(change) && !(owned.has(change.path) && SNAPSHOT.test(change.path));
+  const [behaviour] = [...pathsOf(isBehaviour), ...readable];
+  const [outsideTests] = [...pathsOf((change) => isBehaviour(change) && !isTest(change)), ...readable];
+  selectByDoubt(findings, { any: any ?? behaviour, behaviour, outsideTests });
+  if (any !== undefined) selectByListing(findings, any);
+  selectByInspection(
+    findings,
+    'peek',
+    pathsOf(({ code }) => code !== undefined && changesBehaviour(code)),
+  );
+  selectByInspection(
+    findings,
+    'source',
+    pathsOf(({ code }) => code !== undefined),
+  );
+  return findings.causes;
+}
+
+/** Source counts as data for the tests of other languages, and where no test imports it. */
+function isData(
+  { path, role, code, manifest }: FileChange,
+  suite: Suite,
+  { isLoadedByAnyTest }: Surroundings,
+): boolean {
+  if (role === 'generated' || role === 'prose') return false;
+  const isSample = isTestSide(path);
+  if (manifest) return isSample;
+  if (!code) return true;
+  if (code.language === suite.language && isLoadedByAnyTest(path)) return false;
+  return isSample || changesBehaviour(code);
+}
+
+function altersBehaviour({ role, code, manifest }: FileChange): boolean {
+  if (manifest) return manifest.effects.length > 0;
+  if (role === 'prose') return false;
+  return code ? changesBehaviour(code) : role !== 'generated';
+}

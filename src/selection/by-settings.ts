@@ -1,0 +1,76 @@
+// Tests that a manifest, a lockfile or a project's tooling can affect.
+import type { Node } from '../graph/graph.ts';
+import { LANGUAGES } from '../languages/index.ts';
+import { type FileChange, verbOf } from '../model/change.ts';
+import type { PackageEffect } from '../model/manifest.ts';
+import { isInside } from '../model/paths.ts';
+import type { Suite } from '../model/suite.ts';
+import type { Findings, Seeds } from './findings.ts';
+import { nodesInside, projectOf } from './projects.ts';
+
+export function selectByPackages(findings: Findings, suite: Suite, changes: readonly FileChange[]): void {
+  const seeds: Seeds = new Map();
+  for (const { path, manifest } of changes) {
+    for (const effect of manifest?.language === suite.language ? manifest.effects : []) {
+      if (effect.kind !== 'package') continue;
+      const [nodes, how] = usersOf(findings, suite, effect);
+      for (const node of nodes)
+        if (!seeds.has(node)) seeds.set(node, `${how} ${effect.name}, and ${path} ${effect.reason}`);
+    }
+  }
+  findings.select('package', seeds);
+}
+
+function usersOf({ graph }: Findings, suite: Suite, effect: PackageEffect): [nodes: Node[], how: string] {
+  const { dir, name, importNames, role } = effect;
+  if (role === 'types')
+    return [graph.checksTypes ? nodesInside(graph, dir, suite.dir) : [], 'is type-checked against'];
+  const isTool = [name, ...(importNames ?? [])].some((known) => suite.toolPackages.includes(known));
+  if (role === 'plugin' || isTool) return [nodesInside(graph, dir, suite.dir), 'runs under'];
+
+  // The suite's own manifest supplies packages to all the code that its tests load, wherever that lies.
+  const isSupplied = (node: Node): boolean => isInside(suite.dir, dir) || isInside(node.file, dir);
+  const importersOf = (matches: (imported: string) => boolean): Node[] =>
+    [...graph.importers].flatMap(([imported, nodes]) => (matches(imported) ? nodes.filter(isSupplied) : []));
+  const importers = importersOf(
+    (imported) => importNames?.some((known) => overlap(imported, known)) ?? false,
+  );
+  if (importNames && (importers.length > 0 || role === 'library')) return [importers, 'imports'];
+  return [
+    importersOf((imported) => !LANGUAGES[suite.language].isStandard?.(imported)),
+    'uses packages that may load',
+  ];
+}
+
+/** One is the other, or a module inside it. */
+function overlap(one: string, other: string): boolean {
+  const [short, long] = one.length < other.length ? [one, other] : [other, one];
+  return long.startsWith(short) && /^(?:[./]|$)/.test(long.slice(short.length));
+}
+
+export function selectByProject(
+  findings: Findings,
+  suite: Suite,
+  changes: readonly FileChange[],
+  projects: ReadonlySet<string>,
+): void {
+  const reasons = new Map<string, string>();
+  for (const change of changes) {
+    const { path, role, manifest } = change;
+    for (const effect of manifest?.language === suite.language ? manifest.effects : []) {
+      if (effect.kind === 'project') reasons.set(effect.dir, `${path} ${effect.reason}`);
+    }
+    if (manifest || (role !== 'tooling' && role !== 'foreign')) continue;
+    const what =
+      role === 'tooling'
+        ? 'which sets up how it is built or tested'
+        : 'whose language thresher does not read';
+    reasons.set(projectOf(path, projects), `${path}, ${what}, ${verbOf(change)}`);
+  }
+  const seeds: Seeds = new Map();
+  for (const [dir, reason] of reasons) {
+    for (const node of nodesInside(findings.graph, dir, suite.dir))
+      seeds.set(node, `depends on the project in which ${reason}`);
+  }
+  findings.select('config', seeds);
+}

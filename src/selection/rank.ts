@@ -1,0 +1,20 @@
+import { type Cause, EVIDENCE, type Selection } from '../model/selection.ts';
+import type { Suite } from '../model/suite.ts';
+
+export interface RankedTest extends Cause {
+  file: string;
+  suite: Suite;
+}
+
+/** The selected tests, those that the change reaches most directly first. */
+export function rankTests({ suites }: Selection): RankedTest[] {
+  const tests = suites.flatMap(({ suite, selected }) =>
+    [...selected].map(([file, cause]) => ({ ...cause, file, suite })),
+  );
+  return tests.sort(
+    (one, other) =>
+      EVIDENCE.indexOf(one.evidence) - EVIDENCE.indexOf(other.evidence) ||
+      one.chain.length - other.chain.length ||
+      (one.file < other.file ? -1 : Number(one.file > other.file)),
+  );
+}
