@@ -1,0 +1,28 @@
+import type { Suite } from '../../model/suite.ts';
+import { fitCommandLines } from '../../system/shell.ts';
+import { detailsOf, pathArgument } from '../js/details.ts';
+import { withoutOptions } from '../js/options.ts';
+
+export type Reporter = [name: string, options: object];
+
+export interface JestDetails {
+  hasThresholds: boolean;
+  /** Those of the config; absent where it names none. */
+  reporters?: Reporter[];
+}
+
+export function namingCommands(suite: Suite, files: readonly string[]): string[][] {
+  const command = partialCommand(suite);
+  return batchesOf(suite, command, files).map((batch) => [...command, ...batch]);
+}
+
+export function partialCommand(suite: Suite): string[] {
+  if (!detailsOf<JestDetails>(suite).hasThresholds) return suite.command;
+  return [...withoutOptions(suite.command, /^$/, /^--coverage-?[tT]hreshold$/), '--coverageThreshold={}'];
+}
+
+/** The flag stands right before the paths, where it also ends an option that takes a list. */
+export function batchesOf(suite: Suite, fixed: readonly string[], files: readonly string[]): string[][] {
+  const paths = files.map((file) => pathArgument(suite, file));
+  return fitCommandLines(fixed, paths).map((batch) => ['--runTestsByPath', ...batch]);
+}

@@ -1,0 +1,11 @@
+import { commandsWith } from '../js/details.ts';
+import { whereUsed } from '../js/markers.ts';
+import type { Runner } from '../runner.ts';
+import { namingCommands } from './commands.ts';
+
+export const jest: Runner = {
+  name: 'jest',
+  findSuites: whereUsed('jest', () => import('./suites.ts')),
+  commands: commandsWith(namingCommands),
+  run: async (suite, request) => (await import('./run.ts')).run(suite, request),
+};

@@ -1,0 +1,114 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '../../model/collections.ts';
+import { childOf } from '../../model/paths.ts';
+import { testId } from '../../model/result.ts';
+import { type Suite, testsOf } from '../../model/suite.ts';
+import { listed } from '../../model/wording.ts';
+import { type Exit, runAttached } from '../../system/process.ts';
+import type { RunRequest, SuiteRun } from '../runner.ts';
+import { type Command, detailsOf } from './details.ts';
+import { scriptEnv } from './environment.ts';
+import { type ProbeEvent, readEvents, toResults, unfinished } from './events.ts';
+
+/** One start of the runner, with its probe placed in `folder`. */
+export type Batch = (folder: string) => { argv: string[]; env?: Record<string, string> };
+
+/** Arguments with which the user tells a runner to leave files out. */
+const NARROWS =
+  /^(?:-[ofgG]|--(?:shard|test-shard|projects?|select-?projects|ignore-?projects|test-?path-?\w*-?patterns?|exclude|changed|only-?changed|changed-?since|only-?failures|last-failed|grep|grep-invert))(?:=|$)/i;
+
+/** Several packages may share the build step of their workspace's root. One signal stands for one run. */
+const preparedBySignal = new WeakMap<AbortSignal, Map<string, Exit>>();
+
+export async function runBatches(suite: Suite, request: RunRequest, batches: Batch[]): Promise<SuiteRun> {
+  if (batches.length === 0) return { results: [], reportedFiles: [], status: 0 };
+  const failure = await prepare(suite, request);
+  if (failure) return failure;
+  const events: ProbeEvent[][] = [];
+  let status = 0;
+  let incomplete: string | undefined;
+  for (const [index, batch] of batches.entries()) {
+    const folder = join(realpathSync(request.scratchDir), String(index));
+    mkdirSync(folder);
+    const { argv, env } = batch(folder);
+    const exit = await start(suite, request, { argv, dir: suite.dir, env: { ...suite.env, ...env } });
+    // Runners report paths under their real working folder.
+    const own = readEvents(folder, realpathSync(request.root));
+    const end = own.find((event) => event.kind === 'finished');
+    const saidNothing = own.length === 0 && exit.status === 0 && narrows(request.args);
+    if (!end && !saidNothing) incomplete ??= `${suite.runner} ${ending(exit)} before it finished`;
+    incomplete ??= end?.stopped;
+    status ||= exit.status;
+    events.push(own);
+  }
+  const all = events.flat();
+  const ended = all.flatMap((event) => (event.kind === 'ended' ? [event.file] : []));
+  const reported = new Set([...ended, ...unfinished(all)]);
+  const missing = (request.files ?? testsOf(suite)).filter((file) => !reported.has(file));
+  const wasToldToLeave = !incomplete && narrows(request.args);
+  if (missing.length > 0 && !wasToldToLeave) incomplete ??= `${suite.runner} did not run ${listed(missing)}`;
+  return {
+    results: toResults(all),
+    reportedFiles: unique([...reported, ...(wasToldToLeave ? missing : [])]).sort(),
+    status,
+    ...(incomplete && { incomplete }),
+  };
+}
+
+/** For a command that no probe fits into. Its exit status is its one result. */
+export async function runWhole(
+  suite: Suite,
+  request: RunRequest,
+  name: string,
+  args = request.args,
+): Promise<SuiteRun> {
+  const failure = await prepare(suite, request);
+  if (failure) return failure;
+  const argv = [...(detailsOf(suite).whole ?? suite.command), ...args];
+  const began = performance.now();
+  const exit = await start(suite, request, { argv, dir: suite.dir, env: suite.env });
+  const file = childOf(suite.dir, 'package.json');
+  const result = { id: testId(file, name), file, durationMs: performance.now() - began };
+  const message = `\`${argv.join(' ')}\` ${ending(exit)}`;
+  return {
+    results: [
+      exit.status === 0
+        ? { ...result, outcome: 'passed' }
+        : { ...result, outcome: exit.problem ? 'errored' : 'failed', message },
+    ],
+    reportedFiles: [],
+    status: exit.status,
+    ...(exit.problem && { incomplete: message }),
+  };
+}
+
+async function prepare(suite: Suite, request: RunRequest): Promise<SuiteRun | undefined> {
+  const prepared = preparedBySignal.get(request.signal) ?? new Map<string, Exit>();
+  preparedBySignal.set(request.signal, prepared);
+  const { before } = detailsOf(suite);
+  for (const [index, step] of before.entries()) {
+    const key = JSON.stringify([request.root, before.slice(0, index + 1)]);
+    const exit = (step.dir !== suite.dir && prepared.get(key)) || (await start(suite, request, step));
+    prepared.set(key, exit);
+    if (exit.status === 0) continue;
+    const incomplete = `\`${step.argv.join(' ')}\`, which the test script runs first, ${ending(exit)}`;
+    return { results: [], reportedFiles: [], status: exit.status, incomplete };
+  }
+  return undefined;
+}
+
+function start(suite: Suite, { root, signal }: RunRequest, { argv, dir, env }: Command): Promise<Exit> {
+  const given = { ...detailsOf(suite).packageEnv, ...env };
+  return runAttached({ argv, cwd: join(root, dir), env: scriptEnv(root, dir, given), signal });
+}
+
+function ending({ status, problem }: Exit): string {
+  return problem ?? `exited with ${status}`;
+}
+
+function narrows(args: readonly string[]): boolean {
+  return args.some(
+    (arg, at) => NARROWS.test(arg) || (!arg.startsWith('-') && !/^-[^=]*$/.test(args[at - 1] ?? '')),
+  );
+}
