@@ -61,11 +61,15 @@ export function toResults(events: readonly ProbeEvent[]): TestResult[] {
     }),
   );
   const results: TestResult[] = [];
-  const wholeFiles = new Set<string>();
-  for (const { file, project, name, outcome, ms = 0, message, wasRetried } of [...reported, ...lost]) {
-    // As in a JUnit report, a file has one result of its own, whatever the project.
-    if (name === '' && wholeFiles.has(file)) continue;
-    if (name === '') wholeFiles.add(file);
+  // As in a JUnit report, a file has one result of its own, whatever the project: its first failure.
+  const ownResults = new Map<string, ResultEvent>();
+  for (const event of [...reported, ...lost]) {
+    if (event.name === '' && ownResults.get(event.file)?.outcome !== 'errored')
+      ownResults.set(event.file, event);
+  }
+  for (const event of [...reported, ...lost]) {
+    const { file, project, name, outcome, ms = 0, message, wasRetried } = event;
+    if (name === '' && ownResults.get(file) !== event) continue;
     results.push({
       id: testId(file, name, name && (projects.get(file)?.size ?? 0) > 1 ? project : undefined),
       file,

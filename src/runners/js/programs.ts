@@ -39,7 +39,7 @@ export function isManager(program: string): boolean {
 
 export function isKnownProgram(word: string): boolean {
   return (
-    /^(?:jest|vitest|playwright|node|tsx|npx|cross-env)$/.test(word) ||
+    /^(?:jest|vitest|playwright|node|tsx|npx|cross-env|c8|nyc)$/.test(word) ||
     isManager(word) ||
     OTHER_RUNNERS.test(word)
   );

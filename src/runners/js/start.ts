@@ -28,8 +28,11 @@ export async function startOf(checkout: Checkout, { step, isOpaque }: Launch): P
   const found = locate(checkout, dir, name);
   const wrapper = wrapperOf(checkout, step);
   const script = lead.find((word) => word.includes('node_modules/'));
+  // A runner found on PATH is another project's, or Python's `playwright`.
+  const mayBeGlobal = isOpaque || !/^(?:jest|vitest|playwright)$/.test(name);
   const isPresent =
-    (found || (name.includes('/') ? existsSync(join(checkout.root, dir, name)) : whereIs(name))) &&
+    (found ||
+      (name.includes('/') ? existsSync(join(checkout.root, dir, name)) : mayBeGlobal && whereIs(name))) &&
     (!script || [script, `${script}.js`].some((path) => existsSync(join(checkout.root, dir, path))));
   const args: string[] = [];
   for (const word of words.slice(lead.length + 1)) {
