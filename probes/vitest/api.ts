@@ -22,7 +22,6 @@ export interface Project {
   server?: Server;
   globTestFiles(filters: string[]): Promise<string[] | { testFiles: string[]; typecheckTestFiles: string[] }>;
   globFiles(include: string[], exclude: string[], dir: string): Promise<string[]>;
-  filterFiles?(files: string[], filters: string[], dir: string): string[];
 }
 
 export interface Config {

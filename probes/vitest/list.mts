@@ -1,6 +1,6 @@
 // Resolves Vitest's configuration and lists each project's files, without running any.
 import { writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, normalize, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ListedProject, Listing } from '../../src/runners/vitest/config.ts';
 import { type Config, createVitest, type Project, type Server } from './api.ts';
@@ -19,6 +19,11 @@ function viteOf({ vite, server }: { vite?: Server; server?: Server }): Server['c
 
 function isPath(name: unknown): name is string {
   return typeof name === 'string' && /^(?:[./]|\w:)/.test(name);
+}
+
+function passes(file: string, filter: string, dir: string): boolean {
+  const path = relative(dir, file).toLowerCase();
+  return [normalize(filter), relative(dir, filter)].some((part) => path.includes(part.toLowerCase()));
 }
 
 function packagesOf({ environment, typecheck, browser, coverage }: Config): string[] {
@@ -53,7 +58,9 @@ async function describeProject(project: Project, filters: string[], root: Config
       tsconfig: config.typecheck?.tsconfig,
       ignoresSourceErrors: !!config.typecheck?.ignoreSourceErrors,
     },
-    sources: project.filterFiles?.(sources, filters, dir) ?? sources,
+    sources: sources.filter(
+      (file) => filters.length === 0 || filters.some((filter) => passes(file, filter, dir)),
+    ),
     setupFiles: [config.setupFiles, config.globalSetup ?? [], config.snapshotSerializers ?? [], modules]
       .flat()
       .map((file) => resolve(config.root, file)),

@@ -59,15 +59,14 @@ function report({ state, config }: Vitest, end: ProbeEvent[]): void {
 function narrow(vitest: Vitest, files: string[]): void {
   const wanted = new Set(files);
   vitest.config.coverage.thresholds = undefined;
+  const keep = (found: string[]): string[] => found.filter((file) => wanted.has(file));
   for (const project of vitest.projects) {
-    const filterFiles = project.filterFiles?.bind(project);
-    // Without this method everything runs, which is slow and safe.
-    if (filterFiles)
-      project.filterFiles = (found, ...rest) =>
-        filterFiles(
-          found.filter((file) => wanted.has(file)),
-          ...rest,
-        );
+    const findAll = project.globTestFiles.bind(project);
+    project.globTestFiles = async (filters) => {
+      const found = await findAll(filters);
+      if (Array.isArray(found)) return keep(found);
+      return { testFiles: keep(found.testFiles), typecheckTestFiles: keep(found.typecheckTestFiles) };
+    };
   }
 }
 

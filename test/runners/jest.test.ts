@@ -53,6 +53,7 @@ describeWithRunners('Jest', () => {
     });
     expect(configFiles.filter((file) => existsSync(join(repo.root, file))).sort()).toEqual([
       'kit/jest.config.js',
+      'kit/resolver.js',
       'site/jest.config.js',
       'tools/jest-preset.js',
       'tools/jest.js',

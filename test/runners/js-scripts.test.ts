@@ -59,6 +59,7 @@ describe('a test script', () => {
     ],
     [{ test: 'run-p serve unit', serve: 'vite', unit: 'jest' }, ['script: CI=true npm run test']],
     [{ test: 'jest | tee out.txt' }, ['script: CI=true npm run test']],
+    [{ test: 'npm run test:unit -- -w 2', 'test:unit': 'jest' }, ['jest: jest -w 2']],
     [{ test: 'npm test' }, ['script: CI=true npm run test']],
     [{ test: 'ng test' }, ['script: CI=true npm run test -- --watch=false']],
     [{ test: 'eslint .', 'test:unit': 'vitest -c unit.ts' }, ['vitest: vitest run -c unit.ts']],
@@ -172,6 +173,14 @@ describe('in a monorepo', () => {
     expect(lines).toEqual([
       'jest in api: TZ=UTC sh -c cd ./.. && node gen.js; jest',
       'vitest in examples/shop: TZ=UTC sh -c cd ./../.. && node gen.js; vitest run',
+    ]);
+  });
+
+  test('a sample that the test script names is run', async () => {
+    const sample = { 'examples/shop/package.json': { scripts: { test: 'vitest' } } };
+    expect(await linesOf({ ...withScript('jest && npm --prefix examples/shop test'), ...sample })).toEqual([
+      'jest: jest',
+      'vitest in examples/shop: vitest run',
     ]);
   });
 

@@ -15,7 +15,7 @@ import {
   withScript,
 } from './js-support.ts';
 
-const LOAD = `const { before, describe, test } = require('node:test');`;
+const LOAD = `const { describe, test } = require('node:test');`;
 const PASSES = `${LOAD} test('works', () => {});`;
 const TAKES_GLOBS = Number.parseInt(process.versions.node, 10) >= 21;
 
@@ -76,8 +76,10 @@ describe('node:test', () => {
       ...logging(LOAD, [...AWKWARD, ...LOOKALIKES]),
     });
     const suite = await suiteOf(repo);
-    expect(await ranBy(repo, suite, AWKWARD)).toEqual(AWKWARD);
-    expect(await run(repo, suite, AWKWARD)).toMatchObject({ status: 0, reportedFiles: AWKWARD });
+    // From 21 on, Node itself takes such a name for an option, even in a whole run.
+    const files = AWKWARD.filter((file) => !(TAKES_GLOBS && file.startsWith('-')));
+    expect(await ranBy(repo, suite, files)).toEqual(files);
+    expect(await run(repo, suite, files)).toMatchObject({ status: 0, reportedFiles: files });
   });
 
   test('leaves thresholds out of a partial command', async () => {
@@ -114,7 +116,7 @@ describe('node:test', () => {
         test('outer', async (t) => { await t.test('inner', () => {}); });
         test.skip('skips', () => {}); test.todo('later', () => { throw new Error('no'); });`,
       'exits.test.js': `${LOAD} test('leaves', async () => { await new Promise((go) => setTimeout(go, 200)); process.exit(0); });`,
-      'hangs.test.js': `${LOAD} test('waits', () => new Promise(() => {}));`,
+      'hangs.test.js': `${LOAD} describe('slow', { timeout: 50 }, () => test('waits', () => new Promise((go) => setTimeout(go, 500))));`,
       'plain.test.js': '',
     });
     const { outcomes, results, status, incomplete } = await run(repo, await suiteOf(repo));
@@ -126,7 +128,8 @@ describe('node:test', () => {
       'cart.test.js::skips': 'skipped',
       'cart.test.js::later': 'skipped',
       'exits.test.js': 'errored',
-      'hangs.test.js::waits': 'errored',
+      'hangs.test.js::slow > waits': 'errored',
+      'hangs.test.js::slow': 'failed',
       'plain.test.js': 'passed',
     });
     expect(results[0].message).toContain('does not load');

@@ -1,7 +1,7 @@
 // Where, and how, the repository starts its JavaScript test runners.
 import type { Checkout } from '../../checkout/checkout.ts';
 import { unique } from '../../model/collections.ts';
-import { ancestorsOf, childOf, isInside, parentOf } from '../../model/paths.ts';
+import { ancestorsOf, childOf, isInside, parentOf, resolveFrom } from '../../model/paths.ts';
 import type { Discovery } from '../runner.ts';
 import { configuredLaunches, impliedLaunches, likelyTestFiles } from './guesses.ts';
 import { type Launch, labelOf, launchesIn, preparations, skippedIn } from './launch.ts';
@@ -15,6 +15,8 @@ import { isOwnPackage } from './workspaces.ts';
 /** What a test script that runs its packages' scripts hands down to them. */
 interface Delegation {
   names: string[];
+  /** The folders that its words would name, as in `npm --prefix examples/shop test`. */
+  dirs: string[];
   env: Record<string, string>;
   before: Step[];
   skipped: string[];
@@ -40,9 +42,9 @@ async function findLaunches({ checkout, overrides }: Discovery): Promise<Launch[
     const isServed = ancestorsOf(dir).some((folder) => served.has(folder));
     // Such a config is a project of the outer runner, or one that the repository starts only by hand.
     if (isServed && !checkout.files.has(childOf(dir, 'package.json'))) continue;
-    if (!(await isOwnPackage(checkout, dir))) continue;
-    const owner = readPackage(checkout, dir);
     const inherited = ancestorsOf(dir).flatMap((folder) => delegations.get(folder) ?? [])[0];
+    if (!inherited?.dirs.includes(dir) && !(await isOwnPackage(checkout, dir))) continue;
+    const owner = readPackage(checkout, dir);
     const { name, steps } = testScript(checkout, owner, inherited);
     const delegation = delegationIn(steps);
     if (delegation) delegations.set(dir, delegation);
@@ -98,6 +100,7 @@ function delegationIn(steps: readonly Step[]): Delegation | undefined {
   const words = delegating.flatMap(textsOf).map((word) => word.replace(/^--?\w+=/, ''));
   return {
     names: words.includes('pytest') ? [] : unique(words.filter((word) => TEST_SCRIPT_NAME.test(word))),
+    dirs: words.flatMap((word) => resolveFrom(last.dir, word) ?? []),
     env: last.env,
     before: preparations(steps.slice(0, steps.indexOf(last))),
     skipped: skippedIn(steps),

@@ -79,7 +79,12 @@ function delegates({ files }: Checkout, program: string, args: readonly string[]
   if (!args.some((arg) => TEST_SCRIPT_NAME.test(arg.replace(/^--?\w+=/, '')))) return false;
   // Nx also runs targets that no package.json declares.
   if (program === 'nx') return ![...files.keys()].some((file) => baseName(file) === 'project.json');
-  return TASK_RUNNERS.test(program) || (isManager(program) && args.some((arg) => ELSEWHERE.test(arg)));
+  if (!isManager(program)) return TASK_RUNNERS.test(program);
+  // These forms run the root's script too. What follows a script's name is its own, except under npm.
+  if (args.includes('--include-workspace-root') || (program === 'pnpm' && args.includes('-w'))) return false;
+  const end = args.findIndex((arg) => (program === 'npm' ? arg === '--' : TEST_SCRIPT_NAME.test(arg)));
+  const own = end < 0 ? args : args.slice(0, end);
+  return own.some((arg) => ELSEWHERE.test(arg));
 }
 
 /** A task runner may build other packages first, by rules of its own. */
@@ -97,5 +102,5 @@ function emitsNothing(checkout: Checkout, dir: string, args: readonly string[]):
     checkout,
     project.endsWith('.json') ? project : childOf(project, 'tsconfig.json'),
   );
-  return ['noEmit', 'emitDeclarationOnly'].some((key) => config.get('compilerOptions', key) === true);
+  return config.get('compilerOptions', 'noEmit') === true;
 }

@@ -92,6 +92,7 @@ function commandSteps(context: Context, words: Word[]): Step[] {
   const [name, ...rest] = words.slice(1).filter(({ text }, at) => !isManagerWord(text, at, args));
   const owner = packageAround(checkout, dir);
   const script = name?.text === 't' ? 'test' : (name?.text ?? '');
+  if (program === 'npm' && args.includes('--include-workspace-root')) return [step];
   if (owner.scripts.has(script)) {
     // npm keeps the options before `--` for itself.
     const end = rest.findIndex(({ text }) => text === '--');
