@@ -6,10 +6,11 @@ import { baseName } from '../model/paths.ts';
 import { isTestSide } from '../model/test-side.ts';
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
-const RUNS_TESTS = /(?<!la)test|\b(?:jest|tox|nox|playwright|check|ci)\b|uses:\s*["']?\.\//i;
+const RUNS_TESTS =
+  /(?<!la|at)test|\b(?:jest|tox|nox|playwright|make|just|task|coverage)\b|\brun (?:ci|check)|uses:.*\.ya?ml/i;
 
 const CI_SETTINGS =
-  /^(?:\.gitlab-ci\.yml|\.gitlab\/ci\/|\.circleci\/|\.buildkite\/|\.ci\/|\.github\/actions\/|\.travis\.yml|(?:azure|bitbucket)-pipelines\.yml)/;
+  /^(?:\.gitlab-ci\.yml|\.gitlab\/ci\/|\.circleci\/|\.buildkite\/|\.ci\/|\.github\/actions\/|\.travis\.yml|(?:azure|bitbucket)-pipelines\.yml)(?!.*\.(?:md|rst)$)/;
 const TOOLING_NAME = new RegExp(
   `^(?:${[
     '(?:Docker|Container|Jenkins)file(?:\\..+)?|.+\\.dockerfile|(?:docker-)?compose(?:\\..+)?\\.ya?ml',

@@ -26,7 +26,11 @@ function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: 
     setupFiles.filter((file) => tree.has(file)),
   );
   const checksTypes = settings.checksTypes === true;
-  const linker = new Linker(context, modules, { checksTypes, configFiles: new Set(suite.configFiles) });
+  const linker = new Linker(context, modules, {
+    checksTypes,
+    doctests: settings.doctests === true,
+    configFiles: new Set(suite.configFiles),
+  });
   const present = new Set([...setupFiles, ...suite.configFiles].filter((file) => modules.exists(file)));
   // A runner takes what it needs from a config by way of the module as a whole.
   const configPart = language.findsNamesByConvention ? 'code' : 'all';
@@ -58,5 +62,15 @@ function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: 
 
   const { nodes, loads, importers } = linker;
   const find: Graph['find'] = (file, part, name) => linker.find(file, part, name);
-  return { tests, nodes, loads, loadedByTests, fixtures, importers, testSupport: present, checksTypes, find };
+  return {
+    tests,
+    nodes,
+    loads,
+    loadedByTests,
+    fixtures,
+    importers,
+    setupFiles: new Set(setupFiles),
+    checksTypes,
+    find,
+  };
 }

@@ -10,9 +10,11 @@ import type { Ability } from '../languages/outline.ts';
  * - `code`: a file's load and all its definitions.
  * - `all`: that, and all that can be reached by way of the file's names.
  * - `folder`: all the modules in a folder.
+ * - `content`: what a file holds, but nothing that it imports.
  * - `presence`: that the file exists.
  */
-export type Part = 'test' | 'setup' | 'load' | 'definition' | 'use' | 'code' | 'all' | 'folder' | 'presence';
+export type Part =
+  'test' | 'setup' | 'load' | 'definition' | 'use' | 'code' | 'all' | 'folder' | 'content' | 'presence';
 
 export interface Node {
   readonly file: string;
@@ -38,8 +40,7 @@ export interface Graph {
   fixtures: ReadonlySet<Node>;
   /** The nodes that import each package, by the name that they import. */
   importers: ReadonlyMap<string, readonly Node[]>;
-  /** The runner's configuration and the set-up files. */
-  testSupport: ReadonlySet<string>;
+  setupFiles: ReadonlySet<string>;
   checksTypes: boolean;
   find(file: string, part: Part, name?: string): Node | undefined;
 }

@@ -1,13 +1,15 @@
 // Turns outlines into nodes and edges, going forward from the tests and only as far as they reach.
 import type { Resolution } from '../languages/language.ts';
-import type { Ability, Code, Import } from '../languages/outline.ts';
+import { type Ability, type Code, EXAMPLES, type Import, MAIN } from '../languages/outline.ts';
 import { addTo, getOrCreate, unique } from '../model/collections.ts';
-import { baseName, parentOf, resolveFrom } from '../model/paths.ts';
+import { isTestSide } from '../model/test-side.ts';
 import type { Node, Part } from './graph.ts';
 import type { Module, Modules, ModulesContext } from './modules.ts';
+import { sourcesNamed } from './named-sources.ts';
 
 export interface LinkSettings {
   checksTypes: boolean;
+  doctests: boolean;
   configFiles: ReadonlySet<string>;
 }
 
@@ -59,9 +61,13 @@ export class Linker {
 
   #link(node: Node): void {
     const { file, part, name = '' } = node;
-    if (part === 'test' || part === 'setup' || part === 'presence') return;
+    if (part === 'test' || part === 'setup' || part === 'presence' || part === 'content') return;
     if (part === 'folder') {
-      for (const inner of this.#context.resolver.modulesIn?.(file) ?? []) this.depend(node, inner, 'all');
+      // A package holds its tests as attributes only once the runner has loaded them.
+      this.#takeAll(
+        node,
+        this.#context.resolver.modulesIn?.(file).filter((inner) => !this.#modules.isTest(inner)) ?? [],
+      );
       return;
     }
     if (part !== 'load') this.depend(node, file, 'load');
@@ -107,13 +113,23 @@ export class Linker {
   }
 
   #linkWhole(node: Node, module: Module, withModules: boolean): void {
-    for (const name of module.definitions.keys()) this.depend(node, module.file, 'definition', name);
+    const runsExamples =
+      !withModules && (this.#settings.doctests || !this.#context.language.owns(module.file));
+    for (const name of module.definitions.keys()) {
+      if (name !== MAIN && (name !== EXAMPLES || runsExamples))
+        this.depend(node, module.file, 'definition', name);
+    }
     // pytest collects the tests and fixtures that a file imports as well as those that it defines.
     if (!withModules && !this.#context.language.findsNamesByConvention) return;
-    for (const bindings of module.bindings.values()) {
-      for (const [entry, imported] of bindings) {
-        const isModule = !imported || this.#modules.submodule(module, entry, imported);
-        if (withModules || !isModule) this.#reachInto(node, module, entry, imported ? [imported] : []);
+    for (const [local, bindings] of module.bindings) {
+      for (const [entry, imported] of local.startsWith(EXAMPLES) ? [] : bindings) {
+        const inner = imported ? this.#modules.submodule(module, entry, imported) : entry;
+        if (!inner) this.#reachInto(node, module, entry, [imported]);
+        else if (withModules) this.#takeAll(node, this.#modules.resolve(module, inner).files);
+        // A package may define a name of its own in place of its module of that name.
+        if (inner && imported)
+          for (const file of this.#modules.resolve(module, entry).files)
+            this.depend(node, file, 'definition', imported);
       }
     }
     for (const star of module.stars) {
@@ -132,10 +148,23 @@ export class Linker {
     node.paths = isConfig
       ? paths?.filter((path) => /^[^*]+\.\w+$/.test(path) && !language.owns(path))
       : paths;
-    for (const path of node.paths ?? []) {
-      if (language.owns(path))
-        for (const file of this.#sourcesNamed(module.file, path)) this.depend(node, file, 'all');
+    const sources = node.paths?.filter(language.owns) ?? [];
+    if (sources.length === 0 || !this.#mayHandOnPaths(module)) return;
+    for (const file of sources.flatMap((path) => sourcesNamed(this.#context.tree, module.file, path))) {
+      this.depend(node, file, 'all');
+      this.depend(node, file, 'definition', MAIN);
     }
+  }
+
+  /** Our own code shows an ability where it runs a file by its path. A package that does so shows nothing. */
+  #mayHandOnPaths(module: Module): boolean {
+    const packages = module.outline.imports.flatMap(
+      (entry) => this.#modules.resolve(module, entry).packages ?? [],
+    );
+    return (
+      isTestSide(module.file) ||
+      packages.some((name) => this.#context.language.abilitiesOfPackage(name).length > 0)
+    );
   }
 
   #linkImport(node: Node, module: Module, entry: Import): void {
@@ -147,8 +176,8 @@ export class Linker {
     }
     this.#linkLoading(node, module, resolution);
     if (resolution.takes) this.#reachInto(node, module, entry, [resolution.takes]);
-    else if (entry.whole || (entry.kind === 'mention' && this.#context.resolver.submodule))
-      this.#reachInto(node, module, entry, []);
+    else if (entry.whole && entry.kind === 'mention') this.#takeAll(node, resolution.files);
+    else if (entry.whole) this.#reachInto(node, module, entry, []);
     for (const [, imported] of entry.names ?? []) {
       const inner = imported && this.#modules.submodule(module, entry, imported);
       if (inner) this.#linkLoading(node, module, this.#modules.resolve(module, inner));
@@ -160,7 +189,7 @@ export class Linker {
   #linkLoading(
     node: Node,
     module: Module,
-    { files, parents = [], standIns = [], packages = [], doubt }: Resolution,
+    { files, parents = [], standIns = [], buildInputs = [], packages = [], doubt }: Resolution,
   ): void {
     const { language, resolver } = this.#context;
     node.doubt ??= doubt;
@@ -169,7 +198,8 @@ export class Linker {
       this.depend(node, file, 'load');
       if (!language.owns(file)) this.#give(node, language.abilitiesOfAsset?.(file));
     }
-    for (const file of standIns) this.depend(node, file, 'all');
+    this.#takeAll(node, standIns);
+    for (const file of buildInputs) this.depend(node, file, 'content');
     for (const name of packages) {
       addTo(this.importers, name, node);
       const abilities = language.abilitiesOfPackage(name);
@@ -177,7 +207,7 @@ export class Linker {
       if (abilities.length === 0 || this.#settings.configFiles.has(module.file)) continue;
       this.#give(node, abilities);
       this.#registeredFiles ??= resolver.registeredFiles?.() ?? [];
-      for (const file of this.#registeredFiles) this.depend(node, file, 'all');
+      this.#takeAll(node, this.#registeredFiles);
     }
   }
 
@@ -185,7 +215,7 @@ export class Linker {
   #reachInto(node: Node, module: Module, entry: Import, [first, ...rest]: readonly string[]): void {
     const { files, folders = [] } = this.#modules.resolve(module, entry);
     if (first === undefined) {
-      for (const file of files) this.depend(node, file, 'all');
+      this.#takeAll(node, files);
       for (const folder of folders) this.depend(node, folder, 'folder');
       return;
     }
@@ -207,17 +237,8 @@ export class Linker {
     if (abilities?.length) node.can = node.can ? unique([...node.can, ...abilities]) : abilities;
   }
 
-  /** Source that is named by its path may be handed to something that runs it. */
-  #sourcesNamed(from: string, path: string): string[] {
-    const { tree } = this.#context;
-    const near = [parentOf(from), '']
-      .flatMap((folder) => resolveFrom(folder, path) ?? [])
-      .filter((file) => tree.has(file));
-    if (near.length > 0) return near;
-    const ending = `/${path.replace(/^.*\.\/|^\//, '')}`;
-    const far = tree.named(baseName(path)).filter((file) => file.endsWith(ending));
-    // A name such as index.js, with nothing to place it, is more likely a sample than a path.
-    return far.length <= 3 ? far : [];
+  #takeAll(node: Node, files: readonly string[]): void {
+    for (const file of files) this.depend(node, file, 'all');
   }
 }
 

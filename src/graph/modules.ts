@@ -5,6 +5,7 @@ import type { Language, Resolution, Resolver } from '../languages/language.ts';
 import type { Definition, Import, Outline } from '../languages/outline.ts';
 import type { Sources } from '../languages/sources.ts';
 import { addTo, getOrCreate } from '../model/collections.ts';
+import { isNamedAsTest } from '../model/test-side.ts';
 
 /** A file's outline, indexed by name. */
 export interface Module {
@@ -38,6 +39,10 @@ export class Modules {
     this.#context = context;
     this.#tests = tests;
     this.#isAllRerouted = setupFiles.some((file) => this.get(file)?.reroutes);
+  }
+
+  isTest(file: string): boolean {
+    return this.#tests.has(file) && isNamedAsTest(file);
   }
 
   /** A file that git ignores counts too. */

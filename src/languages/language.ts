@@ -61,6 +61,8 @@ export interface Resolution {
   takes?: string;
   /** Files that stand in for what could not be seen, such as the sources of built output. All may be used. */
   standIns?: string[];
+  /** Other files that go into that output: its build's settings and assets. */
+  buildInputs?: string[];
   /** Installed packages, by their import names. */
   packages?: string[];
   /** Why the import could be anything. */

@@ -19,6 +19,11 @@ export interface Code {
   paths?: string[];
 }
 
+/** Code that runs only where its file is started as a program. */
+export const MAIN = '__main__';
+/** A file's doctests, which run only where a runner collects them. */
+export const EXAMPLES = '>>>';
+
 export interface Definition extends Code {
   name: string;
 }
@@ -49,8 +54,12 @@ export type Ability =
   | 'read'
   /** Lists a folder, so it may find files that nothing names. */
   | 'list'
-  /** Works out a path from its own place or from the working directory. */
+  /** Works out a path from its own folder. */
   | 'locate'
+  /** Works out a path from a place that may be anywhere: the working directory, or another module's. */
+  | 'roam'
+  /** Goes up from a path. */
+  | 'climb'
   /** Starts a process that may run the repository's code. */
   | 'spawn'
   /** Imports or evaluates code by a computed name. */
@@ -83,13 +92,18 @@ export class CodeBuilder {
   readonly strings = new Set<string>();
   /** It uses a library for paths. */
   mentionsPaths = false;
+  /** It takes the parent of something, which is a folder only if the file handles paths. */
+  takesParent = false;
+  #mentionsDot = false;
 
   get handlesPaths(): boolean {
-    return this.mentionsPaths || this.can.has('read') || this.can.has('list') || this.can.has('locate');
+    return this.mentionsPaths || PATH_ABILITIES.some((ability) => this.can.has(ability));
   }
 
   /** Any word may be a folder's name, but only where the file handles paths is that worth keeping. */
   build(uses: Iterable<string>, inFileThatHandlesPaths: boolean): Code {
+    if (this.#mentionsDot && this.can.has('list')) this.can.add('roam');
+    if (this.takesParent && inFileThatHandlesPaths) this.can.add('climb');
     const paths = [...this.strings].filter((text) => inFileThatHandlesPaths || NAMES_A_PATH.test(text));
     const code: Required<Code> = {
       uses: [...new Set(uses)],
@@ -100,11 +114,19 @@ export class CodeBuilder {
     return Object.fromEntries(Object.entries(code).filter(([, items]) => items.length > 0));
   }
 
+  /** A bare word that is joined into a path gets a slash, which tells it from any other word. */
+  addPathPart(text: string): void {
+    if (/^[\w-]+$/.test(text)) this.strings.add(`${text}/`);
+  }
+
   addString(text: string): void {
+    if (/^\.\.(?:\/\.\.)*\/?$/.test(text)) this.takesParent = true;
+    if (text === '.' || text === './') this.#mentionsDot = true;
     if (text.length <= 200 && COULD_BE_A_PATH.test(text) && !/^https?:/.test(text)) this.strings.add(text);
   }
 }
 
+const PATH_ABILITIES: readonly Ability[] = ['read', 'list', 'locate', 'roam'];
 const COULD_BE_A_PATH = /^(?!(?:[^ ]* ){4})(?=.*[\p{L}*])[^\n\t<>|"=;]+$/u;
 const NAMES_A_PATH =
   /\.[A-Za-z]\w{0,11}$|^(?:\.{1,2}\/)+[\w.-]|^[\w.-]+\/[\w./*-]*$|^[A-Z]{6,}$|^[A-Z][a-z]+file$/;

@@ -6,6 +6,9 @@ const BLIND =
 /** Programs that may read the repository's files, but do not run its code. */
 const READING =
   /^(?:git|hg|cat|ls|grep|diff|tar|gzip|zip|unzip|file|less|more|dot|openssl|gpg|ffmpeg|ffprobe|convert|pandoc|latex|pdflatex|dvipng|open|xdg-open|explorer|cygstart)$/;
+/** Tools that go through a project's files as text, wherever they stand in a command. */
+const CHECKER =
+  /\b(?:ruff|flake8|pycodestyle|pydocstyle|black|isort|mypy|pyright|pylint|codespell|reuse|eslint|prettier|biome|tsc|tsd|sphinx|mkdocs|pre-commit|lint|git|grep|find)\b/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 
 /**
@@ -13,7 +16,11 @@ const SHELL = /^(?:ba|z|da)?sh$/;
  * @param words the command; undefined stands for a word that is computed
  */
 export function abilitiesOfCommand(words: readonly (string | undefined)[]): Ability[] {
-  const [first, ...rest] = words;
+  const checks: Ability[] = words.some((word) => CHECKER.test(word ?? '')) ? ['list', 'roam'] : [];
+  return [...abilitiesOfProgram(words), ...checks];
+}
+
+function abilitiesOfProgram([first, ...rest]: readonly (string | undefined)[]): Ability[] {
   if (first === undefined || /[;&|`\n]|\$\(/.test(first)) return ['spawn'];
   const program =
     first
@@ -22,7 +29,7 @@ export function abilitiesOfCommand(words: readonly (string | undefined)[]): Abil
       ?.replace(/^\/(?:usr\/)?bin\//, '') ?? '';
   if (SHELL.test(program) && !first.includes(' ')) {
     const script = rest.indexOf('-c');
-    return script < 0 ? ['spawn'] : abilitiesOfCommand([rest[script + 1]]);
+    return script < 0 ? ['spawn'] : abilitiesOfProgram([rest[script + 1]]);
   }
   if (BLIND.test(program)) return [];
   return READING.test(program) ? ['read', 'list'] : ['spawn'];

@@ -39,6 +39,17 @@ export function changesBehaviour({ load, names }: CodeChange): boolean {
   return load || names.length > 0;
 }
 
+/** False for a generated file, and for an edit to comments, layout or types alone. */
+export function isSubstantial({ role, code }: FileChange): boolean {
+  return code ? changesBehaviour(code) : role !== 'generated';
+}
+
+/** The same, and false too for prose and for a manifest's keys of no consequence. */
+export function altersBehaviour(change: FileChange): boolean {
+  if (change.manifest) return change.manifest.effects.length > 0;
+  return change.role !== 'prose' && isSubstantial(change);
+}
+
 /** "changed", "was added", "was deleted". */
 export function verbOf({ status }: FileChange): string {
   return status === 'edited' ? 'changed' : `was ${status}`;

@@ -4,6 +4,7 @@ import { FileTree } from '../languages/file-tree.ts';
 import { languageOfManifest } from '../languages/index.ts';
 import { globMatcher } from '../model/globs.ts';
 import { type Suite, suiteLabel, testsOf } from '../model/suite.ts';
+import { listed } from '../model/wording.ts';
 import { type BlindSpot, findBlindSpots } from '../selection/blind-spots.ts';
 import { projectOf } from '../selection/projects.ts';
 import { storePath } from '../store/open.ts';
@@ -17,7 +18,7 @@ export interface Diagnosis {
   config: string | null;
   base: { ref: string; commit: string } | null;
   store: string;
-  suites: { runner: string; dir: string; command: string; test_files: number }[];
+  suites: { runner: string; dir: string; command: string; test_files: number; skipped_steps: string[] }[];
   /** What is missing, each with its fix. */
   problems: string[];
   /** A change to one of these runs every test of its suite or project. */
@@ -49,6 +50,7 @@ export async function doctor(request: SurveyRequest, caller: Caller): Promise<Di
       dir: suite.dir,
       command: suite.command.map(shellQuote).join(' '),
       test_files: testsOf(suite).length,
+      skipped_steps: suite.skippedSteps ?? [],
     })),
     problems: [
       ...(suites.length === 0
@@ -66,11 +68,14 @@ export async function doctor(request: SurveyRequest, caller: Caller): Promise<Di
 
 function problemsOf(suite: Suite): string[] {
   const label = suiteLabel(suite);
-  const doubts = new Set(suite.groups.map(({ imports }) => imports.doubt));
   return [
     suite.unavailable && `Cannot run ${label}: ${suite.unavailable}.`,
     suite.leftOut && `${label} is left out: ${suite.leftOut}.`,
-    ...[suite.doubt, ...doubts].map((doubt) => doubt && `${label} always runs whole, because ${doubt}.`),
+    suite.doubt && `${label} always runs whole, because ${suite.doubt}.`,
+    ...suite.groups.map(
+      ({ tests, imports: { doubt } }) =>
+        doubt && `${label} runs ${listed(tests)} on every change, because ${doubt}.`,
+    ),
   ].filter((problem): problem is string => Boolean(problem));
 }
 

@@ -56,10 +56,15 @@ export async function makePlan(request: PlanRequest, caller: Caller): Promise<Pl
   }
 }
 
-/** Refuses a plan that needs a runner which cannot be started. */
-export function checkRunnable({ selection }: Plan): void {
-  const { suite } = selection.suites.find((part) => part.suite.unavailable && needsRunning(part)) ?? {};
-  if (suite) throw new ThresherError('no_runner', `Cannot run ${suiteLabel(suite)}: ${suite.unavailable}.`);
+/** Refuses a plan of which nothing can be started, and warns of the parts that cannot. */
+export function checkRunnable({ selection, warnings }: Plan): void {
+  const needed = selection.suites.filter(needsRunning);
+  const problems = needed.flatMap(({ suite }) =>
+    suite.unavailable ? `Cannot run ${suiteLabel(suite)}: ${suite.unavailable}.` : [],
+  );
+  if (problems.length > 0 && problems.length === needed.length)
+    throw new ThresherError('no_runner', problems.join(' '));
+  warnings.push(...problems);
 }
 
 /** A string says why everything must run. */

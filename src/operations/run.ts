@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../model/errors.ts';
+import { unique } from '../model/collections.ts';
+import { EXIT, messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes, isFailure, numberRepeats, type TestResult } from '../model/result.ts';
 import { filesToRun, needsRunning, type SuiteSelection } from '../model/selection.ts';
 import { suiteLabel } from '../model/suite.ts';
@@ -45,13 +46,16 @@ interface CheckedRun extends Pick<SuiteRun, 'results' | 'status'> {
 export async function run(
   request: RunRequest,
   caller: Caller,
-  onSelected: (selection: SelectionReport) => void,
+  onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
   const startedAt = new Date();
   const plan = await makePlan(request, caller);
   checkRunnable(plan);
   const selection = reportOf(plan);
-  onSelected(selection);
+  const skippedSteps = plan.selection.suites
+    .filter(needsRunning)
+    .flatMap(({ suite }) => suite.skippedSteps ?? []);
+  onSelected(selection, unique(skippedSteps));
   const { repository, checkout, base, repoName } = plan.survey;
   // Read now, since tests may leave files behind.
   const { warnings, ...origin } = await readOrigin(repository, checkout, new Set(), {});
@@ -110,6 +114,13 @@ async function runSuite(
   args: readonly string[],
 ): Promise<CheckedRun> {
   const { suite } = part;
+  if (suite.unavailable)
+    return {
+      results: [],
+      status: EXIT.noCommand,
+      wholeFiles: [],
+      shortfalls: [`${suiteLabel(suite)} did not run.`],
+    };
   const scratchDir = mkdtempSync(join(tmpdir(), 'thresher-'));
   try {
     const request = {

@@ -1,18 +1,13 @@
 // Applies every kind of evidence to one graph, the most direct first.
 import type { Graph } from '../graph/graph.ts';
-import { changesBehaviour, type FileChange } from '../model/change.ts';
+import { altersBehaviour, changesBehaviour, type FileChange, isSubstantial } from '../model/change.ts';
 import type { Cause } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
 import { isNamedAsTest, isTestSide } from '../model/test-side.ts';
 import { selectByCode } from './by-code.ts';
 import { selectByDoubt, selectByInspection } from './by-doubt.ts';
-import {
-  selectByData,
-  selectByListing,
-  selectByName,
-  selectByOwnership,
-  selectByPointing,
-} from './by-reading.ts';
+import { selectByFinding } from './by-finding.ts';
+import { selectByData, selectByName, selectByOwnership } from './by-reading.ts';
 import { selectByPackages, selectByProject } from './by-settings.ts';
 import { Findings, seedsOf } from './findings.ts';
 
@@ -56,14 +51,14 @@ export function affectedTests(graph: Graph, suite: Suite, surroundings: Surround
   ];
   selectByName(findings, findings.affectedFixtures);
   selectByData(findings, readable, suite.dir, projects);
-  selectByPointing(findings, all);
-  const [any] = pathsOf(({ role }) => role !== 'generated');
+  selectByFinding(findings, changes, suite.dir);
+  const [any] = pathsOf(isSubstantial);
   const isBehaviour = (change: FileChange): boolean =>
     altersBehaviour(change) && !(owned.has(change.path) && SNAPSHOT.test(change.path));
   const [behaviour] = [...pathsOf(isBehaviour), ...readable];
   const [outsideTests] = [...pathsOf((change) => isBehaviour(change) && !isTest(change)), ...readable];
-  selectByDoubt(findings, { any: any ?? behaviour, behaviour, outsideTests });
-  if (any !== undefined) selectByListing(findings, any);
+  selectByDoubt(findings, { any: behaviour ?? any, behaviour, outsideTests });
+
   selectByInspection(
     findings,
     'peek',
@@ -89,10 +84,4 @@ function isData(
   if (!code) return true;
   if (code.language === suite.language && isLoadedByAnyTest(path)) return false;
   return isSample || changesBehaviour(code);
-}
-
-function altersBehaviour({ role, code, manifest }: FileChange): boolean {
-  if (manifest) return manifest.effects.length > 0;
-  if (role === 'prose') return false;
-  return code ? changesBehaviour(code) : role !== 'generated';
 }

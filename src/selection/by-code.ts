@@ -1,7 +1,7 @@
 // Tests that import what changed.
 import type { Graph } from '../graph/graph.ts';
 import { LANGUAGES } from '../languages/index.ts';
-import { type CodeChange, type FileChange, verbOf } from '../model/change.ts';
+import { altersBehaviour, type CodeChange, type FileChange, verbOf } from '../model/change.ts';
 import type { Findings, Seeds } from './findings.ts';
 
 export function selectByCode(findings: Findings, changes: readonly FileChange[]): void {
@@ -11,6 +11,8 @@ export function selectByCode(findings: Findings, changes: readonly FileChange[])
     const { path, code, status } = change;
     const presence = status !== 'edited' && graph.find(path, 'presence');
     if (presence) seeds.set(presence, `imports ${path}, which ${verbOf(change)}`);
+    const content = altersBehaviour(change) && graph.find(path, 'content');
+    if (content) seeds.set(content, `imports what is built from ${path}, which ${verbOf(change)}`);
     const load = graph.loads.get(path);
     if (!load) continue;
     for (const name of code?.names ?? []) {

@@ -5,7 +5,7 @@ import { type Findings, labelOf, seedsOf } from './findings.ts';
 
 /** An example of each kind of changed file; undefined where the change has none. */
 export interface Examples {
-  /** Any but a generated one. */
+  /** Any, but for generated files and edits to comments and layout. */
   any?: string;
   /** One that alters what a program does. */
   behaviour?: string;

@@ -10,16 +10,15 @@ import { nodesInside, projectOf } from './projects.ts';
 export function selectByName(findings: Findings, paths: readonly string[]): void {
   const index = new PathIndex(paths);
   const named = new Map<string, string | undefined>();
-  const seeds = seedsByLiteral(findings.graph.nodes, (literal) =>
-    getOrCreate(named, literal, () => index.named(literal)),
-  );
-  findings.select(
-    'file',
-    seedsOf(
-      seeds.keys(),
-      (node) => `reaches ${labelOf(node)}, which names the changed file ${seeds.get(node)}`,
-    ),
-  );
+  const seeds: Seeds = new Map();
+  for (const node of findings.graph.nodes) {
+    for (const literal of node.paths ?? []) {
+      const path = getOrCreate(named, literal, () => index.named(literal));
+      if (path !== undefined)
+        seeds.set(node, `reaches ${labelOf(node)}, which names the changed file ${path}`);
+    }
+  }
+  findings.select('file', seeds);
 }
 
 /** Snapshots, cassettes and data folders carry their test's name. Returns the paths that have such an owner. */
@@ -57,53 +56,4 @@ export function selectByData(
       inProject.has(test),
     );
   }
-}
-
-/**
- * Documents, manifests and imported sources are seldom read as files, so it takes more than the ability: a
- * string that points at them, from test code or from code that knows its own place.
- */
-export function selectByPointing(findings: Findings, paths: readonly string[]): void {
-  const index = new PathIndex(paths);
-  const pointed = new Map<string, string | undefined>();
-  const anchored = new Set(findings.able('locate').map(({ file }) => file));
-  const pointers = findings.graph.nodes.filter(
-    (node) => node.paths && (anchored.has(node.file) || findings.isTestSide(node)),
-  );
-  const seeds = seedsByLiteral(pointers, (literal) =>
-    getOrCreate(pointed, literal, () => index.pointedAt(literal)),
-  );
-  const reason = (node: Node): string =>
-    `reaches ${labelOf(node)}, which has a path that fits the changed file ${seeds.get(node)}`;
-  findings.selectWhere('doubt', seedsOf(seeds.keys(), reason), (test) => findings.canRead(test));
-}
-
-/** A test that walks the repository finds files that nothing names. */
-export function selectByListing(findings: Findings, path: string): void {
-  const listers = findings.able('list');
-  const reason = (node: Node): string =>
-    `reaches ${labelOf(node)}, which lists folders and may find the changed file ${path}`;
-  findings.select(
-    'doubt',
-    seedsOf(
-      listers.filter((node) => findings.isTestSide(node)),
-      reason,
-    ),
-  );
-  const placed = reachOf(findings.able('locate').filter((node) => findings.isTestSide(node)));
-  findings.selectWhere('doubt', seedsOf(listers, reason), (test) => placed.has(test));
-}
-
-function seedsByLiteral(
-  nodes: readonly Node[],
-  match: (literal: string) => string | undefined,
-): Map<Node, string> {
-  const matches = new Map<Node, string>();
-  for (const node of nodes) {
-    for (const literal of node.paths ?? []) {
-      const path = match(literal);
-      if (path !== undefined) matches.set(node, path);
-    }
-  }
-  return matches;
 }

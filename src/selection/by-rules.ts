@@ -1,5 +1,5 @@
 // Tests that the config or the history asks for.
-import { type FileChange, verbOf } from '../model/change.ts';
+import { type FileChange, isSubstantial, verbOf } from '../model/change.ts';
 import type { Config, DependsRule } from '../model/config.ts';
 import { globMatcher, type Matcher } from '../model/globs.ts';
 import type { Cause } from '../model/selection.ts';
@@ -24,7 +24,7 @@ export function createRuleCheck({ widening, narrowing }: Rules, changes: readonl
     return change ? [[globMatcher(tests.flatMap(filesOfPattern)), change]] : [];
   });
   const narrowed = narrowing.map(({ tests }) => globMatcher(tests));
-  const any = changes.find(({ role }) => role !== 'generated');
+  const any = changes.find(isSubstantial);
 
   return (test, { reachesEverything }) => {
     const [, change] = triggered.find(([matches]) => matches(test)) ?? [];

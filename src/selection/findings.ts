@@ -1,5 +1,5 @@
-import { type Graph, type Node, Reach, reachOf } from '../graph/graph.ts';
-import type { Ability } from '../languages/outline.ts';
+import { type Graph, type Node, Reach } from '../graph/graph.ts';
+import { type Ability, EXAMPLES } from '../languages/outline.ts';
 import { getOrCreate } from '../model/collections.ts';
 import type { Cause, Evidence } from '../model/selection.ts';
 import { isTestSide } from '../model/test-side.ts';
@@ -15,7 +15,6 @@ export class Findings {
   readonly affectedFixtures: string[] = [];
   readonly #affected = new Reach();
   readonly #able = new Map<Ability, Node[]>();
-  #readers: Reach | undefined;
 
   constructor(graph: Graph) {
     this.graph = graph;
@@ -49,14 +48,8 @@ export class Findings {
     return abilities.flatMap((ability) => this.#able.get(ability) ?? []);
   }
 
-  /** The test reaches code that can open files. */
-  canRead(test: Node): boolean {
-    this.#readers ??= reachOf(this.able('read', 'list'));
-    return this.#readers.has(test);
-  }
-
   isTestSide({ file }: Node): boolean {
-    return this.graph.tests.has(file) || this.graph.testSupport.has(file) || isTestSide(file);
+    return this.graph.tests.has(file) || this.graph.setupFiles.has(file) || isTestSide(file);
   }
 
   #note(node: Node, evidence: Evidence, reach: Reach, seeds: Seeds): void {
@@ -72,7 +65,7 @@ export function seedsOf(nodes: Iterable<Node>, reasonFor: (node: Node) => string
 
 /** `total in shop/cart.py`, or the file alone. */
 export function labelOf({ file, part, name }: Node): string {
-  if (name === '>>>') return `the examples in ${file}`;
+  if (name === EXAMPLES) return `the examples in ${file}`;
   return part === 'definition' ? `${name} in ${file}` : part === 'folder' ? `${file}/` : file;
 }
 

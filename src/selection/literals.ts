@@ -1,25 +1,23 @@
 // Matches the strings in code against the paths of changed files.
+import { languageOf } from '../languages/index.ts';
 import { addTo } from '../model/collections.ts';
-import { baseName, extensionOf } from '../model/paths.ts';
+import { baseName, extensionOf, parentOf } from '../model/paths.ts';
 
 export class PathIndex {
   /** Each path in lower case, since some file systems ignore case, and as it is. */
   readonly #paths: [folded: string, path: string][];
   readonly #byName = new Map<string, [folded: string, path: string][]>();
-  /** A path for each folder name, extension, and file name without its extension. */
-  readonly #byPiece = new Map<string, string>();
+  /** The paths with each folder name and extension, and documents by their names without it. */
+  readonly #byPiece = new Map<string, string[]>();
 
   constructor(paths: readonly string[]) {
     this.#paths = paths.map((path) => [`/${path.toLowerCase()}`, path]);
     for (const [folded, path] of this.#paths) {
       addTo(this.#byName, baseName(folded), [folded, path]);
       const extension = extensionOf(folded);
-      const pieces = [
-        ...folded.slice(0, folded.length - extension.length).split('/'),
-        extension,
-        extension.slice(1),
-      ];
-      for (const piece of pieces) if (piece) this.#byPiece.set(piece, path);
+      const stem = languageOf(path) ? '' : baseName(folded.slice(0, folded.length - extension.length));
+      const pieces = [...parentOf(folded).split('/'), stem, extension, extension.slice(1)];
+      for (const piece of pieces) if (piece) addTo(this.#byPiece, piece, path);
     }
   }
 
@@ -30,13 +28,14 @@ export class PathIndex {
     return candidates?.find(([folded]) => folded.endsWith(ending) || ending.endsWith(folded))?.[1];
   }
 
-  /** A path that code could build or find from the string: by its folder, its extension or a pattern. */
-  pointedAt(literal: string): string | undefined {
+  /** The paths that code could build or find from the string: by its folder, its extension or a pattern. */
+  pointedAt(literal: string): readonly string[] {
     const ending = endingOf(literal);
-    if (!/[*?{]/.test(ending)) return this.#byPiece.get(baseName(ending));
+    if (!/[*?{]/.test(ending)) return this.#byPiece.get(baseName(ending)) ?? [];
     const fixed = ending.slice(1).split(/\/?(?:\*+|\?|\{.*?\})+\/?/);
-    if (!fixed.some((part) => /\p{L}/u.test(part))) return undefined;
-    return this.#paths.find(([folded]) => holdsInOrder(folded, fixed))?.[1];
+    // Most text with a star in it is a message with a field, and has neither folder nor extension.
+    if (!/\p{L}\/|[./]\p{L}|\.\{/u.test(literal)) return [];
+    return this.#paths.flatMap(([folded, path]) => (holdsInOrder(folded, fixed) ? path : []));
   }
 }
 

@@ -44,8 +44,8 @@ export function selectTests({ changes, suites, projects, rules, isTracked }: Sel
   };
 
   const selections = suites.map(({ suite, graphs }): SuiteSelection => {
-    if (suite.doubt !== undefined)
-      return wholeSuite(suite, { evidence: 'doubt', reason: suite.doubt, chain: [] });
+    const doubt = suite.doubt ?? (suite.groups.length === 0 ? suite.unavailable : undefined);
+    if (doubt !== undefined) return wholeSuite(suite, { evidence: 'doubt', reason: doubt, chain: [] });
     const affected = graphs.map((graph) => affectedTests(graph, suite, surroundings));
     const selection: SuiteSelection = { suite, selected: new Map(), skipped: [] };
     for (const test of testsOf(suite)) {

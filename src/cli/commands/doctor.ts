@@ -31,10 +31,10 @@ function linesOf(diagnosis: Diagnosis): string[] {
     ]),
     ...section(
       'Suites',
-      suites.map(
-        (suite) =>
-          `${suiteLabel(suite)}: ${counted(suite.test_files, 'test file')}, run by \`${suite.command}\``,
-      ),
+      suites.flatMap((suite) => [
+        `${suiteLabel(suite)}: ${counted(suite.test_files, 'test file')}, run by \`${suite.command}\``,
+        ...suite.skipped_steps.map((step) => `  without this step of the test script: ${step}`),
+      ]),
     ),
     ...section('Problems', problems.length > 0 ? problems : ['none']),
     ...section(

@@ -37,7 +37,9 @@ export function registerRun(program: Command): void {
     });
 }
 
-function announce(selection: SelectionReport): void {
+function announce(selection: SelectionReport, skippedSteps: readonly string[]): void {
+  if (skippedSteps.length > 0)
+    tell(`Left out of the test script, since it runs no test: ${skippedSteps.join('; ')}.`, 'dim');
   tellSelection(selection);
   if (selection.mode === 'selective')
     tellFirst(

@@ -23,6 +23,7 @@ const OWN_FOLDER = /^(?:__dirname|import\.meta\.dirname)$/;
 /** @param name the callee's full name, with `fs.readFile` for a `readFile` that was imported from there */
 export function narrowCall(name: string, args: readonly Node[]): Narrowed | undefined {
   const [first, second] = args;
+  if (name === 'path.resolve' && (!first || textOf(first) !== undefined)) return { can: ['roam'] };
   if (!first) return undefined;
   if (LOADS.test(name)) return narrowImport(first);
   if (MOCKS.test(name)) return narrowImport(first.type === 'ImportExpression' ? first.source : first, 'mock');
@@ -118,4 +119,22 @@ function pathFromHere(node: Node): string | undefined {
 
 function relative(path: string): string {
   return /^\.\.?(?:\/|$)/.test(path) ? path : `./${path}`;
+}
+
+/** True for `dirname` of anything but the file itself. */
+export function leavesOwnFolder(callee: string, [first]: readonly Node[]): boolean {
+  if (!first || !/(?:^|\.)dirname$/.test(callee)) return false;
+  const inner =
+    first.type === 'CallExpression' && chainOf(first.callee)?.endsWith('fileURLToPath')
+      ? first.arguments[0]
+      : first;
+  return !/^(?:__filename|import\.meta\.(?:url|filename))$/.test((inner && chainOf(inner)) ?? '');
+}
+
+/** The extensions that a pattern such as `\.(md|tsx?)$` picks files by. */
+export function extensionsIn(pattern: string): string[] {
+  const choices = /\\\.\(?(?:\?:)?([\w|?]+)\)?\$$/.exec(pattern)?.[1]?.split('|') ?? [];
+  return choices
+    .flatMap((choice) => [choice.replaceAll('?', ''), choice.replace(/\w\?/g, '')])
+    .map((name) => `.${name}`);
 }

@@ -10,7 +10,8 @@ export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx|vue|svelte)$/;
 export const DECLARATION_FILE = /\.d\.[cm]?ts$/;
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.json', '.vue', '.svelte'];
-const OUTPUT_FOLDER = /^(?:dist|build|lib|out|esm?|cjs)(?:\/|$)/;
+const OUTPUT_FOLDERS = /^(?:dist|build|lib|out|esm?|cjs)\/(?:(?:esm?|cjs|types|src)\/)?/;
+const BUILD_SETTINGS = /(?:^|\/)(?:build|esbuild|tsup|tsdown|rollup|rolldown|vite|webpack)\.[\w.]+$/;
 
 export class FileFinder {
   readonly #tree: FileTree;
@@ -45,21 +46,39 @@ export class FileFinder {
     });
   }
 
-  /** All that a package may be built from. */
-  sourcesOf(dir: string): string[] {
+  /**
+   * What stands in for a package's built file: the source of the same name, since bundlers and compilers keep
+   * that, or else all the package's sources.
+   */
+  sourcesOf(dir: string, built: string): string[] {
+    const stem = built
+      .slice(dir ? dir.length + 1 : 0)
+      .replace(OUTPUT_FOLDERS, '')
+      .replace(/(?:\.d)?\.[cm]?[jt]s$/, '');
+    const namesakes = this.at(childOf(dir, `src/${stem}`));
+    return namesakes.length > 0 ? namesakes : this.#inputsOf(dir).filter((path) => SOURCE_FILE.test(path));
+  }
+
+  /** The files beside the sources that a package's build may use. */
+  buildInputsOf(dir: string): string[] {
+    const settings = this.#tree.childrenOf(dir).filter((path) => BUILD_SETTINGS.test(path));
+    return [...settings, ...this.#inputsOf(dir).filter((path) => !SOURCE_FILE.test(path))];
+  }
+
+  /** The package of a file that git holds but that looks built, since a test script may build it again. */
+  packageBuilding(path: string): string | undefined {
+    const dir = this.#tree.once(packagesOf).around(parentOf(path))[0]?.dir ?? '';
+    const isBuilt =
+      OUTPUT_FOLDERS.test(path.slice(dir ? dir.length + 1 : 0)) && this.#tree.hasFolder(childOf(dir, 'src'));
+    return isBuilt ? dir : undefined;
+  }
+
+  #inputsOf(dir: string): string[] {
     return getOrCreate(this.#sources, dir, () => {
       const src = childOf(dir, 'src');
       const files = this.#tree.under(this.#tree.hasFolder(src) ? src : dir);
-      return files.filter((path) => !/\.mdx?$/i.test(path) && !isTestSide(path.slice(dir.length)));
+      return files.filter((path) => !isTestSide(path.slice(dir.length)));
     });
-  }
-
-  /** The sources behind a file that looks built, which a test script may build again. */
-  behind(path: string): string[] {
-    const dir = this.#tree.once(packagesOf).around(parentOf(path))[0]?.dir ?? '';
-    const isBuilt =
-      OUTPUT_FOLDER.test(path.slice(dir ? dir.length + 1 : 0)) && this.#tree.hasFolder(childOf(dir, 'src'));
-    return isBuilt ? this.sourcesOf(dir) : [];
   }
 
   /** The same path under each of the other folders that `rootDirs` merges with its own. */

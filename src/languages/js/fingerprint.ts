@@ -3,7 +3,16 @@ import { digest } from '../../system/files.ts';
 import type { Fingerprint } from '../outline.ts';
 import { COMPONENT } from './components.ts';
 import { splitPhases } from './phases.ts';
-import { chainOf, isErased, type Node, type Parsed, parse, TYPE_KEYS, withoutTypes } from './syntax.ts';
+import {
+  chainOf,
+  isErased,
+  isModule,
+  type Node,
+  type Parsed,
+  parse,
+  TYPE_KEYS,
+  withoutTypes,
+} from './syntax.ts';
 
 /** Comments that a runner or compiler acts on. */
 const PRAGMA =
@@ -57,7 +66,7 @@ function typesOf({ program, comments }: Parsed, text: string): string {
 function isAmbient({ program }: Parsed, dialect: string): boolean {
   const declaresElsewhere = (node: Node): boolean =>
     node.type === 'TSModuleDeclaration' && (node.kind === 'global' || node.id.type === 'Literal');
-  const isGlobalScript = program.sourceType !== 'module' && dialect !== '.js';
+  const isGlobalScript = !isModule(program) && dialect !== '.js';
   return dialect === '.d.ts' || isGlobalScript || program.body.some(declaresElsewhere);
 }
 

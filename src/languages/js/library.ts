@@ -10,22 +10,21 @@ const fs = (names: string): string =>
     .join(' ');
 
 const BY_NAME = abilityTable([
-  [['read', 'list'], 'fs Bun Deno'],
+  [['read', 'list'], 'fs Bun.Glob Deno.readDir Deno.readDirSync'],
   [
     ['read'],
     `${fs('readFile open read exists access stat lstat realpath readlink copyFile')} fs.createReadStream
-     fs.openAsBlob sqlite wasi process.dlopen process.loadEnvFile Bun.file Deno.readFile Deno.readTextFile Deno.open`,
+     fs.openAsBlob sqlite wasi process.dlopen process.loadEnvFile Bun.file Deno.readFile Deno.readTextFile Deno.open
+     Deno.readFileSync Deno.readTextFileSync`,
   ],
   [
     [],
     `${fs('writeFile appendFile write mkdir mkdtemp rm rmdir unlink close chmod')} fs.createWriteStream fs.constants
      module.exports module.builtinModules module.isBuiltin module.createRequire module.id module.hot
-     require.main require.cache require.resolve Deno.env Deno.version Bun.env Bun.version`,
+     require.main require.cache require.resolve`,
   ],
-  [
-    ['locate'],
-    '__dirname __filename import.meta.url import.meta.dirname import.meta.filename process.cwd process.chdir',
-  ],
+  [['locate'], '__dirname __filename import.meta.url import.meta.dirname import.meta.filename'],
+  [['roam'], 'process.cwd'],
   [['spawn'], 'child_process cluster test.run Bun.spawn Bun.spawnSync Bun.$ Deno.Command'],
   [
     ['import'],
@@ -67,7 +66,9 @@ const PACKAGES = abilityTable([
      tslib @babel/runtime core-js rxjs immer redux @reduxjs reflect-metadata semver ms debug chalk picocolors prop-types
      msw jest-environment-node jest-environment-jsdom`,
   ],
-  [['read', 'list'], 'fs-extra graceful-fs glob fast-glob globby tinyglobby fdir readdirp klaw chokidar'],
+  [['read', 'list'], 'fs-extra graceful-fs fdir readdirp klaw chokidar'],
+  [['list', 'roam'], 'glob fast-glob globby tinyglobby prettier madge dependency-cruiser'],
+  [['list', 'roam', 'import'], 'typescript ts-morph tsd eslint'],
   [
     ['read', 'spawn'],
     `execa zx shelljs cross-spawn tinyexec nano-spawn node-pty @npmcli/promise-spawn testcontainers @testcontainers
@@ -76,7 +77,7 @@ const PACKAGES = abilityTable([
   [
     ['read', 'import'],
     `esbuild vite vite-node vitest/node webpack rollup rolldown @rspack parcel @parcel browserify tsup jiti tsx ts-node
-     typescript ts-morph @babel/core @babel/register eslint proxyquire rewire esmock testdouble quibble mock-require
+     @babel/core @babel/register proxyquire rewire esmock testdouble quibble mock-require
      import-fresh require-dir require-all require-directory @fastify/autoload awilix typeorm @mikro-orm knex umzug
      sequelize-typescript next nuxt @nuxt astro @oclif/core egg @adonisjs sails piscina tinypool workerpool threads
      jest-worker synckit bullmq bull miniflare wrangler cosmiconfig c12 config moleculer serverless aws-cdk-lib`,

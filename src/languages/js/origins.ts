@@ -8,7 +8,11 @@ export class Origins {
   /** Loads of built-in modules that only bind names. What they can do shows where those are used. */
   readonly #bindings = new Set<Node>();
 
+  readonly #strings = new Map<string, Node>();
+  readonly #text: string;
+
   constructor(program: Program, text: string) {
+    this.#text = text;
     for (const statement of program.body) {
       const module = statement.type === 'ImportDeclaration' && watchedModule(statement.source.value);
       if (!module) continue;
@@ -28,6 +32,16 @@ export class Origins {
     return origin && origin + chain.slice(root.length);
   }
 
+  /** The string behind a constant that is used for nothing but imports, as code does to hide one from bundlers. */
+  specifierIn(node: Node | undefined): Node | undefined {
+    if (node?.type !== 'Identifier') return undefined;
+    const mentions = this.#text.split(node.name).length - 1;
+    const imports = this.#text
+      .split(`(${node.name})`)
+      .filter((before) => /\b(?:import|require)$/.test(before)).length;
+    return mentions === imports + 1 ? this.#strings.get(node.name) : undefined;
+  }
+
   isBinding(node: Node): boolean {
     return this.#bindings.has(node);
   }
@@ -41,6 +55,7 @@ export class Origins {
   }
 
   #declare(target: Node, value: Node): void {
+    if (target.type === 'Identifier' && textOf(value) !== undefined) this.#strings.set(target.name, value);
     const load = value.type === 'AwaitExpression' ? value.argument : value;
     const callee = load.type === 'CallExpression' ? chainOf(load.callee) : undefined;
     if (callee?.endsWith('createRequire') && target.type === 'Identifier') {

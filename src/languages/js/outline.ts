@@ -1,13 +1,14 @@
 import { getOrCreate } from '../../model/collections.ts';
 import { type Code, CodeBuilder, type Import, type Outline } from '../outline.ts';
-import { narrowCall } from './calls.ts';
+import { extensionsIn, leavesOwnFolder, narrowCall } from './calls.ts';
 import { COMPONENT, readComponent } from './components.ts';
 import { importOf, importsInComments, JSX_RUNTIME, typeImportsIn } from './imports.ts';
 import { abilitiesOfName, READING_MATCHER, watchedModule } from './library.ts';
 import { Origins } from './origins.ts';
 import { splitPhases } from './phases.ts';
-import { chainOf, forEachChild, isErased, type Node, type Parsed, parse } from './syntax.ts';
+import { chainOf, forEachChild, isErased, type Node, type Parsed, parse, textOf } from './syntax.ts';
 
+const JOINS_PATHS = /^(?:(?:\w*path(?:\.posix)?\.)?(?:join|resolve)|URL)$/i;
 /** Names that classic JSX is usually compiled to. */
 const JSX_FACTORIES = ['React', 'h', 'jsx', 'createElement', 'Fragment'];
 
@@ -119,6 +120,8 @@ class Outliner {
     switch (node.type) {
       case 'Literal':
         if (typeof node.value === 'string') code.addString(node.value);
+        if ('regex' in node)
+          for (const extension of extensionsIn(node.regex.pattern)) code.addString(extension);
         return [];
       case 'TemplateLiteral':
         code.addString(node.quasis.map(({ value }) => value.cooked).join('*'));
@@ -152,6 +155,8 @@ class Outliner {
         const isFreshRequire =
           callee.type === 'CallExpression' && chainOf(callee.callee)?.endsWith('createRequire');
         const chain = isFreshRequire ? 'require' : (chainOf(callee) ?? '');
+        if (JOINS_PATHS.test(chain)) for (const part of node.arguments) code.addPathPart(textOf(part) ?? '');
+        code.takesParent ||= leavesOwnFolder(chain, node.arguments);
         const rest = this.#readCall(code, node, this.#origins.fullName(chain) ?? chain, node.arguments);
         if (rest) code.uses.add(chain);
         return rest;
@@ -170,7 +175,8 @@ class Outliner {
   }
 
   #readCall(code: CodeBuilder, call: Node, name: string, args: Node[]): Node[] | undefined {
-    const narrowed = narrowCall(name, args);
+    const constant = this.#origins.specifierIn(args[0]);
+    const narrowed = narrowCall(name, constant ? [constant] : args);
     if (!narrowed) return undefined;
     const { can = [], imports = [], path, isSettled } = narrowed;
     for (const ability of can) code.can.add(ability);

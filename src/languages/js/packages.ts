@@ -1,5 +1,6 @@
 // What package.json files say about where imports lead.
 import { existsSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { addTo, getOrCreate, isRecord } from '../../model/collections.ts';
@@ -56,9 +57,10 @@ export class Packages {
 
   #find(around: Package[], name: string): Whereabouts {
     const { root } = this.#tree.checkout;
-    const copy = [...around.map(({ dir }) => dir), '']
-      .map((dir) => join(root, dir, 'node_modules', name))
-      .find(existsSync);
+    // Node searches above the repository too.
+    const searched =
+      createRequire(join(root, around[0]?.dir ?? '', 'package.json')).resolve.paths(name) ?? [];
+    const copy = searched.map((folder) => join(folder, name)).find(existsSync);
     const linked = copy && toRepositoryPath(root, realpathSync(copy));
     const isLinked = linked !== undefined && this.#tree.hasFolder(linked);
     const dirs = isLinked ? [linked] : [];

@@ -1,6 +1,6 @@
 // Decides which parts of a module run when it is loaded, and which only when one of its names is used.
 import type * as Oxc from 'oxc-parser';
-import { chainOf, isErased, type Node, nameOf, withoutTypes } from './syntax.ts';
+import { chainOf, isErased, isModule, type Node, nameOf, withoutTypes } from './syntax.ts';
 
 export interface Phases {
   /** Runs at load, in this order. Import and re-export statements are among them. */
@@ -24,11 +24,11 @@ export interface Deferred {
 const HOISTED_CALL = /\b(?:vi|jest)\s*\.\s*(?:mock|unmock|hoisted)\b/;
 const EMPTY_COLLECTION = /^(?:Weak)?(?:Map|Set)$/;
 
-export function splitPhases({ body, sourceType }: Oxc.Program, text: string): Phases {
+export function splitPhases(program: Oxc.Program, text: string): Phases {
   const splitter = new Splitter();
-  const statements = body.filter((statement) => !isErased(statement));
+  const statements = program.body.filter((statement) => !isErased(statement));
   // A script has no exports to tell its names apart by.
-  if (sourceType !== 'module') return { ...splitter.phases, steps: statements };
+  if (!isModule(program)) return { ...splitter.phases, steps: statements };
   for (const statement of statements) splitter.addStatement(statement);
   const { phases } = splitter;
   return HOISTED_CALL.test(text) ? { ...phases, steps: statements } : phases;

@@ -13,13 +13,14 @@ import { entriesOf, type Packages, packagesOf, splitSpecifier, targetsIn } from 
 import { mappedPaths, type Tsconfigs, tsconfigsOf } from './tsconfig.ts';
 
 /** Modules that a runtime supplies. */
-const RUNTIME_MODULE = /^(?:node|bun|cloudflare|npm|jsr|https?|data):/;
+const RUNTIME_MODULE = /^(?:node|bun|cloudflare|npm|jsr|https?|data):|^@jest\/globals$/;
 const LONGEST_ALIAS_CHAIN = 4;
 
 /** Every way that a tool might resolve an import is tried, and all that they find is kept. */
 interface Found {
   files: string[];
-  standIns: string[];
+  /** Built files, each with the folder of its package. */
+  built: [dir: string, path: string][];
   packages: string[];
   isBuiltin?: boolean;
 }
@@ -62,7 +63,7 @@ export class JsResolver implements Resolver {
   }
 
   #resolve(folder: string, { specifier, kind }: Import): Resolution {
-    const found: Found = { files: [], standIns: [], packages: [] };
+    const found: Found = { files: [], built: [], packages: [] };
     for (const name of specifier === JSX_RUNTIME ? this.#jsxRuntimes(folder) : [specifier])
       this.#search(folder, name, found, 0);
     const own = unique(found.files).filter(
@@ -70,11 +71,18 @@ export class JsResolver implements Resolver {
     );
     const mocks =
       kind === 'mock' || this.#settings.automock ? own.flatMap((path) => this.#mocksOf(path)) : [];
-    const standIns = unique([...found.standIns, ...own.flatMap((path) => this.#files.behind(path))]);
+    for (const path of own) {
+      const dir = this.#files.packageBuilding(path);
+      if (dir !== undefined) found.built.push([dir, path]);
+    }
+    const standIns = unique(found.built.flatMap(([dir, path]) => this.#files.sourcesOf(dir, path)));
+    const buildInputs = unique(found.built.map(([dir]) => dir)).flatMap((dir) =>
+      this.#files.buildInputsOf(dir),
+    );
     const isKnown = found.isBuiltin || found.files.length + standIns.length + found.packages.length > 0;
     // A mock may be of a module that does not exist, and a type may come from a declaration that names it.
     const doubt = isKnown || kind ? undefined : `imports ${specifier}, which could not be resolved`;
-    return { files: [...own, ...mocks], standIns, packages: unique(found.packages), doubt };
+    return { files: [...own, ...mocks], standIns, buildInputs, packages: unique(found.packages), doubt };
   }
 
   #search(folder: string, written: string, found: Found, depth: number): void {
@@ -135,8 +143,8 @@ export class JsResolver implements Resolver {
   /** An entry that git does not hold is built from the package's sources. */
   #addEntry(dir: string, entry: string, found: Found): void {
     if (DECLARATION_FILE.test(entry) && !this.#settings.checksTypes) return;
-    if (!this.#addPath(resolveFrom(dir, entry), found))
-      found.standIns = found.standIns.concat(this.#files.sourcesOf(dir));
+    const path = resolveFrom(dir, entry);
+    if (path !== undefined && !this.#addPath(path, found)) found.built.push([dir, path]);
   }
 
   #addPath(path: string | undefined, found: Found): boolean {

@@ -44,6 +44,11 @@ export function parse(text: string, dialect: string, isStrict = false): Parsed {
   };
 }
 
+/** By its statements: the parser calls a file that exports only types a script. */
+export function isModule({ body }: Oxc.Program): boolean {
+  return body.some(({ type }) => /^(?:Import|Export)/.test(type));
+}
+
 export const TYPE_KEYS: ReadonlySet<string> = new Set([
   'typeAnnotation',
   'typeParameters',

@@ -13,7 +13,7 @@ export interface Narrowed {
 export type Programs = ReadonlyMap<string, string | undefined>;
 
 const IMPORTS_BY_NAME =
-  /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip|runpy\.run_module)$/;
+  /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip)$/;
 const STARTS_A_COMMAND = /^(?:subprocess\.\w+|os\.(?:system|popen))$/;
 const GLOBS = /(?:^|\.)(?:i|r)?glob$/;
 const READS_ONE_PATH = /^(?:open|io\.open|codecs\.open|os\.path\.(?:exists|isfile))$/;
@@ -30,12 +30,15 @@ export function narrowUse(
   if (next !== '(') return undefined;
   const args = itemsIn(tokens, after);
   const [first = []] = args;
-  if (IMPORTS_BY_NAME.test(name)) return narrowImport(args, name === 'runpy.run_module');
+  // Given nothing, these mean the working directory.
+  if (args.length === 0 && name === 'pathlib.Path') return { can: ['roam'] };
+  if (args.length === 0 && /^os\.(?:listdir|scandir)$/.test(name)) return { can: ['list', 'roam'] };
+  if (IMPORTS_BY_NAME.test(name)) return narrowImport(args);
   if (STARTS_A_COMMAND.test(name)) return { can: abilitiesOfCommand(commandOf(first, programs)) };
   if (READS_ONE_PATH.test(name) && literalOf(first) !== undefined) return { can: [] };
   // The pattern is among the code's paths, and says which files can be found.
   const endsInExtension = /\*[^/]*\.\w+$/.test(first.findLast(({ body }) => body !== undefined)?.body ?? '');
-  return GLOBS.test(name) && endsInExtension ? { can: ['read', 'locate'] } : undefined;
+  return GLOBS.test(name) && endsInExtension ? { can: ['read'] } : undefined;
 }
 
 function narrowModuleTable(tokens: readonly Token[], after: number): Narrowed | undefined {
@@ -53,7 +56,7 @@ function isMembership(tokens: readonly Token[], at: number): boolean {
   return tokens[at - 1]?.kind === 'string' || tokens[at - 1]?.text === 'not';
 }
 
-function narrowImport([name = [], ...rest]: Token[][], runsAsMain: boolean): Narrowed | undefined {
+function narrowImport([name = [], ...rest]: Token[][]): Narrowed | undefined {
   const pattern = patternOf(name);
   if (pattern === undefined) return undefined;
   const anchor = rest[0]?.slice(rest[0][1]?.text === '=' ? 2 : 0);
@@ -65,12 +68,7 @@ function narrowImport([name = [], ...rest]: Token[][], runsAsMain: boolean): Nar
     specifier = parent === '__name__' ? pattern : parent + pattern;
   }
   const computed = specifier.indexOf('*');
-  if (computed < 0) {
-    const main: Import[] = runsAsMain
-      ? [{ specifier: `${specifier}.__main__`, kind: 'mention', whole: true }]
-      : [];
-    return { can: [], imports: [{ specifier, whole: true }, ...main] };
-  }
+  if (computed < 0) return { can: [], imports: [{ specifier, whole: true }] };
   const parent = specifier.slice(0, specifier.lastIndexOf('.', computed) + 1).replace(/(?<=\w)\.$/, '');
   return parent ? { can: [], imports: [{ specifier: parent, kind: 'glob', whole: true }] } : undefined;
 }
@@ -105,4 +103,31 @@ export function noteProgram(tokens: readonly Token[], programs: Map<string, stri
   const isLookup = chain.at(-1) === 'which' && tokens.length === open + 3;
   if (isLookup && !programs.has(name)) programs.set(name, tokens[open + 1]?.body);
   else programs.set(name, undefined);
+}
+
+/** True for a statement that goes up further than from `__file__` to its folder. */
+export function leavesOwnFolder(tokens: readonly Token[]): boolean {
+  let levels = 0;
+  for (let at = 0; at < tokens.length; at++) {
+    const { text } = tokens[at] as Token;
+    if (text === 'parents') return true;
+    if (text === 'parent' || text === 'dirname') levels++;
+    else if (text === '__file__') levels--;
+  }
+  return levels > 0;
+}
+
+const JOINS_PATHS = /^(?:join|joinpath|Path|PurePath|files|chdir)$/;
+
+/** The strings beside a `/`, and those that are given to a function which builds a path. */
+export function pathPartsIn(tokens: readonly Token[]): string[] {
+  const parts: string[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const { body, text } = tokens[at] as Token;
+    const next = tokens[at + 1]?.text;
+    if (body !== undefined && (next === '/' || tokens[at - 1]?.text === '/')) parts.push(body);
+    if (next === '(' && JOINS_PATHS.test(text))
+      parts.push(...itemsIn(tokens, at + 1).flatMap((item) => literalOf(item) ?? []));
+  }
+  return parts;
 }

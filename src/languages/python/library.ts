@@ -9,14 +9,17 @@ const BY_NAME = abilityTable([
      os.path.lexists os.path.isfile os.path.isdir os.path.getsize os.path.getmtime fileinput filecmp configparser
      gzip.open gzip.GzipFile bz2 lzma tarfile zipfile sqlite3 dbm shelve mailbox netrc wave gettext tokenize.open
      shutil.copy shutil.copy2 shutil.copyfile shutil.move shutil.unpack_archive ssl urllib.request xml ctypes
-     pkgutil.get_data importlib.resources importlib_resources mimetypes.init py_compile`,
+     pkgutil.get_data mimetypes.init py_compile`,
   ],
   [
     ['read', 'list'],
-    `os.listdir os.scandir os.walk os.fwalk glob shutil.copytree shutil.make_archive compileall http.server
+    `os.listdir os.scandir os.walk os.fwalk glob shutil.copytree shutil.make_archive compileall
+     http.server.SimpleHTTPRequestHandler
      pkgutil.iter_modules`,
   ],
-  [['locate'], '__file__ __path__ __spec__ os.getcwd os.curdir os.pardir os.chdir pathlib.Path.cwd'],
+  [['locate'], '__file__ __path__ __spec__'],
+  [['roam'], 'os.getcwd os.curdir os.pardir pathlib.Path.cwd inspect.getfile inspect.getsourcefile'],
+  [['read', 'roam'], 'importlib.resources importlib_resources'],
   [
     ['spawn'],
     `subprocess os.system os.popen os.startfile os.execl os.execle os.execlp os.execv os.execve os.execvp os.execvpe
@@ -34,12 +37,12 @@ const BY_NAME = abilityTable([
     `__import__ importlib.import_module importlib.__import__ importlib.util importlib.machinery imp runpy zipimport
      pkgutil.walk_packages pkgutil.resolve_name pydoc.locate importlib.metadata.entry_points
      importlib_metadata.entry_points pkg_resources.iter_entry_points pkg_resources.load_entry_point
-     logging.config.fileConfig doctest.testfile doctest.DocFileSuite unittest.TestLoader unittest.defaultTestLoader
+     logging.config.fileConfig unittest.TestLoader unittest.defaultTestLoader
      pytest.main pytest.importorskip werkzeug.utils.import_string code.InteractiveConsole
      code.InteractiveInterpreter`,
   ],
-  [['import', 'reflect'], 'eval exec'],
-  [['reflect'], 'globals doctest ply cProfile timeit'],
+  [['import', 'reflect'], 'eval exec doctest'],
+  [['reflect'], 'globals ply cProfile timeit'],
   [['peek'], 'sys.modules pickle.load pickle.loads pickle.Unpickler inspect.getmodule gc.get_objects'],
   [['source'], 'inspect.getsource inspect.getsourcelines inspect.getcomments inspect.findsource linecache'],
   [['reroute'], 'sys.path site.addsitedir'],
@@ -53,7 +56,7 @@ const BY_WORD = abilityTable([
      data_regression file_regression num_regression dataframe_regression image_regression`,
   ],
   [['read', 'list'], 'iterdir rglob'],
-  [['locate'], 'rootpath rootdir fspath'],
+  [['roam'], 'rootpath rootdir'],
   [['spawn'], 'pytester testdir script_runner subprocess_exec subprocess_shell'],
   [['import'], 'INSTALLED_APPS ROOT_URLCONF'],
   [['peek'], 'f_globals __globals__'],
@@ -65,8 +68,8 @@ const BY_WORD = abilityTable([
 const BY_ATTRIBUTE = abilityTable([
   [['read'], 'open exists stat'],
   [['read', 'list'], 'glob walk'],
-  [['source', 'locate'], '__file__'],
-  [['locate'], '__path__'],
+  [['source', 'roam'], '__file__'],
+  [['roam'], '__path__'],
 ]);
 
 const PARENTS = new Set(
@@ -98,9 +101,13 @@ const PACKAGES = abilityTable([
   ],
   [
     ['read', 'import'],
-    `django rest_framework celery alembic flask_migrate airflow scrapy hydra sphinx stevedore pluggy venusian pyramid
-     connexion uvicorn gunicorn streamlit nbclient nbconvert papermill IPython behave odoo dagster kedro mypy
+    `django rest_framework celery alembic flask_migrate airflow scrapy hydra stevedore pluggy venusian pyramid
+     connexion uvicorn gunicorn streamlit nbclient nbconvert papermill IPython behave odoo dagster kedro
      lazy_loader apipkg`,
+  ],
+  [
+    ['list', 'roam', 'import'],
+    'mypy sphinx mkdocs pylint flake8 pycodestyle mktestdocs pytest_examples sybil grimp importlinter',
   ],
 ]);
 

@@ -1,7 +1,7 @@
 import { addTo, getOrCreate } from '../../model/collections.ts';
-import { CodeBuilder, type Import, type Outline } from '../outline.ts';
+import { CodeBuilder, EXAMPLES, type Import, type Outline } from '../outline.ts';
 import { chainAt } from './brackets.ts';
-import { narrowUse, noteProgram } from './calls.ts';
+import { leavesOwnFolder, narrowUse, noteProgram, pathPartsIn } from './calls.ts';
 import { examplesIn } from './doctests.ts';
 import { importsOf } from './imports.ts';
 import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside } from './library.ts';
@@ -9,8 +9,6 @@ import { isDocstring, splitPhases } from './phases.ts';
 import { isForTypeCheckers, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
 
-/** The definition that holds a file's doctests. */
-const EXAMPLES = '>>>';
 /** `package.module.name` or `package.module:name`, as patch targets and plugin settings spell them. */
 const DOTTED_NAME = /^[\p{L}_][\p{L}\w]*(?:[.:][\p{L}_][\p{L}\w]*)+$/u;
 /** Attributes through which a whole module can be reached. */
@@ -91,6 +89,8 @@ class Outliner {
   }
 
   #scan(code: CodeBuilder, tokens: readonly Token[]): void {
+    code.takesParent ||= leavesOwnFolder(tokens);
+    for (const part of pathPartsIn(tokens)) code.addPathPart(part);
     for (let at = 0; at < tokens.length; at++) {
       const token = tokens[at] as Token;
       if (token.kind === 'name') at = this.#scanChain(code, tokens, at);
@@ -136,8 +136,8 @@ class Outliner {
   #addAbilities(code: CodeBuilder, name: string, tokens: readonly Token[], after: number): boolean {
     if (name.startsWith('pathlib.') || name.startsWith('os.path.')) code.mentionsPaths = true;
     const abilities = abilitiesOfName(name);
-    if (!abilities?.length) return false;
-    const { can, imports = [] } = narrowUse(name, tokens, after, this.#programs) ?? { can: abilities };
+    if (!abilities?.length && name !== 'pathlib.Path') return false;
+    const { can, imports = [] } = narrowUse(name, tokens, after, this.#programs) ?? { can: abilities ?? [] };
     for (const ability of can) code.can.add(ability);
     for (const entry of imports) this.#addImport(code, entry, false);
     return true;
@@ -152,7 +152,7 @@ class Outliner {
       if (isComputed) code.can.add('import');
       else this.#addImport(code, { specifier: body, whole: true }, false);
     } else if (DOTTED_NAME.test(body)) {
-      this.#addImport(code, { specifier: body.replace(':', '.'), kind: 'mention' }, false);
+      this.#addImport(code, { specifier: body.replace(':', '.'), kind: 'mention', whole: true }, false);
     } else if (/^[\w.[\], |]+$/.test(body)) {
       // A quoted annotation, or a name for `getattr` or `__all__`.
       if (code !== this.#load) for (const [name] of body.matchAll(/[A-Z]\w*/g)) code.uses.add(name);

@@ -1,4 +1,5 @@
 // Decides which parts of a module run when it is loaded, and which only when one of its names is used.
+import { MAIN } from '../outline.ts';
 import { chainAt, closerOf, findOutermost, itemsIn } from './brackets.ts';
 import { declarationOf, isForTypeCheckers, type Statement } from './statements.ts';
 import type { Token } from './tokens.ts';
@@ -40,6 +41,8 @@ export function splitPhases(module: Statement[], phases: Phases): void {
           visitDeclaration(declaration.name, statement, depth);
         }
         phases.deferred(declaration.name, statement);
+      } else if (depth === 0 && isMainGuard(statement)) {
+        phases.deferred(MAIN, statement);
       } else if (constant) {
         phases.deferred(constant, statement);
       } else {
@@ -86,6 +89,13 @@ export function splitPhases(module: Statement[], phases: Phases): void {
   };
 
   visitModule(module, 0, false);
+}
+
+function isMainGuard({ tokens }: Statement): boolean {
+  return (
+    tokens.length === 4 &&
+    tokens.map(({ text, body }) => body ?? text).join(' ') === 'if __name__ == __main__'
+  );
 }
 
 export function isDocstring({ tokens }: Pick<Statement, 'tokens'>): boolean {
