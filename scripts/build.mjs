@@ -36,7 +36,8 @@ const { metafile } = await build({
   target: 'node20.19',
   external: Object.keys(manifest.dependencies),
   define: {
-    BUNDLE: JSON.stringify({ version: manifest.version, id: buildId.digest('hex').slice(0, 12) }),
+    BUNDLE_VERSION: JSON.stringify(manifest.version),
+    BUNDLE_ID: JSON.stringify(buildId.digest('hex').slice(0, 12)),
   },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {

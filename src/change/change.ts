@@ -23,7 +23,9 @@ export interface ChangeRequest {
 
 export function changedPaths(base: Snapshot, { files }: Checkout): string[] {
   const paths: string[] = [];
-  for (const [path, id] of files) if (base.files.get(path) !== id) paths.push(path);
+  files.forEach((id, path) => {
+    if (base.files.get(path) !== id) paths.push(path);
+  });
   for (const path of base.files.keys()) if (!files.has(path)) paths.push(path);
   return paths.sort();
 }

@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES } from '../languages/index.ts';
 import type { Sources } from '../languages/sources.ts';
 import { addTo, unique } from '../model/collections.ts';
 import type { Suite, TestGroup } from '../model/suite.ts';
 import { isNamedAsTest, isTestSide } from '../model/test-side.ts';
+import { Files } from './files.ts';
 import type { Graph, Node } from './graph.ts';
 import { Linker } from './linker.ts';
-import { Modules } from './modules.ts';
+import { depend, Nodes } from './nodes.ts';
 
 /** One graph for each way in which the suite's imports resolve. */
 export function buildGraphs(suite: Suite, tree: FileTree, sources: Sources): Graph[] {
@@ -18,59 +21,75 @@ export function buildGraphs(suite: Suite, tree: FileTree, sources: Sources): Gra
 function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: Sources): Graph {
   const settings = groups[0]?.imports ?? { roots: [] };
   const language = LANGUAGES[suite.language];
-  const context = { tree, sources, language, resolver: language.createResolver(tree, settings, suite) };
-  const setupFiles = unique(groups.flatMap((group) => group.setupFiles));
-  const modules = new Modules(
-    context,
-    new Set(groups.flatMap((group) => group.tests)),
-    setupFiles.filter((file) => tree.has(file)),
-  );
+  const resolver = language.createResolver(tree, settings, suite);
+  const context = {
+    tree,
+    sources,
+    language,
+    resolver,
+    tests: new Set(groups.flatMap((group) => group.tests)),
+  };
+  // A file that git ignores counts too.
+  const exists = (path: string): boolean => tree.has(path) || existsSync(join(tree.checkout.root, path));
+  const setupFiles = new Set(unique(groups.flatMap((group) => group.setupFiles)).filter(exists));
+  const configFiles = new Set(suite.configFiles.filter(exists));
+  const files = new Files(context, [...setupFiles]);
+  const nodes = new Nodes(files, language);
   const checksTypes = settings.checksTypes === true;
-  const linker = new Linker(context, modules, {
+  const linker = new Linker(context, files, nodes, {
     checksTypes,
     doctests: settings.doctests === true,
-    configFiles: new Set(suite.configFiles),
+    configFiles,
   });
-  const present = new Set([...setupFiles, ...suite.configFiles].filter((file) => modules.exists(file)));
-  // A runner takes what it needs from a config by way of the module as a whole.
-  const configPart = language.findsNamesByConvention ? 'code' : 'all';
+  // A JavaScript runner takes a module's exports, and those may be passed on from elsewhere.
+  const supportPart = language.findsNamesByConvention ? 'code' : 'all';
 
   const tests = new Map<string, Node>();
-  groups.forEach((group, index) => {
-    const setup = linker.node(`${index}`, 'setup');
-    for (const file of group.setupFiles) if (present.has(file)) linker.depend(setup, file, configPart);
-    for (const file of suite.configFiles) if (present.has(file)) linker.depend(setup, file, configPart);
-    for (const file of group.tests) {
-      const test = linker.node(file, 'test');
-      tests.set(file, test);
-      linker.depend(test, file, 'code');
-      linker.depend(test, setup.file, 'setup');
+  for (const group of groups) {
+    const setup = nodes.create('', 'setup');
+    const support = [...group.setupFiles.filter((path) => setupFiles.has(path)), ...configFiles];
+    for (const path of support) depend(setup, nodes.part(files.get(path), supportPart));
+    for (const path of group.tests) {
+      const file = files.get(path);
+      const test = nodes.part(file, 'test');
+      tests.set(path, test);
+      depend(test, nodes.part(file, 'code'));
+      depend(test, setup);
       if (settings.doubt) test.doubt = `may import anything, because ${settings.doubt}`;
-      if (!modules.get(file)) test.doubt = 'is a kind of test whose imports cannot be read';
+      if (!file.module && !language.owns(path)) test.doubt = 'is a kind of test whose imports cannot be read';
     }
-  });
-  linker.finish();
-  const loadedByTests = new Set(linker.loads.keys());
-
-  const fixtures = new Set<Node>();
-  for (const file of tree.under(suite.dir)) {
-    const isFixture =
-      language.owns(file) && !loadedByTests.has(file) && isTestSide(file) && !isNamedAsTest(file);
-    if (isFixture) fixtures.add(linker.node(file, 'code'));
   }
   linker.finish();
+  const loadedByTests = new Set(loadsAmong(nodes.all).keys());
 
-  const { nodes, loads, importers } = linker;
-  const find: Graph['find'] = (file, part, name) => linker.find(file, part, name);
+  const isFixture = (path: string): boolean =>
+    language.owns(path) && !loadedByTests.has(path) && isTestSide(path) && !isNamedAsTest(path);
+  const fixtures = new Set(
+    tree
+      .under(suite.dir)
+      .filter(isFixture)
+      .map((path) => nodes.part(files.get(path), 'code')),
+  );
+  linker.finish();
+
+  const find: Graph['find'] = (path, part, name = '') => {
+    const file = files.all.get(path);
+    return part === 'definition' ? file?.definitions.get(name) : file?.parts[part];
+  };
+  const { importers } = linker.outside;
   return {
     tests,
-    nodes,
-    loads,
+    nodes: nodes.all,
+    loads: loadsAmong(nodes.all),
     loadedByTests,
     fixtures,
     importers,
-    setupFiles: new Set(setupFiles),
+    setupFiles,
     checksTypes,
     find,
   };
+}
+
+function loadsAmong(nodes: readonly Node[]): Map<string, Node> {
+  return new Map(nodes.filter(({ part }) => part === 'load').map((node) => [node.file, node]));
 }

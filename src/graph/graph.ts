@@ -19,7 +19,8 @@ export type Part =
 export interface Node {
   readonly file: string;
   readonly part: Part;
-  readonly name?: string;
+  /** For a definition or a use; otherwise ''. */
+  readonly name: string;
   /** The edges point backwards, since every question is "what depends on this?". */
   readonly dependents: Node[];
   can?: readonly Ability[];

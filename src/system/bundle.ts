@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
 
-/** Set by scripts/build.mjs; absent where the tests import the source. */
-declare const BUNDLE: { version: string; id: string } | undefined;
+// Set by scripts/build.mjs; absent where the tests import the source.
+declare const BUNDLE_VERSION: string | undefined;
+declare const BUNDLE_ID: string | undefined;
 
-export const { version: VERSION, id: BUILD_ID } =
-  typeof BUNDLE === 'undefined' ? { version: '0.0.0', id: 'source' } : BUNDLE;
+export const VERSION = typeof BUNDLE_VERSION === 'undefined' ? '0.0.0' : BUNDLE_VERSION;
+export const BUILD_ID = typeof BUNDLE_ID === 'undefined' ? 'source' : BUNDLE_ID;
 
 /** The absolute path of a built probe: `probes/jest/results.cts` is `probePath('jest/results.cjs')`. */
 export function probePath(name: string): string {
