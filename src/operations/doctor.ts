@@ -10,7 +10,7 @@ import { projectOf } from '../selection/projects.ts';
 import { storePath } from '../store/open.ts';
 import { shellQuote } from '../system/shell.ts';
 import { projectFolders, type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
-import { askStore, type Caller } from './workspace.ts';
+import { askStore, type Workspace } from './workspace.ts';
 
 export interface Diagnosis {
   repo: string;
@@ -29,8 +29,8 @@ export interface Diagnosis {
   suggestions: { when: string; rule: string }[];
 }
 
-export async function doctor(request: SurveyRequest, caller: Caller): Promise<Diagnosis> {
-  const survey = await takeSurvey(request, caller);
+export async function doctor(request: SurveyRequest, workspace: Workspace): Promise<Diagnosis> {
+  const survey = await takeSurvey(request, workspace);
   const { repository, base, suites, sources } = survey;
   const tree = new FileTree(survey.checkout);
   const graphs = suites

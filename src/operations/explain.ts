@@ -9,7 +9,7 @@ import { suiteLabel, testsOf } from '../model/suite.ts';
 import { counted, listed } from '../model/wording.ts';
 import { makePlan, type Plan, type PlanRequest } from './plan.ts';
 import { SKIP_REASON } from './select.ts';
-import type { Caller } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface Explanation {
   file: string;
@@ -22,8 +22,12 @@ export interface Explanation {
   changes: { file: string; summary: string }[];
 }
 
-export async function explain(test: string, request: PlanRequest, caller: Caller): Promise<Explanation> {
-  const plan = await makePlan(request, caller);
+export async function explain(
+  test: string,
+  request: PlanRequest,
+  workspace: Workspace,
+): Promise<Explanation> {
+  const plan = await makePlan(request, workspace);
   const file = findTest(plan, test);
   const changes = plan.changes.map((change) => ({ file: change.path, summary: summaryOf(change) }));
   const cause = plan.selection.suites.find(({ selected }) => selected.has(file))?.selected.get(file);

@@ -8,7 +8,7 @@ import { needsRunning, type Selection } from '../model/selection.ts';
 import { type Suite, suiteLabel } from '../model/suite.ts';
 import { selectEverything, selectTests } from '../selection/select.ts';
 import { projectFolders, type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
-import { askStore, type Caller } from './workspace.ts';
+import { askStore, type Workspace } from './workspace.ts';
 
 export interface PlanRequest extends SurveyRequest {
   all?: boolean;
@@ -21,8 +21,8 @@ export interface Plan {
   warnings: string[];
 }
 
-export async function makePlan(request: PlanRequest, caller: Caller): Promise<Plan> {
-  const survey = await takeSurvey(request, caller);
+export async function makePlan(request: PlanRequest, workspace: Workspace): Promise<Plan> {
+  const survey = await takeSurvey(request, workspace);
   const suites = survey.suites.filter(({ leftOut }) => leftOut === undefined);
   const warnings = survey.suites.flatMap((suite) =>
     suite.leftOut ? `${suiteLabel(suite)} is left out: ${suite.leftOut}.` : [],
@@ -48,7 +48,7 @@ export async function makePlan(request: PlanRequest, caller: Caller): Promise<Pl
         : outcome),
     };
   } catch (error) {
-    if (caller.signal.aborted) throw error;
+    if (workspace.signal.aborted) throw error;
     const reason = `selection failed: ${messageOf(error).replace(/\.$/, '')}`;
     return { survey, warnings, selection: selectEverything(suites, reason), changes: [] };
   } finally {

@@ -12,7 +12,7 @@ import type { SuiteRun } from '../runners/runner.ts';
 import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
 import { reportOf, type SelectionReport } from './select.ts';
-import { type Caller, withStore } from './workspace.ts';
+import { type Workspace, withStore } from './workspace.ts';
 
 export interface RunRequest extends PlanRequest {
   /** For every runner that is started. */
@@ -45,11 +45,11 @@ interface CheckedRun extends Pick<SuiteRun, 'results' | 'status'> {
 
 export async function run(
   request: RunRequest,
-  caller: Caller,
+  workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
   const startedAt = new Date();
-  const plan = await makePlan(request, caller);
+  const plan = await makePlan(request, workspace);
   checkRunnable(plan);
   const selection = reportOf(plan);
   const skippedSteps = plan.selection.suites

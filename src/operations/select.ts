@@ -6,7 +6,7 @@ import { runnerOf } from '../runners/index.ts';
 import { rankTests } from '../selection/rank.ts';
 import { shellQuote } from '../system/shell.ts';
 import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
-import type { Caller } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface SelectionReport {
   mode: 'full' | 'selective';
@@ -24,8 +24,8 @@ export interface SelectionReport {
 
 export const SKIP_REASON = 'nothing that it imports or can read has changed';
 
-export async function select(request: PlanRequest, caller: Caller): Promise<SelectionReport> {
-  const plan = await makePlan(request, caller);
+export async function select(request: PlanRequest, workspace: Workspace): Promise<SelectionReport> {
+  const plan = await makePlan(request, workspace);
   checkRunnable(plan);
   return reportOf(plan);
 }

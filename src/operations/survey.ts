@@ -15,7 +15,7 @@ import { grouped } from '../model/wording.ts';
 import { RUNNERS } from '../runners/index.ts';
 import { decode } from '../system/files.ts';
 import { discoverSuites } from './discover.ts';
-import { askStore, type Caller, openWorkspace, type Workspace } from './workspace.ts';
+import { askStore, type Workspace } from './workspace.ts';
 
 export interface SurveyRequest {
   base?: string;
@@ -39,8 +39,7 @@ export interface Survey extends Omit<Workspace, 'checkout'> {
 const RUNNER_NAMES = RUNNERS.map(({ name }) => name);
 const COMPLETED_COMMITS_TRIED = 50;
 
-export async function takeSurvey(request: SurveyRequest, caller: Caller): Promise<Survey> {
-  const workspace = await openWorkspace(caller);
+export async function takeSurvey(request: SurveyRequest, workspace: Workspace): Promise<Survey> {
   const { repository, branches } = workspace;
   let name: Promise<string> | undefined;
   const repoName = (): Promise<string> =>
@@ -64,7 +63,7 @@ export async function takeSurvey(request: SurveyRequest, caller: Caller): Promis
   const baseConfig = snapshot ? await configAt(snapshot, checkout, head.config) : head.config;
 
   const sources = new Sources(checkout, repository.stateDir, (count) => {
-    if (count % 50 === 0) caller.progress(`reading sources (${grouped(count)} so far)`);
+    if (count % 50 === 0) workspace.progress(`reading sources (${grouped(count)} so far)`);
   });
   // A change cannot turn off its own tests.
   const isOffAtBase = ({ name, dir }: Config['runners'][number]): boolean =>

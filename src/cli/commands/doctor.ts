@@ -3,8 +3,8 @@ import { suiteLabel } from '../../model/suite.ts';
 import { counted, grouped } from '../../model/wording.ts';
 import type { Diagnosis } from '../../operations/doctor.ts';
 import type { SurveyRequest } from '../../operations/survey.ts';
-import { addChangeOptions, withCaller } from '../caller.ts';
 import { inert, paint, print, printJson } from '../terminal.ts';
+import { addChangeOptions, inWorkspace } from '../workspace.ts';
 
 const MOST_LISTED = 8;
 
@@ -14,8 +14,10 @@ export function registerDoctor(program: Command): void {
     .option('--json', 'print everything as JSON')
     .addHelpText('after', '\nExample:\n  thresher doctor')
     .action(async ({ json, ...request }: SurveyRequest & { json?: boolean }) => {
-      const { doctor } = await import('../../operations/doctor.ts');
-      const diagnosis = await withCaller((caller) => doctor(request, caller));
+      const diagnosis = await inWorkspace(async (workspace) => {
+        const { doctor } = await import('../../operations/doctor.ts');
+        return doctor(request, workspace);
+      });
       if (json) printJson(diagnosis);
       else print(...linesOf(diagnosis).slice(1));
     });

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { grouped } from '../../model/wording.ts';
 import type { Explanation } from '../../operations/explain.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
-import { addChangeOptions, withCaller } from '../caller.ts';
 import { inert, paint, print, printJson } from '../terminal.ts';
+import { addChangeOptions, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
 Examples:
@@ -19,8 +19,10 @@ export function registerExplain(program: Command): void {
     .option('--json', 'print the explanation as JSON')
     .addHelpText('after', EXAMPLES)
     .action(async (test: string, { json, ...request }: PlanRequest & { json?: boolean }) => {
-      const { explain } = await import('../../operations/explain.ts');
-      const explanation = await withCaller((caller) => explain(test, request, caller));
+      const explanation = await inWorkspace(async (workspace) => {
+        const { explain } = await import('../../operations/explain.ts');
+        return explain(test, request, workspace);
+      });
       if (json) printJson(explanation);
       else print(...linesOf(explanation));
     });

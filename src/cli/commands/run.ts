@@ -4,8 +4,8 @@ import { counted, duration, grouped } from '../../model/wording.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import type { RunReport } from '../../operations/run.ts';
 import type { SelectionReport } from '../../operations/select.ts';
-import { addChangeOptions, withCaller } from '../caller.ts';
 import { printJson, tell } from '../terminal.ts';
+import { addChangeOptions, inWorkspace } from '../workspace.ts';
 import { tellSelection } from './select.ts';
 
 const EXAMPLES = `
@@ -24,8 +24,10 @@ export function registerRun(program: Command): void {
     .option('--json', 'print the selection and the results as JSON')
     .addHelpText('after', EXAMPLES)
     .action(async (args: string[], { json, ...request }: PlanRequest & { json?: boolean }) => {
-      const { run } = await import('../../operations/run.ts');
-      const report = await withCaller((caller) => run({ ...request, args }, caller, announce));
+      const report = await inWorkspace(async (workspace) => {
+        const { run } = await import('../../operations/run.ts');
+        return run({ ...request, args }, workspace, announce);
+      });
       if (json) printJson(report);
       for (const warning of report.warnings) tell(warning, 'yellow');
       tellFirst(

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { suiteLabel } from '../../model/suite.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import type { SelectionReport } from '../../operations/select.ts';
-import { addChangeOptions, withCaller } from '../caller.ts';
 import { print, printJson, tell } from '../terminal.ts';
+import { addChangeOptions, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
 Examples:
@@ -17,8 +17,10 @@ export function registerSelect(program: Command): void {
     .option('--json', 'print the selection, with a reason for each test, as JSON')
     .addHelpText('after', EXAMPLES)
     .action(async ({ json, ...request }: PlanRequest & { json?: boolean }) => {
-      const { select } = await import('../../operations/select.ts');
-      const selection = await withCaller((caller) => select(request, caller));
+      const selection = await inWorkspace(async (workspace) => {
+        const { select } = await import('../../operations/select.ts');
+        return select(request, workspace);
+      });
       if (json) printJson(selection);
       else print(selection.command);
       tellSelection(selection);

@@ -1,5 +1,5 @@
 import { parse as parseToml } from 'smol-toml';
-import { isRecord } from '../../model/collections.ts';
+import { getOrCreate, isRecord } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import { ancestorsOf, baseName, childOf } from '../../model/paths.ts';
 import { parseIni } from '../../system/ini.ts';
@@ -51,6 +51,10 @@ function configIn(tree: Tree, dir: string): ConfigFile | undefined {
 
 /** Undefined where the file is absent or says nothing to pytest. */
 export function readConfig(tree: Tree, path: string): ConfigFile | undefined {
+  return getOrCreate(tree.configs, path, () => parseConfig(tree, path));
+}
+
+function parseConfig(tree: Tree, path: string): ConfigFile | undefined {
   const text = tree.read(path);
   if (text === undefined) return undefined;
   const name = baseName(path);

@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
 import { type Checkout, toRepositoryPath } from '../../checkout/checkout.ts';
 import { baseName, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
+import type { ConfigFile } from './config-file.ts';
 import { fnmatcher, hasWildcard } from './fnmatch.ts';
 
 export interface Folder {
@@ -11,6 +12,8 @@ export interface Folder {
 /** The checkout by folder, so that each project walks only its own part. */
 export interface Tree extends Checkout {
   folders: ReadonlyMap<string, Folder>;
+  /** The config files that were read so far. */
+  configs: Map<string, ConfigFile | undefined>;
 }
 
 export function indexFolders(checkout: Checkout): Tree {
@@ -34,7 +37,7 @@ export function indexFolders(checkout: Checkout): Tree {
     }
     files.push(path);
   }
-  return { ...checkout, folders };
+  return { ...checkout, folders, configs: new Map() };
 }
 
 export function isListed(tree: Tree, path: string): boolean {

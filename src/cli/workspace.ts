@@ -1,17 +1,25 @@
 import { type Command, Option } from 'commander';
 import { ThresherError } from '../model/errors.ts';
-import type { Caller } from '../operations/workspace.ts';
+import type { Workspace } from '../operations/workspace.ts';
 import { showProgress } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Runs an operation for the person at the terminal. Ctrl-C stops it and all that it started. */
-export async function withCaller<Value>(operation: (caller: Caller) => Promise<Value>): Promise<Value> {
+/**
+ * Runs an operation for the person at the terminal. Ctrl-C stops it and all that it started. An operation
+ * that is imported in the callback loads while git lists the files.
+ */
+export async function inWorkspace<Value>(
+  operation: (workspace: Workspace) => Promise<Value>,
+): Promise<Value> {
   const controller = new AbortController();
   const stop = (): void => controller.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {
-    const value = await operation({ cwd: process.cwd(), signal: controller.signal, progress: showProgress });
+    const { openWorkspace } = await import('../operations/workspace.ts');
+    const value = await operation(
+      await openWorkspace({ cwd: process.cwd(), signal: controller.signal, progress: showProgress }),
+    );
     if (controller.signal.aborted) throw new ThresherError('interrupted', 'Interrupted.');
     return value;
   } finally {

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, type TestContext, test } from 'vitest';
+import { Project } from '../support/project.ts';
+import { describeWithPython } from '../support/toolchains.ts';
+
+function readCase(path: string) {
+  const [top = '', ...parts] = readFileSync(path, 'utf8').split(/^-- (.+) --\n/m);
+  const header = Object.fromEntries([...top.matchAll(/^(\w+): *(.*)$/gm)].map(([, key, value]) => [key, value]));
+  const sides = { base: {}, head: {} };
+  for (let at = 0; at < parts.length; at += 2) sides[parts[at].slice(0, 4)][parts[at].slice(5)] = parts[at + 1];
+  const testsIn = (list = '') => [...list.matchAll(/"([^"]+)"|'([^']+)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
+  return { header, ...sides, breaks: testsIn(header.breaks), spares: testsIn(header.spares) };
+}
+
+async function check(path: string, { expect, onTestFinished }: TestContext) {
+  const { header, base, head, breaks, spares } = readCase(path);
+  const project = (await new Project(onTestFinished).init()).write(base);
+  if (['jest', 'vitest'].includes(header.runner)) project.linkRunners();
+  await project.sh(header.setup ?? 'true');
+  await project.commit();
+  await project.sh('git checkout -qb change');
+  await project.write(head).sh(header.change ?? 'true');
+  if (header.state !== 'uncommitted') await project.commit();
+
+  const selection = await project.json('select');
+  const isSelected = (test: string) => selection.mode === 'full' || selection.tests.some(({ file }) => file === test);
+  expect(breaks.filter((test) => !isSelected(test)), 'missed').toEqual([]);
+  expect(spares.filter(isSelected), `wasted: ${JSON.stringify(selection.tests)}`).toEqual([]);
+  const { status, stdout, stderr } = await project.exec(['sh', '-c', selection.command]);
+  expect(status !== 0, stdout + stderr).toBe(breaks.length > 0);
+}
+
+function casesOf(language: string) {
+  const folder = join(import.meta.dirname, language);
+  for (const name of readdirSync(folder)) {
+    test.concurrent(name.replace('.case', ''), (context) => check(join(folder, name), context));
+  }
+}
+
+describeWithPython('Python cases', () => casesOf('python'));
+describe('JavaScript cases', () => casesOf('js'));
