@@ -72,8 +72,9 @@ export function labelOf({ file, part, name }: Node): string {
 /** A way through the graph as people read it: a file is named alone only where none of its names is. */
 function chainOf(way: readonly Node[]): string[] {
   const steps = way.filter(({ part }) => part !== 'setup');
-  const isShown = (node: Node, at: number): boolean =>
-    node.part === 'definition' || node.part === 'test' || steps[at - 1]?.file !== node.file;
+  const named = new Set(steps.filter(({ part }) => part === 'definition').map(({ file }) => file));
+  const isShown = ({ part, file }: Node): boolean =>
+    part === 'definition' || part === 'test' || !named.has(file);
   return steps
     .filter(isShown)
     .map(labelOf)

@@ -1,0 +1,64 @@
+import { spawnSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+
+export const CLI = join(import.meta.dirname, '..', 'dist', 'cli.js');
+
+export interface Command {
+  argv: readonly string[];
+  cwd: string;
+  env?: Record<string, string>;
+  /** The exit statuses that mean it did its job. */
+  statuses?: readonly number[];
+}
+
+export interface Timing {
+  ms: number;
+  stdout: string;
+  stderr: string;
+}
+
+export function time({ argv: [program = '', ...args], cwd, env, statuses = [0] }: Command): Timing {
+  const start = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    maxBuffer: 1 << 30,
+  });
+  const ms = performance.now() - start;
+  if (status === null || !statuses.includes(status))
+    throw new Error(`\`${[program, ...args].join(' ')}\` failed in ${cwd}: ${error?.message ?? stderr}`);
+  return { ms, stdout, stderr };
+}
+
+/** The median time of each. They take turns, so that a busy moment costs them all alike. */
+export function race(rounds: number, ...contenders: (() => Timing)[]): number[] {
+  for (const contender of contenders) contender();
+  const times = Array.from({ length: rounds }, () => contenders.map((contender) => contender().ms));
+  return contenders.map((_, index) => median(times.map((round) => round[index] ?? 0)));
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
+}
+
+const REPORT_MEMORY = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
+
+export function timeWithMemory(args: readonly string[], cwd: string): Timing & { megabytes: number } {
+  const timing = time({ argv: [process.execPath, '--import', REPORT_MEMORY, CLI, ...args], cwd });
+  return { ...timing, megabytes: Number(timing.stderr.match(/peak (\d+)\s*$/)?.[1]) / 1024 };
+}
+
+export function printHeader(...columns: string[]): void {
+  console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+  printRow(...columns);
+  printRow(...columns.map(() => '---'));
+}
+
+export function printRow(...cells: (string | number)[]): void {
+  const texts = cells.map((cell) =>
+    typeof cell === 'number' ? Math.round(cell).toLocaleString('en') : cell,
+  );
+  console.log(`| ${texts.join(' | ')} |`);
+}

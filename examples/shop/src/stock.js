@@ -1,0 +1,2 @@
+/** @type {(inStock: number, wanted: number) => number} */
+export const shortfall = (inStock, wanted) => Math.max(wanted - inStock, 0);

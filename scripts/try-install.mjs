@@ -1,0 +1,58 @@
+// Installs the committed HEAD by each route that the README gives, and runs the example with each result.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { BROKEN_TEST, breakExample, commitExample } from './example.mjs';
+import { root, run } from './shell.mjs';
+
+const scratch = mkdtempSync(join(tmpdir(), 'thresher-install-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+const gitUrl = `git+${pathToFileURL(root)}`;
+const install = ['npm', 'install', '--no-audit', '--no-fund', '--loglevel=error'];
+
+/** @type {(project: string, source: string) => string} */
+const asDependency = (project, source) => {
+  run([...install, '--save-dev', source], project);
+  return join(project, 'node_modules', '.bin', 'thresher');
+};
+
+/** Each installs thresher for a project, and returns the program. @type {Record<string, (project: string) => string>} */
+const ROUTES = {
+  packed(project) {
+    run(['npm', 'pack', '--loglevel=error', '--pack-destination', scratch]);
+    return asDependency(
+      project,
+      join(scratch, readdirSync(scratch).find((name) => name.endsWith('.tgz')) ?? ''),
+    );
+  },
+  'git-dependency': (project) => asDependency(project, gitUrl),
+  'git-global'(project) {
+    const prefix = join(scratch, 'global');
+    run([...install, '--global', '--prefix', prefix, '--install-links', gitUrl], project);
+    return join(prefix, 'bin', 'thresher');
+  },
+};
+
+for (const [route, installInto] of Object.entries(ROUTES)) {
+  const project = join(scratch, route);
+  mkdirSync(project);
+  commitExample(project);
+  const thresher = installInto(project);
+  commitExample(project);
+  breakExample(project);
+  const { status, stdout, stderr } = spawnSync(thresher, ['run', '--json', '--base', 'main'], {
+    cwd: project,
+    encoding: 'utf8',
+  });
+  assert.equal(status, 1, `${route}: ${stderr}`);
+  /** @type {import('../src/operations/run.ts').RunReport} */
+  const { selection, failures, run_id } = JSON.parse(stdout);
+  assert.deepEqual(
+    { ran: selection.tests.map(({ file }) => file), failed: failures.map(({ test }) => test), run_id },
+    { ran: ['test/cart.test.js'], failed: [BROKEN_TEST], run_id: 1 },
+  );
+  console.log(`${route}: installed, and ran the example`);
+}
