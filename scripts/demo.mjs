@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { breakExample, commitExample } from './example.mjs';
+import { breakExample, commitExample, copyExample } from './example.mjs';
 import { attempt, installNodeModules, root, run } from './shell.mjs';
 
 installNodeModules(root);
@@ -10,6 +10,7 @@ run([process.execPath, 'scripts/build.mjs']);
 
 const folder = mkdtempSync(join(tmpdir(), 'thresher-demo-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+copyExample(folder);
 commitExample(folder);
 breakExample(folder);
 

@@ -6,13 +6,20 @@ import { root, run } from './shell.mjs';
 export const BROKEN_TEST = 'test/cart.test.js::shipping is free from 50.00';
 
 /**
- * Makes `folder` a git repository whose `main` holds the example, and whatever else is there.
+ * @param {string} folder
+ * @returns {void}
+ */
+export function copyExample(folder) {
+  cpSync(join(root, 'examples', 'shop'), folder, { recursive: true });
+  writeFileSync(join(folder, '.gitignore'), 'node_modules/\n');
+}
+
+/**
+ * Makes `folder` a git repository whose `main` holds all that is there.
  * @param {string} folder
  * @returns {void}
  */
 export function commitExample(folder) {
-  cpSync(join(root, 'examples', 'shop'), folder, { recursive: true, force: false });
-  writeFileSync(join(folder, '.gitignore'), 'node_modules/\n');
   const identity = [
     '-c',
     'user.name=demo',
@@ -23,10 +30,7 @@ export function commitExample(folder) {
   ];
   run(['git', 'init', '--quiet', '--initial-branch=main'], folder);
   run(['git', 'add', '--all'], folder);
-  run(
-    ['git', ...identity, 'commit', '--quiet', '--no-verify', '--allow-empty', '--message=Add the shop'],
-    folder,
-  );
+  run(['git', ...identity, 'commit', '--quiet', '--no-verify', '--message=Add the shop'], folder);
 }
 
 /**

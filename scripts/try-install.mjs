@@ -1,11 +1,11 @@
 // Installs the committed HEAD by each route that the README gives, and runs the example with each result.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { BROKEN_TEST, breakExample, commitExample } from './example.mjs';
+import { BROKEN_TEST, breakExample, commitExample, copyExample } from './example.mjs';
 import { root, run } from './shell.mjs';
 
 const scratch = mkdtempSync(join(tmpdir(), 'thresher-install-'));
@@ -38,8 +38,7 @@ const ROUTES = {
 
 for (const [route, installInto] of Object.entries(ROUTES)) {
   const project = join(scratch, route);
-  mkdirSync(project);
-  commitExample(project);
+  copyExample(project);
   const thresher = installInto(project);
   commitExample(project);
   breakExample(project);
