@@ -1,7 +1,7 @@
 // Calls whose arguments narrow what they can depend on: `open("a.txt")` reads one file, not any.
 import type { Ability, Import } from '../outline.ts';
 import { abilitiesOfCommand } from '../programs.ts';
-import { chainAt, itemsIn, literalOf } from './brackets.ts';
+import { chainAt, closerOf, itemsIn, literalOf } from './brackets.ts';
 import type { Token } from './tokens.ts';
 
 export interface Narrowed {
@@ -17,6 +17,8 @@ const IMPORTS_BY_NAME =
 const STARTS_A_COMMAND = /^(?:subprocess\.\w+|os\.(?:system|popen))$/;
 const GLOBS = /(?:^|\.)(?:i|r)?glob$/;
 const READS_ONE_PATH = /^(?:open|io\.open|codecs\.open|os\.path\.(?:exists|isfile))$/;
+/** A path that is known for one among any other strings, or that lies outside the repository. */
+const EVIDENT_PATH = /^\/|^[\w./-]*\.[A-Za-z]\w{0,11}$/;
 
 /** @param after the position of the token after the name */
 export function narrowUse(
@@ -33,9 +35,13 @@ export function narrowUse(
   // Given nothing, these mean the working directory.
   if (args.length === 0 && name === 'pathlib.Path') return { can: ['roam'] };
   if (args.length === 0 && /^os\.(?:listdir|scandir)$/.test(name)) return { can: ['list', 'roam'] };
+  // This gives the top package, and so whatever else of it is loaded.
+  const isTopUsed =
+    name === '__import__' && args.length === 1 && tokens[closerOf(tokens, after) + 1]?.text === '.';
+  if (isTopUsed && literalOf(first)?.includes('.')) return undefined;
   if (IMPORTS_BY_NAME.test(name)) return narrowImport(args);
   if (STARTS_A_COMMAND.test(name)) return { can: abilitiesOfCommand(commandOf(first, programs)) };
-  if (READS_ONE_PATH.test(name) && literalOf(first) !== undefined) return { can: [] };
+  if (READS_ONE_PATH.test(name) && EVIDENT_PATH.test(literalOf(first) ?? '')) return { can: [] };
   // The pattern is among the code's paths, and says which files can be found.
   const endsInExtension = /\*[^/]*\.\w+$/.test(first.findLast(({ body }) => body !== undefined)?.body ?? '');
   return GLOBS.test(name) && endsInExtension ? { can: ['read'] } : undefined;

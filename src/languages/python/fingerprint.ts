@@ -15,7 +15,11 @@ export function fingerprintPython(source: string): Fingerprint {
   try {
     splitPhases(parseModule(source), {
       load: (tokens, depth) => load.push(`${depth} ${canonicalTokens(tokens)}`),
-      lookup: (_, tokens, depth) => load.push(`${depth} ${canonicalTokens(tokens)}`),
+      // A lookup fails if the name's definition moves below it.
+      lookup: (_, tokens, depth) => {
+        const defined = tokens.flatMap(({ text }) => (definitions.has(text) ? text : []));
+        load.push(`${depth} ${canonicalTokens(tokens)} after ${defined}`);
+      },
       escapes: (name) => load.push(`escapes ${name}`),
       // Its place among the load's statements counts: moved below its first use, it breaks the load.
       deferred: (name, statement) =>
@@ -25,6 +29,8 @@ export function fingerprintPython(source: string): Fingerprint {
     if (!(error instanceof PythonSyntaxError)) throw error;
     return { load: digest(source), definitions: [], problem: `does not parse (${error.message})` };
   }
+  // An import of one of the module's names may call this, whether or not the name is then used.
+  load.push(...(definitions.get('__getattr__') ?? []));
   return {
     load: digest(load.join('\n')),
     definitions: [...definitions].map(([name, parts]) => [name, digest(parts.join('\n'))]),

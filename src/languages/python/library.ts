@@ -9,7 +9,8 @@ const BY_NAME = abilityTable([
      os.path.lexists os.path.isfile os.path.isdir os.path.getsize os.path.getmtime fileinput filecmp configparser
      gzip.open gzip.GzipFile bz2 lzma tarfile zipfile sqlite3 dbm shelve mailbox netrc wave gettext tokenize.open
      shutil.copy shutil.copy2 shutil.copyfile shutil.move shutil.unpack_archive ssl urllib.request xml ctypes
-     pkgutil.get_data mimetypes.init py_compile`,
+     pkgutil.get_data mimetypes.init py_compile argparse.FileType os.path.getctime os.path.islink
+     os.path.samefile`,
   ],
   [
     ['read', 'list'],
@@ -23,7 +24,8 @@ const BY_NAME = abilityTable([
   [
     ['spawn'],
     `subprocess os.system os.popen os.startfile os.execl os.execle os.execlp os.execv os.execve os.execvp os.execvpe
-     os.spawnl os.spawnv os.spawnvp os.posix_spawn os.posix_spawnp pty.spawn asyncio.subprocess
+     os.execlpe os.spawnl os.spawnle os.spawnlp os.spawnve os.spawnvpe
+     os.spawnv os.spawnvp os.posix_spawn os.posix_spawnp pty.spawn asyncio.subprocess
      asyncio.create_subprocess_exec asyncio.create_subprocess_shell sys.executable anyio.run_process
      anyio.open_process trio.run_process`,
   ],
@@ -39,7 +41,7 @@ const BY_NAME = abilityTable([
      importlib_metadata.entry_points pkg_resources.iter_entry_points pkg_resources.load_entry_point
      logging.config.fileConfig unittest.TestLoader unittest.defaultTestLoader
      pytest.main pytest.importorskip werkzeug.utils.import_string code.InteractiveConsole
-     code.InteractiveInterpreter`,
+     code.InteractiveInterpreter importlib.metadata.EntryPoint __path__.append __path__.insert __path__.extend`,
   ],
   [['import', 'reflect'], 'eval exec doctest'],
   [['reflect'], 'globals ply cProfile timeit'],
@@ -59,7 +61,7 @@ const BY_WORD = abilityTable([
   [['roam'], 'rootpath rootdir'],
   [['spawn'], 'pytester testdir script_runner subprocess_exec subprocess_shell'],
   [['import'], 'INSTALLED_APPS ROOT_URLCONF'],
-  [['peek'], 'f_globals __globals__'],
+  [['peek'], 'f_globals f_locals __globals__'],
   [['source'], 'f_lineno tb_lineno co_firstlineno'],
   [['reroute'], 'syspath_prepend'],
 ]);
@@ -68,6 +70,7 @@ const BY_WORD = abilityTable([
 const BY_ATTRIBUTE = abilityTable([
   [['read'], 'open exists stat'],
   [['read', 'list'], 'glob walk'],
+  [['import'], 'load_module exec_module'],
   [['source', 'roam'], '__file__'],
   [['roam'], '__path__'],
 ]);
@@ -75,6 +78,19 @@ const BY_ATTRIBUTE = abilityTable([
 const PARENTS = new Set(
   [...BY_NAME.keys()].flatMap((name) => (name.includes('.') ? name.replace(/\.\w+$/, '') : [])),
 );
+
+/** What helpers and compatibility modules commonly import and pass on, by the name that it then goes by. */
+const PASSED_ON: ReadonlyMap<string, string> = new Map(
+  words(`os sys shutil subprocess importlib pkgutil importlib_metadata importlib_resources importlib.import_module
+    importlib.metadata.entry_points subprocess.Popen subprocess.check_output subprocess.check_call`).map(
+    (name) => [name.slice(name.lastIndexOf('.') + 1), name],
+  ),
+);
+
+/** The standard name that a name from another module is likely to be. */
+export function passedOn(origin: string): string | undefined {
+  return PASSED_ON.get(origin.slice(origin.lastIndexOf('.') + 1));
+}
 
 export function abilitiesOfName(fullName: string): Ability[] | undefined {
   return longestMatch(BY_NAME, fullName);

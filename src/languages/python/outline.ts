@@ -4,13 +4,13 @@ import { chainAt } from './brackets.ts';
 import { leavesOwnFolder, narrowUse, noteProgram, pathPartsIn } from './calls.ts';
 import { examplesIn } from './doctests.ts';
 import { importsOf } from './imports.ts';
-import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside } from './library.ts';
+import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside, isStandard, passedOn } from './library.ts';
+import { classesIn, mentionAt, noteString, pluginsIn } from './mentions.ts';
 import { isDocstring, splitPhases } from './phases.ts';
-import { isForTypeCheckers, parseModule, type Statement } from './statements.ts';
+import { declarationOf, isForTypeCheckers, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
 
-/** `package.module.name` or `package.module:name`, as patch targets and plugin settings spell them. */
-const DOTTED_NAME = /^[\p{L}_][\p{L}\w]*(?:[.:][\p{L}_][\p{L}\w]*)+$/u;
+const FALLBACK = '__getattr__';
 /** Attributes through which a whole module can be reached. */
 const WHOLE_MODULE = /\.__(?:dict|file|path|spec|loader|getattribute)__.*/;
 
@@ -36,6 +36,7 @@ class Outliner {
   readonly #origins = new Map<string, string[]>();
   readonly #starModules: string[] = [];
   readonly #programs = new Map<string, string | undefined>();
+  readonly #strings = new Map<string, string>();
   readonly #examples: Statement[] = [];
   readonly #expressions: [CodeBuilder, Token[]][] = [];
 
@@ -52,6 +53,7 @@ class Outliner {
     const exampleImports = this.#imports.slice(ownImports);
     for (const [code, tokens] of this.#expressions) this.#scan(code, tokens);
     this.#keepApart(exampleImports);
+    if (this.#definitions.has(FALLBACK)) this.#defineLazyNames();
     return this.#build();
   }
 
@@ -59,28 +61,34 @@ class Outliner {
     return getOrCreate(this.#definitions, name, () => new CodeBuilder());
   }
 
-  #addStatement(code: CodeBuilder, statement: Statement): void {
+  #addStatement(code: CodeBuilder, statement: Statement, isInClass = false): void {
     if (isForTypeCheckers(statement)) return;
     for (const decorator of statement.decorators ?? []) this.#addTokens(code, decorator, false);
     this.#addTokens(code, statement.tokens, false);
-    for (const inner of statement.body ?? []) this.#addStatement(code, inner);
+    // What a class imports becomes its attribute.
+    if (isInClass) for (const name of namesOf(importsOf(statement.tokens) ?? [])) code.uses.add(name);
+    const keyword = declarationOf(statement)?.keyword;
+    for (const inner of statement.body ?? [])
+      this.#addStatement(code, inner, keyword ? keyword === 'class' : isInClass);
   }
 
   #addTokens(code: CodeBuilder, tokens: Token[], isGuarded: boolean): void {
     const imports = importsOf(tokens);
-    if (imports) {
-      for (const entry of imports) this.#addImport(code, entry, isGuarded);
-    } else if (isDocstring({ tokens })) {
-      for (const { body = '' } of tokens) if (body.includes('>>>')) this.#examples.push(...examplesIn(body));
-    } else {
-      noteProgram(tokens, this.#programs);
-      this.#expressions.push([code, tokens]);
-    }
+    for (const entry of imports ?? []) this.#addImport(code, entry, isGuarded);
+    // Besides docstrings, `__test__` and strings that are assigned to `__doc__` hold examples.
+    for (const { body } of tokens) if (body?.includes('>>>')) this.#examples.push(...examplesIn(body));
+    if (imports || isDocstring({ tokens })) return;
+    noteProgram(tokens, this.#programs);
+    noteString(tokens, this.#strings);
+    this.#expressions.push([code, tokens]);
+    const plugins = pluginsIn(tokens);
+    if (plugins === 'computed') code.can.add('import');
+    else for (const specifier of plugins ?? []) this.#addImport(code, { specifier, whole: true }, false);
   }
 
   #addImport(code: CodeBuilder, entry: Import, isGuarded: boolean): void {
     code.imports.add(this.#imports.push(entry) - 1);
-    if (entry.star && hasAbilitiesInside(entry.specifier)) this.#starModules.push(entry.specifier);
+    if (entry.star) this.#starModules.push(entry.specifier);
     for (const [local, imported] of entry.names ?? []) {
       addTo(this.#origins, local, imported ? `${entry.specifier}.${imported}` : entry.specifier);
       // Under `try`, whether the name exists decides what the load does next.
@@ -94,7 +102,7 @@ class Outliner {
     for (let at = 0; at < tokens.length; at++) {
       const token = tokens[at] as Token;
       if (token.kind === 'name') at = this.#scanChain(code, tokens, at);
-      else if (token.body !== undefined) this.#scanString(code, token, tokens[0]?.text === 'pytest_plugins');
+      else if (token.body !== undefined) this.#scanString(code, tokens, at);
     }
   }
 
@@ -110,14 +118,9 @@ class Outliner {
     let isKnown = false;
     if (!isAttribute) {
       code.uses.add(dotted);
-      const origins = this.#origins.get(root) ?? [
-        root,
-        ...this.#starModules.map((module) => `${module}.${root}`),
-      ];
-      for (const origin of origins) {
-        // Only a builtin is in reach without an import; `glob` or `code` is then someone's variable.
-        if (origin === root && !this.#origins.has(root) && !isBuiltin(root, tokens[after]?.text)) continue;
-        isKnown = this.#addAbilities(code, origin + dotted.slice(root.length), tokens, after) || isKnown;
+      for (const origin of this.#originsOf(root, tokens[after]?.text)) {
+        const name = (origin + dotted.slice(root.length)).replace(/^builtins\./, '');
+        isKnown = this.#addAbilities(code, name, tokens, after) || isKnown;
       }
     }
     if (isKnown) return after - 1;
@@ -129,8 +132,24 @@ class Outliner {
     });
     if ((root === 'vars' || root === 'locals' || root === 'dir') && tokens[after + 1]?.text === ')') {
       if (code === this.#load) code.can.add('reflect');
+      else for (const name of namesOf(this.#importsIn(code))) code.uses.add(name);
     }
     return after - 1;
+  }
+
+  #originsOf(name: string, next: string | undefined): string[] {
+    const imported = this.#origins.get(name);
+    if (imported)
+      return imported.flatMap((origin) => [origin, (!isStandard(origin) && passedOn(origin)) || []].flat());
+    // Only a builtin is in reach without an import; `glob` or `code` is then someone's variable.
+    const origins = isBuiltin(name, next) ? [name] : [];
+    for (const module of this.#starModules)
+      origins.push(hasAbilitiesInside(module) ? `${module}.${name}` : (passedOn(name) ?? ''));
+    return origins;
+  }
+
+  #importsIn(code: CodeBuilder): Import[] {
+    return [...code.imports].map((at) => this.#imports[at] as Import);
   }
 
   #addAbilities(code: CodeBuilder, name: string, tokens: readonly Token[], after: number): boolean {
@@ -143,20 +162,43 @@ class Outliner {
     return true;
   }
 
-  #scanString(code: CodeBuilder, { body = '', fields }: Token, namesPlugins: boolean): void {
+  #scanString(code: CodeBuilder, tokens: readonly Token[], at: number): void {
+    const { body = '', fields } = tokens[at] as Token;
     code.addString(fields ? body.replaceAll('{}', '*') : body.replaceAll('\\\\', '/'));
     for (const field of fields ?? []) this.#scan(code, field);
     if (body.length > 200) return;
-    if (namesPlugins) {
-      const isComputed = fields !== undefined;
-      if (isComputed) code.can.add('import');
-      else this.#addImport(code, { specifier: body, whole: true }, false);
-    } else if (DOTTED_NAME.test(body)) {
-      this.#addImport(code, { specifier: body.replace(':', '.'), kind: 'mention', whole: true }, false);
-    } else if (/^[\w.[\], |]+$/.test(body)) {
-      // A quoted annotation, or a name for `getattr` or `__all__`.
-      if (code !== this.#load) for (const [name] of body.matchAll(/[A-Z]\w*/g)) code.uses.add(name);
-    }
+    const mention = mentionAt(tokens, at, this.#strings);
+    if (mention) this.#addImport(code, mention, false);
+    const classes = classesIn(body).filter((name) => this.#isTopLevel(name.split('.', 1)[0] ?? name));
+    // Loading does not evaluate what an alias quotes; a user of the alias may.
+    const user = code === this.#load && classes.length > 0 ? this.#aliasIn(tokens) : code;
+    for (const name of classes) user?.uses.add(name);
+  }
+
+  #isTopLevel(name: string): boolean {
+    return this.#origins.has(name) || this.#definitions.has(name) || this.#starModules.length > 0;
+  }
+
+  #aliasIn([target, next]: readonly Token[]): CodeBuilder | undefined {
+    const isAlias =
+      /^[=:]$/.test(next?.text ?? '') && target?.kind === 'name' && /^_?[A-Z]/.test(target.text);
+    return isAlias ? this.#definition(target.text) : undefined;
+  }
+
+  /**
+   * `__getattr__` may answer for a name that only a function imports, or that a string spells. Without a
+   * definition the first would pass for a plain import, and a star import would not offer the second.
+   */
+  #defineLazyNames(): void {
+    const eager = new Set([...this.#definitions.keys(), ...namesOf(this.#importsIn(this.#load))]);
+    const imported = namesOf(this.#imports.filter(({ specifier }) => !isStandard(specifier)));
+    const spelled = this.#expressions.flatMap(([, tokens]) => tokens.flatMap(({ body }) => body ?? []));
+    for (const name of [...imported, ...(this.#hasExportList() ? spelled : [])])
+      if (/^[A-Za-z_]\w*$/.test(name) && !eager.has(name)) this.#definition(name).uses.add(FALLBACK);
+  }
+
+  #hasExportList(): boolean {
+    return this.#expressions.some(([, tokens]) => tokens[0]?.text === '__all__');
   }
 
   /** What an example imports is no name of the module, and must not widen what the module's own code uses. */
@@ -170,7 +212,7 @@ class Outliner {
   }
 
   #build(): Outline {
-    const bound = new Set(this.#imports.flatMap(({ names = [] }) => names.map(([local]) => local)));
+    const bound = new Set(namesOf(this.#imports));
     const hasStar = this.#imports.some(({ star }) => star);
     const codes = [this.#load, ...this.#definitions.values()];
     const handlesPaths = codes.some((code) => code.handlesPaths);
@@ -188,6 +230,10 @@ class Outliner {
       definitions: [...this.#definitions].map(([name, code]) => ({ name, ...build(code) })),
     };
   }
+}
+
+function namesOf(imports: readonly Import[]): string[] {
+  return imports.flatMap(({ names = [] }) => names.map(([local]) => local));
 }
 
 function isBuiltin(name: string, next: string | undefined): boolean {

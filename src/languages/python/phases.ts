@@ -1,6 +1,7 @@
 // Decides which parts of a module run when it is loaded, and which only when one of its names is used.
 import { MAIN } from '../outline.ts';
 import { chainAt, closerOf, findOutermost, itemsIn } from './brackets.ts';
+import { inertIn } from './inert.ts';
 import { declarationOf, isForTypeCheckers, type Statement } from './statements.ts';
 import type { Token } from './tokens.ts';
 
@@ -17,13 +18,6 @@ export interface Phases {
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
 
-const INERT_DECORATORS = words(
-  'staticmethod classmethod property cached_property abstractmethod overload override final contextmanager asynccontextmanager lru_cache cache dataclass total_ordering runtime_checkable unique setter getter deleter',
-);
-/** Bases that neither register nor call their subclasses. */
-const INERT_BASES = words(
-  'object dict list set frozenset tuple str bytes int float Exception BaseException ValueError TypeError KeyError RuntimeError OSError LookupError Warning UserWarning DeprecationWarning ABC Generic Protocol NamedTuple TypedDict',
-);
 const CONSTANT_NAMES = words('True False None');
 const BUILTIN_TYPES = words('None bool bytes dict float int list object set str tuple');
 
@@ -31,6 +25,8 @@ export function splitPhases(module: Statement[], phases: Phases): void {
   const hasLazyAnnotations = module.some(
     ({ tokens }) => tokens[1]?.text === '__future__' && tokens.some(({ text }) => text === 'annotations'),
   );
+
+  const inert = inertIn(module);
 
   const visitModule = (block: Statement[], depth: number, isGuarded: boolean): void => {
     for (const statement of block) {
@@ -58,7 +54,7 @@ export function splitPhases(module: Statement[], phases: Phases): void {
     const items = open < 0 ? [] : itemsIn(tokens, open);
     for (const decorator of decorators) {
       phases.load(decorator, depth, false);
-      if (!INERT_DECORATORS.has(chainAt(decorator, 0).at(-1) ?? '')) phases.escapes(owner);
+      if (!inert.decorator(decorator, name !== owner)) phases.escapes(owner);
     }
     phases.lookup(owner, tokens, depth);
     if (keyword === 'def') {
@@ -68,9 +64,13 @@ export function splitPhases(module: Statement[], phases: Phases): void {
       for (const part of [...items, returns]) if (mayCall(part)) phases.load(part, depth, false);
       return;
     }
-    if (items.some((base) => mayCall(base) || !INERT_BASES.has(chainAt(base, 0).at(-1) ?? '')))
-      phases.escapes(owner);
+    if (items.some((base) => mayCall(base) || !inert.base(base))) phases.escapes(owner);
     visitClassBody(owner, body, depth + 1);
+    if (!decorators.some((decorator) => chainAt(decorator, 0).at(-1) === 'dataclass')) return;
+    // A dataclass refuses a default that is mutable, so the value behind a name matters at load.
+    for (const { tokens: field } of body)
+      if (field.at(-2)?.text === '=' && field.at(-1)?.kind === 'name')
+        phases.load(field.slice(-1), depth, false);
   };
 
   const visitClassBody = (owner: string, block: Statement[], depth: number): void => {

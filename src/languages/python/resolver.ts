@@ -1,19 +1,25 @@
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, parentOf } from '../../model/paths.ts';
+import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/paths.ts';
 import { type ImportSettings, type Suite, testsOf } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { Resolution, Resolver } from '../language.ts';
 import type { Import } from '../outline.ts';
 import { STANDARD_LIBRARY } from './library.ts';
+import { hasReroutingHelper, wrapsItsNamesake } from './path-tricks.ts';
 import { projectRoots, registeredModules } from './projects.ts';
 
 /** A module's place: a path without `.py` or `/__init__.py`. A namespace package has several. */
 type Stems = string[];
 
+const LISTS_A_FOLDER = /\b(?:listdir|scandir|iterdir|glob|iter_modules|walk_packages)\(/;
+
 export class PythonResolver implements Resolver {
   readonly #tree: FileTree;
   /** The folders that are on `sys.path`, as far as we can tell. */
   readonly #likelyRoots: Set<string>;
+  readonly #testFolders: string[];
+  #hasReroutingHelper: boolean | undefined;
+  readonly #inPackages = new Map<string, Stems>();
   readonly #resolutions = new Map<string, Resolution>();
   readonly #tops = new Map<string, { likely: Stems; others: Stems }>();
 
@@ -24,15 +30,17 @@ export class PythonResolver implements Resolver {
       ...testsOf(suite),
       ...suite.groups.flatMap((group) => group.setupFiles.filter((path) => tree.has(path))),
     ];
-    const inserted = unique(loaded.map(parentOf)).map((folder) => this.#rootAbove(folder));
+    this.#testFolders = unique(loaded.map(parentOf));
+    const inserted = this.#testFolders.map((folder) => this.#rootAbove(folder));
     this.#likelyRoots = new Set([...settings.roots, suite.dir, ...tree.once(projectRoots), ...inserted]);
   }
 
   resolve(from: string, entry: Import, isRerouted = false): Resolution {
     const { specifier, kind = '' } = entry;
     const place = specifier.startsWith('.') ? parentOf(from) : '';
-    return getOrCreate(this.#resolutions, `${kind} ${isRerouted} ${place} ${specifier}`, () =>
-      this.#resolve(place, entry, isRerouted),
+    const flat = kind === 'mention' ? [] : this.#flatPlaces(from, specifier.split('.', 1)[0] ?? '');
+    return getOrCreate(this.#resolutions, `${kind} ${isRerouted} ${place} ${specifier} ${flat}`, () =>
+      this.#resolve(place, entry, isRerouted, flat),
     );
   }
 
@@ -53,7 +61,9 @@ export class PythonResolver implements Resolver {
   /** `__all__` may list the modules of a package, and a star import then loads them. */
   loadedByStar({ folders = [] }: Resolution): string[] {
     return folders.flatMap((folder) => {
-      const listed = this.#tree.checkout.read(initOf(folder))?.match(/^__all__.*/ms)?.[0] ?? '';
+      const source = this.#tree.checkout.read(initOf(folder)) ?? '';
+      const listed = source.match(/^[ \t]*__all__.*/ms)?.[0] ?? '';
+      if (listed && LISTS_A_FOLDER.test(source)) return this.modulesIn(folder);
       return [...listed.matchAll(/["'](\w+)["']/g)].flatMap(([, name = '']) =>
         this.#filesOf(childOf(folder, name)),
       );
@@ -68,7 +78,7 @@ export class PythonResolver implements Resolver {
     return this.#tree.once(registeredModules).flatMap((specifier) => this.resolve('', { specifier }).files);
   }
 
-  #resolve(place: string, { specifier, kind }: Import, isRerouted: boolean): Resolution {
+  #resolve(place: string, { specifier, kind }: Import, isRerouted: boolean, flat: Stems): Resolution {
     const level = specifier.match(/^\.*/)?.[0].length ?? 0;
     const parts = specifier.slice(level).split('.').filter(Boolean);
     const [top = ''] = parts;
@@ -92,6 +102,7 @@ export class PythonResolver implements Resolver {
       const searchesFurther = isRerouted || (!isOurs && !STANDARD_LIBRARY.has(top));
       stems = [
         ...likely,
+        ...(isRerouted ? [] : flat),
         ...(searchesFurther ? others : []).filter((stem) => isRerouted || !this.#isPackage(parentOf(stem))),
       ];
       if (!isOurs && kind !== 'mention') packages.push(parts.slice(0, 2).join('.'));
@@ -140,6 +151,24 @@ export class PythonResolver implements Resolver {
       const isLikely = (stem: string): boolean => this.#likelyRoots.has(parentOf(stem));
       return { likely: stems.filter(isLikely), others: stems.filter((stem) => !isLikely(stem)) };
     });
+  }
+
+  /**
+   * A package's own folder may be put on the path. Its modules then go by bare names: among themselves,
+   * and for any test whose helper did it.
+   */
+  #flatPlaces(from: string, name: string): Stems {
+    const stems = getOrCreate(this.#inPackages, name, () => {
+      if (name === '' || STANDARD_LIBRARY.has(name)) return [];
+      const { likely, others } = this.#placesOf(name);
+      if (likely.some((stem) => this.#filesOf(stem).length > 0)) return [];
+      const isWrapper = (stem: string): boolean =>
+        this.#filesOf(stem).some((path) => wrapsItsNamesake(this.#tree, path, name));
+      return others.filter((stem) => this.#isPackage(parentOf(stem)) && !isWrapper(stem));
+    });
+    if (stems.length === 0) return stems;
+    this.#hasReroutingHelper ??= hasReroutingHelper(this.#tree, this.#testFolders);
+    return this.#hasReroutingHelper ? stems : stems.filter((stem) => isInside(from, parentOf(stem)));
   }
 
   /** A folder without `__init__.py` may be one portion of a package that continues under other roots. */
