@@ -2,6 +2,7 @@
 import type { Ability, Import } from '../outline.ts';
 import { abilitiesOfCommand } from '../programs.ts';
 import { chainAt, closerOf, itemsIn, literalOf } from './brackets.ts';
+import { abilitiesOfName } from './library.ts';
 import type { Token } from './tokens.ts';
 
 export interface Narrowed {
@@ -14,6 +15,7 @@ export type Programs = ReadonlyMap<string, string | undefined>;
 
 const IMPORTS_BY_NAME =
   /^(?:__import__|importlib\.(?:import_module|__import__|util\.find_spec)|pytest\.importorskip)$/;
+const READS_A_RESOURCE = /^(?:importlib[._]resources\.\w+|pkgutil\.get_data)$/;
 const STARTS_A_COMMAND = /^(?:subprocess\.\w+|os\.(?:system|popen))$/;
 const GLOBS = /(?:^|\.)(?:i|r)?glob$/;
 const READS_ONE_PATH = /^(?:open|io\.open|codecs\.open|os\.path\.(?:exists|isfile))$/;
@@ -35,11 +37,15 @@ export function narrowUse(
   // Given nothing, these mean the working directory.
   if (args.length === 0 && name === 'pathlib.Path') return { can: ['roam'] };
   if (args.length === 0 && /^os\.(?:listdir|scandir)$/.test(name)) return { can: ['list', 'roam'] };
-  // This gives the top package, and so whatever else of it is loaded.
-  const isTopUsed =
-    name === '__import__' && args.length === 1 && tokens[closerOf(tokens, after) + 1]?.text === '.';
-  if (isTopUsed && literalOf(first)?.includes('.')) return undefined;
+  const loaded = name === '__import__' && args.length === 1 && literalOf(first);
+  if (loaded) {
+    // This gives the top package, and so whatever else of it is loaded.
+    const taken = attributesAfter(loaded.replace(/\..*/, ''), tokens, after);
+    return { can: [], imports: [{ specifier: loaded, whole: true }, ...taken] };
+  }
   if (IMPORTS_BY_NAME.test(name)) return narrowImport(args);
+  const holder = READS_A_RESOURCE.test(name) && literalOf(first);
+  if (holder) return { can: abilitiesOfName(name) ?? [], imports: [{ specifier: holder }] };
   if (STARTS_A_COMMAND.test(name)) return { can: abilitiesOfCommand(commandOf(first, programs)) };
   if (READS_ONE_PATH.test(name) && EVIDENT_PATH.test(literalOf(first) ?? '')) return { can: [] };
   // The pattern is among the code's paths, and says which files can be found.
@@ -54,7 +60,18 @@ function narrowModuleTable(tokens: readonly Token[], after: number): Narrowed | 
   const [key] = itemsIn(tokens, after);
   if (key?.length === 1 && key[0]?.text === '__name__') return { can: ['reflect'] };
   const specifier = literalOf(key);
-  return specifier ? { can: [], imports: [{ specifier, kind: 'mention', whole: true }] } : undefined;
+  if (!specifier) return undefined;
+  return {
+    can: [],
+    imports: [{ specifier, kind: 'mention', whole: true }, ...attributesAfter(specifier, tokens, after)],
+  };
+}
+
+/** What is taken from a module that the brackets at `open` give. It may be a module in turn. */
+function attributesAfter(module: string, tokens: readonly Token[], open: number): Import[] {
+  const end = closerOf(tokens, open);
+  if (tokens[end + 1]?.text !== '.') return [];
+  return [{ specifier: [module, ...chainAt(tokens, end + 2)].join('.'), kind: 'mention', whole: true }];
 }
 
 /** `"name" in sys.modules`, as opposed to `for name in sys.modules`. */

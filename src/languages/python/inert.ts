@@ -18,7 +18,8 @@ const BASES = new Set(
 );
 
 export interface Inert {
-  decorator(expression: readonly Token[], isOnMember: boolean): boolean;
+  /** @param member the name of the method or inner class that it decorates */
+  decorator(expression: readonly Token[], member: string | undefined): boolean;
   base(expression: readonly Token[]): boolean;
 }
 
@@ -43,11 +44,12 @@ export function inertIn(module: readonly Statement[]): Inert {
     !others.has(root) && (attribute === undefined || standard.has(root));
 
   return {
-    decorator: (expression, isOnMember) => {
+    decorator: (expression, member) => {
       const chain = chainAt(expression, 0);
       const name = chain.at(-1) ?? '';
+      if (member && PROPERTY_PARTS.has(name)) return chain.at(-2) === member;
       // Many projects bring their own `cached_property`, or pass on `override` for older Pythons.
-      if (isOnMember && (chain.length === 1 ? DECORATORS : PROPERTY_PARTS).has(name)) return true;
+      if (member && chain.length === 1 && DECORATORS.has(name)) return true;
       return DECORATORS.has(name) && isStandardName(chain);
     },
     base: (expression) => {

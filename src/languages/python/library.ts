@@ -41,9 +41,10 @@ const BY_NAME = abilityTable([
      importlib_metadata.entry_points pkg_resources.iter_entry_points pkg_resources.load_entry_point
      logging.config.fileConfig unittest.TestLoader unittest.defaultTestLoader
      pytest.main pytest.importorskip werkzeug.utils.import_string code.InteractiveConsole
-     code.InteractiveInterpreter importlib.metadata.EntryPoint __path__.append __path__.insert __path__.extend`,
+     code.InteractiveInterpreter importlib.metadata.EntryPoint __path__.append __path__.insert __path__.extend
+     yaml.unsafe_load yaml.unsafe_load_all yaml.UnsafeLoader`,
   ],
-  [['import', 'reflect'], 'eval exec doctest'],
+  [['import', 'reflect'], 'eval exec doctest timeit.timeit timeit.repeat timeit.Timer'],
   [['reflect'], 'globals ply cProfile timeit'],
   [['peek'], 'sys.modules pickle.load pickle.loads pickle.Unpickler inspect.getmodule gc.get_objects'],
   [['source'], 'inspect.getsource inspect.getsourcelines inspect.getcomments inspect.findsource linecache'],

@@ -1,6 +1,6 @@
 // Strings that name modules or classes, which code may look up when it runs.
 import type { Import } from '../outline.ts';
-import { findOutermost, literalOf } from './brackets.ts';
+import { chainAt, findOutermost, literalOf } from './brackets.ts';
 import type { Token } from './tokens.ts';
 
 /** The values of names that are set to one string. */
@@ -24,8 +24,9 @@ const TAKES_A_MODULE = /^(?:multiple|import_plugin|from_object|config_from_objec
 export function mentionAt(tokens: readonly Token[], at: number, strings: Strings): Import | undefined {
   const text = withKnownStart(tokens, at, strings);
   const isArgument = tokens[at - 1]?.text === '(' && TAKES_A_MODULE.test(tokens[at - 2]?.text ?? '');
-  let name = isArgument && BARE_NAME.test(text) ? text : undefined;
-  for (const pattern of DOTTED_NAMES) name ??= pattern.exec(text)?.[1];
+  const isKeyword = tokens[at - 1]?.text === '=' && tokens[at - 2]?.text === 'module';
+  let name = (isArgument || isKeyword) && BARE_NAME.test(text) ? text : undefined;
+  if (/[.:]/.test(text)) for (const pattern of DOTTED_NAMES) name ??= pattern.exec(text)?.[1];
   return name ? { specifier: name.replace(':', '.'), kind: 'mention', whole: true } : undefined;
 }
 
@@ -49,6 +50,17 @@ export function noteString(tokens: readonly Token[], strings: Map<string, string
 export function classesIn(text: string): string[] {
   if (!/^[\w.[\], |'"]+$/.test(text)) return [];
   return [...text.matchAll(/[\w.]+/g)].flatMap(([name]) => (/(?:^|\.)_?[A-Z]/.test(name) ? name : []));
+}
+
+/** The name in `Items = list["Item"]`. What a type variable or a table quotes is never evaluated as a type. */
+export function aliasIn(tokens: readonly Token[]): string | undefined {
+  const [target, next] = tokens;
+  if (!/^[=:]$/.test(next?.text ?? '') || !/^_?[A-Z]\w*$/.test(target?.text ?? '')) return undefined;
+  const value = findOutermost(tokens, '=') + 1;
+  const generic = chainAt(tokens, value);
+  return generic.length > 0 && tokens[value + 2 * generic.length - 1]?.text === '['
+    ? target?.text
+    : undefined;
 }
 
 /** The modules that a statement adds to `pytest_plugins`, or 'computed'. Undefined for any other statement. */

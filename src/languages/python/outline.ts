@@ -5,7 +5,7 @@ import { leavesOwnFolder, narrowUse, noteProgram, pathPartsIn } from './calls.ts
 import { examplesIn } from './doctests.ts';
 import { importsOf } from './imports.ts';
 import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside, isStandard, passedOn } from './library.ts';
-import { classesIn, mentionAt, noteString, pluginsIn } from './mentions.ts';
+import { aliasIn, classesIn, mentionAt, noteString, pluginsIn } from './mentions.ts';
 import { isDocstring, splitPhases } from './phases.ts';
 import { declarationOf, isForTypeCheckers, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
@@ -90,7 +90,10 @@ class Outliner {
     code.imports.add(this.#imports.push(entry) - 1);
     if (entry.star) this.#starModules.push(entry.specifier);
     for (const [local, imported] of entry.names ?? []) {
-      addTo(this.#origins, local, imported ? `${entry.specifier}.${imported}` : entry.specifier);
+      const origin = imported ? `${entry.specifier}.${imported}` : entry.specifier;
+      const standard = isStandard(origin) ? undefined : passedOn(origin);
+      addTo(this.#origins, local, origin);
+      if (standard && imported) addTo(this.#origins, local, standard);
       // Under `try`, whether the name exists decides what the load does next.
       if (isGuarded && imported) code.uses.add(local);
     }
@@ -114,6 +117,7 @@ class Outliner {
     const previous = tokens[at - 1]?.text;
     const isAttribute = previous === '.';
     if (previous === 'def' || previous === 'class') return at;
+    if (at === 0 && code === this.#load && aliasIn(tokens) !== undefined) return at;
     const dotted = chain.length === 1 ? root : chain.join('.');
     let isKnown = false;
     if (!isAttribute) {
@@ -139,8 +143,7 @@ class Outliner {
 
   #originsOf(name: string, next: string | undefined): string[] {
     const imported = this.#origins.get(name);
-    if (imported)
-      return imported.flatMap((origin) => [origin, (!isStandard(origin) && passedOn(origin)) || []].flat());
+    if (imported) return imported;
     // Only a builtin is in reach without an import; `glob` or `code` is then someone's variable.
     const origins = isBuiltin(name, next) ? [name] : [];
     for (const module of this.#starModules)
@@ -171,18 +174,13 @@ class Outliner {
     if (mention) this.#addImport(code, mention, false);
     const classes = classesIn(body).filter((name) => this.#isTopLevel(name.split('.', 1)[0] ?? name));
     // Loading does not evaluate what an alias quotes; a user of the alias may.
-    const user = code === this.#load && classes.length > 0 ? this.#aliasIn(tokens) : code;
-    for (const name of classes) user?.uses.add(name);
+    const alias = code === this.#load && classes.length > 0 ? aliasIn(tokens) : undefined;
+    if (code === this.#load && alias === undefined) return;
+    for (const name of classes) (alias ? this.#definition(alias) : code).uses.add(name);
   }
 
   #isTopLevel(name: string): boolean {
     return this.#origins.has(name) || this.#definitions.has(name) || this.#starModules.length > 0;
-  }
-
-  #aliasIn([target, next]: readonly Token[]): CodeBuilder | undefined {
-    const isAlias =
-      /^[=:]$/.test(next?.text ?? '') && target?.kind === 'name' && /^_?[A-Z]/.test(target.text);
-    return isAlias ? this.#definition(target.text) : undefined;
   }
 
   /**
@@ -191,6 +189,8 @@ class Outliner {
    */
   #defineLazyNames(): void {
     const eager = new Set([...this.#definitions.keys(), ...namesOf(this.#importsIn(this.#load))]);
+    for (const [code, [target, next]] of this.#expressions)
+      if (code === this.#load && /^[=:]$/.test(next?.text ?? '')) eager.add(target?.text ?? '');
     const imported = namesOf(this.#imports.filter(({ specifier }) => !isStandard(specifier)));
     const spelled = this.#expressions.flatMap(([, tokens]) => tokens.flatMap(({ body }) => body ?? []));
     for (const name of [...imported, ...(this.#hasExportList() ? spelled : [])])

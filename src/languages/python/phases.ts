@@ -54,7 +54,7 @@ export function splitPhases(module: Statement[], phases: Phases): void {
     const items = open < 0 ? [] : itemsIn(tokens, open);
     for (const decorator of decorators) {
       phases.load(decorator, depth, false);
-      if (!inert.decorator(decorator, name !== owner)) phases.escapes(owner);
+      if (!inert.decorator(decorator, name === owner ? undefined : name)) phases.escapes(owner);
     }
     phases.lookup(owner, tokens, depth);
     if (keyword === 'def') {
@@ -66,11 +66,13 @@ export function splitPhases(module: Statement[], phases: Phases): void {
     }
     if (items.some((base) => mayCall(base) || !inert.base(base))) phases.escapes(owner);
     visitClassBody(owner, body, depth + 1);
-    if (!decorators.some((decorator) => chainAt(decorator, 0).at(-1) === 'dataclass')) return;
-    // A dataclass refuses a default that is mutable, so the value behind a name matters at load.
-    for (const { tokens: field } of body)
-      if (field.at(-2)?.text === '=' && field.at(-1)?.kind === 'name')
+    // Making the class checks its slots, and a dataclass its defaults, so the value behind a name matters.
+    const isDataclass = decorators.some((decorator) => chainAt(decorator, 0).at(-1) === 'dataclass');
+    for (const { tokens: field } of body) {
+      const isChecked = isDataclass || field[0]?.text === '__slots__';
+      if (isChecked && field.at(-2)?.text === '=' && field.at(-1)?.kind === 'name')
         phases.load(field.slice(-1), depth, false);
+    }
   };
 
   const visitClassBody = (owner: string, block: Statement[], depth: number): void => {

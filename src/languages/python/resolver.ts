@@ -124,7 +124,15 @@ export class PythonResolver implements Resolver {
         ? this.#filesOf(stem).filter((path) => path === initOf(stem))
         : this.#filesOf(stem),
     );
+    if (files.length === 0 && kind !== 'mention')
+      parents.push(...folders.flatMap((folder) => this.#lastFilesOf(folder)));
     return { files, parents, folders, packages };
+  }
+
+  /** A package without `__init__.py` goes away with the last of its files. */
+  #lastFilesOf(folder: string): string[] {
+    const paths = this.#tree.under(folder);
+    return paths.some((path) => this.#tree.checkout.files.has(path)) ? [] : paths;
   }
 
   /** A module of one of our packages that git does not hold: generated, compiled, or not there at all. */

@@ -55,13 +55,17 @@ export function parseModule(source: string): Statement[] {
       if (indent <= line.indent) throw new PythonSyntaxError('expected an indented block', line.last);
       body = parseBlock(indent, isMatch);
     }
-    return {
+    const clause = {
       tokens: line.tokens.slice(0, colon),
       body,
       decorators: decorators.map(({ tokens }) => tokens.slice(1)),
       first: (decorators[0] ?? line).first,
       last: body.at(-1)?.last ?? line.last,
     };
+    const declaration = declarationOf(clause);
+    if (declaration?.keyword === 'def' && declaration.open < 0)
+      throw new PythonSyntaxError('expected "("', line.first);
+    return clause;
   };
 
   return parseBlock(0, false);
