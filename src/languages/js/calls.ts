@@ -1,7 +1,7 @@
 // Calls whose arguments say what they depend on: `require('./a')` loads one module, not any.
 import type { Ability, Import } from '../outline.ts';
 import { abilitiesOfCommand } from '../programs.ts';
-import { chainOf, type Node, textOf, withoutTypes } from './syntax.ts';
+import { chainOf, holds, type Node, textOf, withoutTypes } from './syntax.ts';
 
 export interface Narrowed {
   can?: Ability[];
@@ -13,9 +13,12 @@ export interface Narrowed {
 }
 
 const LOADS =
-  /^(?:import|(?:module\.|require\.main\.)?require|require\.resolve|import\.meta\.resolve|process\.getBuiltinModule|jest\.requireActual|vi(?:test)?\.importActual)$/;
+  /^(?:import|(?:module\.)?require|require\.resolve|import\.meta\.resolve|process\.getBuiltinModule|jest\.requireActual|vi(?:test)?\.importActual)$/;
 const MOCKS =
   /^(?:jest|vi(?:test)?)\.(?:mock|doMock|setMock|unstable_mockModule|requireMock|importMock|createMockFromModule|genMockFromModule)$|(?:^|\.)mock\.module$/;
+const UNMOCKS = /^(?:jest|vi(?:test)?)\.(?:unmock|deepUnmock|dontMock|doUnmock)$/;
+const MOCKS_ALL = /^jest\.(?:enableAutomock|autoMockOn)$/;
+const NAMES_OTHER_THAN_SOURCE = /\.(?!(?:[cm]?[jt]sx?|vue|svelte)$)\w+$/;
 const READS_ONE_PATH = /^fs\.(?:promises\.)?(?:readFile|createReadStream)(?:Sync)?$/;
 const STARTS_A_COMMAND = /^child_process\.(?:exec|execFile|spawn)(?:Sync)?$/;
 const OWN_FOLDER = /^(?:__dirname|import\.meta\.dirname)$/;
@@ -24,10 +27,21 @@ const OWN_FOLDER = /^(?:__dirname|import\.meta\.dirname)$/;
 export function narrowCall(name: string, args: readonly Node[]): Narrowed | undefined {
   const [first, second] = args;
   if (name === 'path.resolve' && (!first || textOf(first) !== undefined)) return { can: ['roam'] };
+  if (MOCKS_ALL.test(name)) return { imports: [{ specifier: '**/__mocks__/**', kind: 'glob', whole: true }] };
   if (!first) return undefined;
+  // Its `paths` option says where a relative name starts.
+  if (name === 'require.resolve' && second && textOf(first)?.startsWith('.')) return { can: ['import'] };
+  if (UNMOCKS.test(name)) {
+    const specifier = textOf(first);
+    return specifier === undefined
+      ? undefined
+      : { imports: [{ specifier, kind: 'presence' }], isSettled: true };
+  }
   if (LOADS.test(name)) return narrowImport(first);
   if (MOCKS.test(name)) return narrowImport(first.type === 'ImportExpression' ? first.source : first, 'mock');
-  if (name.startsWith('import.meta.glob')) return narrowGlob(first);
+  // `jest` and `vi` may go by another name.
+  if (/\.(?:mock|doMock)$/.test(name) && textOf(first)?.startsWith('.')) return narrowImport(first, 'mock');
+  if (name.startsWith('import.meta.glob')) return narrowGlob(first, second);
   if (name === 'require.context')
     return importsOf(textOf(first), (folder) => ({ specifier: `${folder}/**`, kind: 'glob' }));
   if (name.endsWith('createRequire') && chainOf(first) === 'import.meta.url') return { isSettled: true };
@@ -46,8 +60,16 @@ export function narrowCall(name: string, args: readonly Node[]): Narrowed | unde
     const rest = second?.type === 'ArrayExpression' ? second.elements.map(textOf) : [];
     return { can: abilitiesOfCommand([textOf(first), ...rest]) };
   }
-  const path = READS_ONE_PATH.test(name) ? (textOf(first) ?? pathFromHere(first)) : undefined;
-  return path === undefined ? undefined : { path, isSettled: true };
+  return READS_ONE_PATH.test(name) ? narrowRead(first) : undefined;
+}
+
+function narrowRead(argument: Node): Narrowed | undefined {
+  const path = textOf(argument) ?? pathFromHere(argument);
+  if (path !== undefined) return { path, isSettled: true };
+  const findsModule = argument.type === 'CallExpression' && chainOf(argument.callee) === 'require.resolve';
+  return findsModule && mayNameSource(textOf(argument.arguments[0]) ?? '')
+    ? { can: ['read', 'source'] }
+    : undefined;
 }
 
 function importsOf(text: string | undefined, toImport: (text: string) => Import): Narrowed {
@@ -72,9 +94,15 @@ function narrowImport(wrapped: Node, kind?: 'mock'): Narrowed {
   const file = /^\.\.?\/[^?]*(?=\?)/.exec(start)?.[0];
   const folder = /^\.\.?\/(?:.*\/)?/.exec(start)?.[0];
   if (file) return { imports: [{ specifier: file, kind, whole: true }] };
-  return folder
+  return folder && !holds(argument, (part) => leadsElsewhere(part, start))
     ? { imports: [{ specifier: `${folder.replace(/[()[\]{}*!]/g, '\\$&')}**`, kind: 'glob', whole: true }] }
     : { can: ['import'] };
+}
+
+function leadsElsewhere(node: Node, start: string): boolean {
+  const text = node.type === 'TemplateElement' ? node.value.raw : textOf(node);
+  if (text !== undefined) return text !== start && text.includes('../');
+  return node.type === 'CallExpression' && /(?:^|\.)relative$/.test(chainOf(node.callee) ?? '');
 }
 
 function startOf(node: Node): string {
@@ -84,15 +112,42 @@ function startOf(node: Node): string {
     : (textOf(node) ?? '');
 }
 
-function narrowGlob(argument: Node): Narrowed {
-  const patterns = (argument.type === 'ArrayExpression' ? argument.elements : [argument]).map(textOf);
-  if (!patterns.every((pattern) => pattern !== undefined)) return { can: ['import', 'read'] };
+function narrowGlob(argument: Node, options: Node | undefined): Narrowed {
+  const written = (argument.type === 'ArrayExpression' ? argument.elements : [argument]).map(textOf);
+  if (!written.every((pattern) => pattern !== undefined)) return { can: ['import', 'read'] };
+  const base = optionOf(options, 'base')?.replace(/\/$/, '');
+  const patterns = written.map((pattern) =>
+    base === undefined ? pattern : pattern.replace(/^!?(?=\.)/, (sign) => `${sign}${base}/`),
+  );
+  const isRaw =
+    options !== undefined && holds(options, (node) => /\braw\b/.test(textOf(node) ?? chainOf(node) ?? ''));
   const excludes = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
   const included = patterns.filter((pattern) => !pattern.startsWith('!'));
   return {
+    can: isRaw && included.some(mayNameSource) ? ['source'] : [],
     imports: included.map((specifier) => ({ specifier, kind: 'glob', whole: true, excludes })),
     isSettled: true,
   };
+}
+
+function optionOf(options: Node | undefined, name: string): string | undefined {
+  for (const property of options?.type === 'ObjectExpression' ? options.properties : []) {
+    if (property.type === 'Property' && (chainOf(property.key) ?? textOf(property.key)) === name)
+      return textOf(property.value);
+  }
+  return undefined;
+}
+
+function mayNameSource(pattern: string): boolean {
+  return !NAMES_OTHER_THAN_SOURCE.test(pattern);
+}
+
+/** `jest.mock` for the last call in `jest.resetModules().mock('a')`: most of Jest's functions return `jest`. */
+export function chainedJestCall(callee: Node): string | undefined {
+  if (callee.type !== 'MemberExpression' || callee.computed || callee.object.type !== 'CallExpression')
+    return undefined;
+  const previous = chainOf(callee.object.callee) ?? chainedJestCall(callee.object.callee);
+  return previous?.startsWith('jest.') ? `jest.${callee.property.name}` : undefined;
 }
 
 /** The relative path in `new URL('./a', import.meta.url)`, `path.join(__dirname, 'a')` and their wrappers. */

@@ -2,8 +2,11 @@
 export const COMPONENT = '.component';
 
 const SCRIPT = /<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)>(.*?)<\/script\s*>/gis;
+const TYPED_MACRO = /\bdefine(?:Props|Emits)<\s*(\w+)/g;
 
 export interface Component {
+  /** Vue compiles the type of its props or events into code, and that type may come from another file. */
+  compilesImportedTypes: boolean;
   scripts: { text: string; dialect: string }[];
   markup: string;
 }
@@ -14,5 +17,8 @@ export function readComponent(source: string): Component {
     const language = /\blang=["']?(tsx?)/.exec(attributes)?.[1] ?? 'js';
     return { text: external ? `import(${external})` : body, dialect: `.${language}` };
   });
-  return { scripts, markup: source.replace(SCRIPT, '') };
+  const compilesImportedTypes = [...source.matchAll(TYPED_MACRO)].some(
+    ([, name = '']) => !new RegExp(`\\b(?:interface ${name}|type ${name} =) \\{`).test(source),
+  );
+  return { compilesImportedTypes, scripts, markup: source.replace(SCRIPT, '') };
 }

@@ -1,5 +1,6 @@
 import { addTo } from '../../model/collections.ts';
 import { digest } from '../../system/files.ts';
+import { words } from '../ability-table.ts';
 import type { Fingerprint } from '../outline.ts';
 import { COMPONENT } from './components.ts';
 import { splitPhases } from './phases.ts';
@@ -17,12 +18,20 @@ import {
 /** Comments that a runner or compiler acts on. */
 const PRAGMA =
   /@(?:jest-|vitest-|vite-|jsx|flow|noflow|module-tag|group|ngInject|refresh)|^\s*(?:glsl|html|GraphQL)\s*$/;
-const LAYOUT_KEYS = new Set(['start', 'end', 'raw', 'directive']);
+/** They clash with the names that CommonJS hands a module, or change what importing it gives. */
+const RESERVED_NAME = /^(?:module|exports|require|jest|__dirname|__filename|export (?:then|__esModule))$/;
+const LAYOUT_KEYS = new Set(['start', 'end', 'raw']);
+/** Syntax that some compilers and runtimes refuse, which fails the whole file wherever in it it stands. */
+const OPTIONAL_SYNTAX: ReadonlySet<string> = new Set(
+  words(
+    'JSXElement JSXFragment TSEnumDeclaration TSParameterProperty TSTypeAssertion Decorator AccessorProperty',
+  ),
+);
 
 export function fingerprintJs(text: string, dialect: string): Fingerprint {
   if (dialect === COMPONENT) return { load: digest(text.replaceAll('\r\n', '\n')), definitions: [] };
   const parsed = parse(text, dialect, true);
-  const { program, comments } = parsed;
+  const { program } = parsed;
   const { steps, lookups, deferred, exports } = splitPhases(program, text);
   const writer = new Writer(parsed.keepsTypes);
 
@@ -35,6 +44,7 @@ export function fingerprintJs(text: string, dialect: string): Fingerprint {
   for (const [exported, local] of exports) {
     addTo(definitions, exported, `exports ${local}`);
     addTo(definitions, `export ${exported}`, '');
+    writer.names.add(local);
   }
   const isImport = (step: Node): boolean => step.type === 'ImportDeclaration';
   const code = steps.map((step) => (isImport(step) ? '' : writer.write(step)));
@@ -44,16 +54,38 @@ export function fingerprintJs(text: string, dialect: string): Fingerprint {
       step.type === 'ImportDeclaration' && step.specifiers.some(({ local }) => writer.names.has(local.name)),
   );
   const imports = steps.filter(isImport).map((step) => writer.write(step));
-  const pragmas = comments.flatMap(({ value }) => (PRAGMA.test(value) ? value.replace(/[\s*]+/g, ' ') : []));
   const problem = parsed.problem ?? writer.problem;
   if (problem) return { load: digest(text), definitions: [], problem };
-  const load = [program.hashbang?.value, pragmas, imports, importsInUse, writer.compiled, code, lookups];
+  const compiled = [
+    program.hashbang?.value,
+    pragmasOf(parsed, text),
+    writer.compiled,
+    [...writer.syntax].sort(),
+  ];
+  const reserved = [...definitions.keys()].filter((name) => RESERVED_NAME.test(name));
+  const load = [compiled, reserved, imports, importsInUse, code, lookups];
   return {
     load: digest(JSON.stringify(load)),
     definitions: [...definitions].map(([name, parts]) => [name, digest(parts.join('\n'))]),
     types: typesOf(parsed, text),
     ...(isAmbient(parsed, dialect) && { isAmbient: true }),
   };
+}
+
+function pragmasOf({ comments }: Parsed, text: string): string[] {
+  return comments
+    .filter(({ value }) => PRAGMA.test(value))
+    .map(({ type, value, start }) => {
+      // Jest reads only a block comment that opens the file.
+      const isUnread = value.includes('@jest-') && (type !== 'Block' || text.slice(0, start).trim() !== '');
+      return `${isUnread} ${value.replace(/[\s*]+/g, ' ')}`;
+    });
+}
+
+function optionalSyntaxOf(node: Node): string | undefined {
+  if (node.type === 'MetaProperty') return chainOf(node);
+  if (node.type === 'VariableDeclaration') return node.kind.includes('using') ? node.kind : undefined;
+  return OPTIONAL_SYNTAX.has(node.type) ? node.type : undefined;
 }
 
 function typesOf({ program, comments }: Parsed, text: string): string {
@@ -75,6 +107,7 @@ class Writer {
   readonly names = new Set<string>();
   /** What a compiler resolves while it compiles the file, in whichever function it stands. */
   readonly compiled: string[] = [];
+  readonly syntax = new Set<string>();
   problem: string | undefined;
   readonly #keepsTypes: boolean;
 
@@ -91,6 +124,8 @@ class Writer {
         .filter(Boolean)
         .join()}]`;
     if (!('type' in value)) return JSON.stringify(value).replaceAll('\\r\\n', '\\n');
+    const syntax = optionalSyntaxOf(value as Node);
+    if (syntax) this.syntax.add(syntax);
     return this.#writeNode(this.#keepsTypes ? (value as Node) : withoutTypes(value as Node));
   }
 
@@ -109,7 +144,6 @@ class Writer {
     }
     const isGlob = node.type === 'CallExpression' && chainOf(node.callee)?.startsWith('import.meta.glob');
     if (node.type === 'ImportExpression' || isGlob) this.compiled.push(text);
-    if (node.type === 'JSXElement' && !this.compiled.includes('JSX')) this.compiled.push('JSX');
     return `{${text}}`;
   }
 }

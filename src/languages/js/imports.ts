@@ -5,6 +5,9 @@ import { isErased, type Node, nameOf } from './syntax.ts';
 /** Stands for the module that JSX is compiled against, which settings name. */
 export const JSX_RUNTIME = '<jsx>';
 
+/** Starts a path from Jest's root folder, as it does in Jest's own settings. */
+export const ROOT_DIR = '<rootDir>/';
+
 /** The import that a statement makes; undefined for any other statement. */
 export function importOf(node: Node): Import | undefined {
   const entry = valueImportOf(node);
@@ -47,8 +50,8 @@ function bindingOf(specifier: Oxc.ImportDeclarationSpecifier): [local: string, i
 }
 
 const PRAGMAS: [RegExp, (value: string) => Import[]][] = [
-  [/@jest-environment\s+(\S+)/g, (name) => mentions(name, `jest-environment-${name}`)],
-  [/@(?:vitest|jest)-environment\s+(\S+)/g, (name) => mentions(name, `vitest-environment-${name}`)],
+  [/@jest-environment\s+(\S+)/g, (name) => mentions(...jestEnvironmentsOf(name))],
+  [/@(?:vitest|jest)-environment\s+([\w-]+)/g, (name) => mentions(name, `vitest-environment-${name}`)],
   [/@jsxImportSource\s+([^\s*]+)/g, (source) => mentions(...jsxRuntimesOf(source))],
   [/<reference\s+path=["']([^"']+)/g, (path) => [{ specifier: `./${path}`, kind: 'type' }]],
 ];
@@ -62,7 +65,9 @@ export function importsInComments(comments: readonly Oxc.Comment[]): Import[] {
 
 /** Types can be imported in the middle of any other type, where the syntax tree is not walked. */
 export function typeImportsIn(text: string): Import[] {
-  return [...text.matchAll(/\bimport\(\s*["']([^"'\n]+)["']/g)].map(([, specifier = '']) => ({
+  return [
+    ...text.matchAll(/\bimport\(\s*(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/.*\n)\s*)*["']([^"'\n]+)["']/g),
+  ].map(([, specifier = '']) => ({
     specifier,
     kind: 'type',
   }));
@@ -70,6 +75,10 @@ export function typeImportsIn(text: string): Import[] {
 
 export function jsxRuntimesOf(source: string): string[] {
   return ['/jsx-runtime', '/jsx-dev-runtime', ''].map((entry) => source.replace(/\/$/, '') + entry);
+}
+
+function jestEnvironmentsOf(name: string): string[] {
+  return name.startsWith('.') ? [ROOT_DIR + name] : [name, `jest-environment-${name}`];
 }
 
 function mentions(...specifiers: string[]): Import[] {

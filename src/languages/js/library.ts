@@ -29,7 +29,7 @@ const BY_NAME = abilityTable([
   [
     ['import'],
     `require vm repl worker_threads.Worker module.register module.registerHooks module.Module module._load
-     module.require module.constructor`,
+     module.require module.constructor module.parent.require require.main.require`,
   ],
   [['import', 'reflect'], 'eval'],
 ]);
@@ -52,11 +52,14 @@ export function watchedModule(specifier: string): string | undefined {
 export function abilitiesOfName(name: string): Ability[] {
   // Whoever is handed one of these whole can use any part of it.
   if (name === 'worker_threads') return ['import'];
+  if (name === 'process') return ['roam'];
+  if (name === 'import.meta') return ['locate'];
   return longestMatch(BY_NAME, name.replace(/\.(?:promises|default)\b/g, '')) ?? [];
 }
 
 /** Matchers that compare with a stored file. */
-export const READING_MATCHER = /^to(?:Match\w*(?:File|Image|Specific)\w*|HaveScreenshot|MatchScreenshot)$/;
+export const READING_MATCHER =
+  /^to(?:Match\w*(?:File|Image|Specific)\w*|HaveScreenshot|MatchScreenshot)$|^fileSnapshot$/;
 
 const PACKAGES = abilityTable([
   [
@@ -92,10 +95,15 @@ export function abilitiesOfPackage(specifier: string): Ability[] {
 
 const ASSETS = abilityTable([
   [[], '.json .txt .png .jpg .jpeg .gif .webp .avif .ico .svg .woff .woff2 .ttf .csv .wasm'],
-  [['read', 'import'], '.mdx .astro .coffee .marko .riot .gjs .gts .civet .res .imba .es6'],
+  [
+    ['read', 'import'],
+    '.mdx .astro .coffee .marko .riot .gjs .gts .civet .res .imba .es6 .es .svx .pegjs .peggy .ne .jison',
+  ],
 ]);
 
 /** Style sheets, templates and the like can include other files. */
 export function abilitiesOfAsset(path: string): Ability[] {
-  return ASSETS.get(extensionOf(path)) ?? ['read'];
+  const extension = extensionOf(path);
+  // Node runs a file with no extension, such as `bin/www`, as a script.
+  return extension === '' ? ['read', 'import'] : (ASSETS.get(extension) ?? ['read']);
 }

@@ -1,14 +1,18 @@
 import { getOrCreate } from '../../model/collections.ts';
 import { type Code, CodeBuilder, type Import, type Outline } from '../outline.ts';
-import { extensionsIn, leavesOwnFolder, narrowCall } from './calls.ts';
+import { chainedJestCall, extensionsIn, leavesOwnFolder, narrowCall } from './calls.ts';
 import { COMPONENT, readComponent } from './components.ts';
 import { importOf, importsInComments, JSX_RUNTIME, typeImportsIn } from './imports.ts';
 import { abilitiesOfName, READING_MATCHER, watchedModule } from './library.ts';
 import { Origins } from './origins.ts';
 import { splitPhases } from './phases.ts';
+import { siblingsUsedBy } from './siblings.ts';
 import { chainOf, forEachChild, isErased, type Node, type Parsed, parse, textOf } from './syntax.ts';
 
 const JOINS_PATHS = /^(?:(?:\w*path(?:\.posix)?\.)?(?:join|resolve)|URL)$/i;
+const RAW_WITHOUT_EXTENSION = /\/[^/.]+\?raw\b/;
+/** Compiled to CommonJS, a module can reach its own exports by these. */
+const OWN_EXPORTS = /^(?:module\.)?exports\.(?=.)/;
 /** Names that classic JSX is usually compiled to. */
 const JSX_FACTORIES = ['React', 'h', 'jsx', 'createElement', 'Fragment'];
 
@@ -21,6 +25,7 @@ export function outlineJs(text: string, dialect: string): Outline {
     outliner.addScript(parsed, script.text);
   }
   if (component) outliner.addMarkup(component.markup);
+  if (component?.compilesImportedTypes) outliner.loadTypes();
   return outliner.build();
 }
 
@@ -42,7 +47,12 @@ class Outliner {
       this.#addImport(this.#load, entry);
     for (const [, factory = ''] of text.matchAll(/@jsx(?:Frag)?\s+(\w+)/g)) this.#jsxFactories.push(factory);
     for (const step of steps) this.#scan(this.#load, step);
-    for (const { name, node } of deferred) this.#scan(this.#definition(name), node);
+    const mentionsThis = text.includes('this');
+    for (const { name, node } of deferred) {
+      const code = this.#definition(name);
+      this.#scan(code, node);
+      for (const sibling of mentionsThis ? siblingsUsedBy(node) : []) code.uses.add(sibling);
+    }
     for (const [exported, local] of exports) this.#use(this.#definition(exported), local);
   }
 
@@ -51,6 +61,13 @@ class Outliner {
     for (const name of this.#topLevelNames()) this.#use(this.#load, name);
     if (/\b(?:src|lang)=|@(?:import|use)\b|url\(/.test(markup)) this.#load.can.add('read');
     if (/\b(?:import|require)\(/.test(markup)) this.#load.can.add('import');
+  }
+
+  /** Makes every edit to the files that types are imported from count, although it changes no code there. */
+  loadTypes(): void {
+    for (const { specifier } of this.#imports.filter(({ kind }) => kind === 'type'))
+      this.#addImport(this.#load, { specifier, kind: 'mention' });
+    this.#load.can.add('source');
   }
 
   build(): Outline {
@@ -97,10 +114,12 @@ class Outliner {
     code.imports.add(this.#imports.push(entry) - 1);
     // With `?raw`, the file's text is what counts.
     if (entry.specifier.includes('?')) code.addString(entry.specifier.replace(/\?.*/, ''));
+    if (RAW_WITHOUT_EXTENSION.test(entry.specifier)) code.can.add('source');
   }
 
   #use(code: CodeBuilder, chain: string): void {
     code.uses.add(chain);
+    code.uses.add(chain.replace(OWN_EXPORTS, ''));
     const name = this.#origins.fullName(chain);
     if (name?.startsWith('path')) code.mentionsPaths = true;
     for (const ability of name ? abilitiesOfName(name) : []) code.can.add(ability);
@@ -154,12 +173,12 @@ class Outliner {
         const { callee } = node;
         const isFreshRequire =
           callee.type === 'CallExpression' && chainOf(callee.callee)?.endsWith('createRequire');
-        const chain = isFreshRequire ? 'require' : (chainOf(callee) ?? '');
+        const chain = isFreshRequire ? 'require' : (chainOf(callee) ?? chainedJestCall(callee) ?? '');
         if (JOINS_PATHS.test(chain)) for (const part of node.arguments) code.addPathPart(textOf(part) ?? '');
         code.takesParent ||= leavesOwnFolder(chain, node.arguments);
         const rest = this.#readCall(code, node, this.#origins.fullName(chain) ?? chain, node.arguments);
         if (rest) code.uses.add(chain);
-        return rest;
+        return rest && chainedJestCall(callee) ? [callee, ...rest] : rest;
       }
       default:
         return this.#readImport(node);
@@ -197,7 +216,7 @@ class Outliner {
 
   /** A built-in module that goes where we cannot follow may be used for all that it can do. */
   #handOn(code: CodeBuilder, { specifier, kind }: Import): void {
-    const module = kind !== 'mock' && kind !== 'type' && watchedModule(specifier);
+    const module = kind !== 'mock' && kind !== 'type' && kind !== 'presence' && watchedModule(specifier);
     for (const ability of module ? abilitiesOfName(module) : []) code.can.add(ability);
   }
 }

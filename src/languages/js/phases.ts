@@ -56,6 +56,8 @@ class Splitter {
       }
     } else if (!this.#declare(statement)) {
       steps.push(statement);
+      if (statement.type === 'ImportDeclaration')
+        for (const { local } of statement.specifiers) this.#declared.add(local.name);
     }
   }
 
@@ -77,7 +79,7 @@ class Splitter {
 
   #defer(name: string, node: Node, value: Node | null, keyword = ''): string {
     if (value) this.#evaluate(value);
-    const shape = `${keyword} ${value && withoutTypes(value).type}`;
+    const shape = `${keyword} ${value && shapeOf(withoutTypes(value))}`;
     this.phases.deferred.push({ name, node, shape, position: this.phases.steps.length });
     this.#declared.add(name);
     return name;
@@ -85,12 +87,20 @@ class Splitter {
 
   /** Makes a step of each part of a value that may run code or fail. */
   #evaluate(value: Node): void {
-    const parts = partsOf(withoutTypes(value));
+    const bare = withoutTypes(value);
+    // A `Map` of the file's own is not the built-in one.
+    const buildsOwnClass = bare.type === 'NewExpression' && this.#declared.has(chainOf(bare.callee) ?? '');
+    const parts = buildsOwnClass ? undefined : partsOf(bare);
     const name = chainOf(value);
     if (name !== undefined && !name.includes('.')) this.phases.lookups.push([name, this.#declared.has(name)]);
     else if (parts) for (const part of parts) this.#evaluate(part);
     else this.phases.steps.push(value);
   }
+}
+
+function shapeOf(value: Node): string {
+  const isPlain = !('generator' in value && (value.async || value.generator));
+  return isPlain ? value.type : `suspending ${value.type}`;
 }
 
 /** What building this value evaluates, for a value whose building does nothing else. */

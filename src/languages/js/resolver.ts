@@ -2,13 +2,14 @@ import { isBuiltin } from 'node:module';
 import picomatch from 'picomatch';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { baseName, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
+import { ancestorsOf, baseName, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
 import type { Alias, ImportSettings, Suite } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { Resolution, Resolver } from '../language.ts';
 import type { Import } from '../outline.ts';
-import { DECLARATION_FILE, FileFinder } from './files.ts';
-import { JSX_RUNTIME, jsxRuntimesOf } from './imports.ts';
+import { globalDeclarationsIn } from './declarations.ts';
+import { DECLARATION_FILE, FileFinder, SOURCE_FILE } from './files.ts';
+import { JSX_RUNTIME, jsxRuntimesOf, ROOT_DIR } from './imports.ts';
 import { entriesOf, type Packages, packagesOf, splitSpecifier, targetsIn } from './packages.ts';
 import { mappedPaths, type Tsconfigs, tsconfigsOf } from './tsconfig.ts';
 
@@ -33,6 +34,7 @@ export class JsResolver implements Resolver {
   readonly #packages: Packages;
   readonly #tsconfigs: Tsconfigs;
   readonly #aliases: [RegExp, Alias][];
+  readonly #globalDeclarations: string[];
   readonly #resolutions = new Map<string, Resolution>();
   readonly #settingsFiles = new Map<unknown, string[]>();
 
@@ -43,6 +45,7 @@ export class JsResolver implements Resolver {
     this.#files = new FileFinder(tree, settings);
     this.#packages = tree.once(packagesOf);
     this.#tsconfigs = tree.once(tsconfigsOf);
+    this.#globalDeclarations = settings.checksTypes ? globalDeclarationsIn(tree, suite.dir) : [];
     this.#aliases = (settings.aliases ?? []).map((alias) => [
       new RegExp(alias.pattern, alias.flags?.replace(/[gy]/g, '')),
       alias,
@@ -59,7 +62,19 @@ export class JsResolver implements Resolver {
 
   settingsOf(path: string): readonly string[] {
     const configs = this.#tsconfigs.around(parentOf(path));
-    return getOrCreate(this.#settingsFiles, configs, () => unique(configs.flatMap(({ files }) => files)));
+    return getOrCreate(this.#settingsFiles, configs, () =>
+      unique([...configs.flatMap(({ files }) => files), ...this.#globalDeclarations]),
+    );
+  }
+
+  /** Jest serves the mock of a package to other packages too. */
+  registeredFiles(): string[] {
+    return this.#tree.named('__mocks__').flatMap((folder) =>
+      this.#tree.under(folder).filter((path) => {
+        const [name] = splitSpecifier(path.slice(folder.length + 1).replace(SOURCE_FILE, ''));
+        return !isBuiltin(name) && this.#packages.find(parentOf(folder), name).isInstalled;
+      }),
+    );
   }
 
   #resolve(folder: string, { specifier, kind }: Import): Resolution {
@@ -94,7 +109,15 @@ export class JsResolver implements Resolver {
     if (/^\.\.?(?:\/|$)/.test(specifier)) this.#searchRelative(folder, specifier, found);
     else if (specifier.startsWith('/'))
       for (const path of this.#rooted(specifier)) this.#addPath(path, found);
+    else if (specifier.startsWith(ROOT_DIR))
+      this.#searchRoots(folder, specifier.slice(ROOT_DIR.length), found);
     else this.#searchBare(folder, specifier, found, depth);
+  }
+
+  /** Each of a suite's projects may have a root of its own, which lies somewhere above its tests. */
+  #searchRoots(folder: string, path: string, found: Found): void {
+    for (const root of [this.#rootDir, folder, ...ancestorsOf(folder)])
+      this.#addPath(resolveFrom(root, path), found);
   }
 
   #searchRelative(folder: string, specifier: string, found: Found): void {
@@ -104,6 +127,9 @@ export class JsResolver implements Resolver {
       .around(folder)
       .flatMap(({ rootDirs = [] }) => FileFinder.merged(path, rootDirs));
     for (const place of [path, ...merged]) this.#addPath(place, found);
+    // One entry of a package, such as its types, may be in git while the one that runs is built.
+    const home = this.#files.at(path).length > 0 ? this.#packages.at(path) : undefined;
+    for (const entry of home ? entriesOf(home, '.') : []) this.#addEntry(path, entry, found);
     const installed = /(?:^|\/)node_modules\/(.+)/.exec(path)?.[1];
     if (installed) found.packages.push(installed);
   }

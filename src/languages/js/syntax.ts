@@ -11,7 +11,8 @@ export interface Parsed {
   problem?: string;
 }
 
-const DECORATOR = /(?:^|[(,]|\bexport)[ \t]*@[A-Za-z_]/m;
+/** Spares most files a search: it passes over scoped package names, addresses and JSDoc tags. */
+const MAY_BE_DECORATOR = /(?<![\w'"]|\* ?)@[\w$(]/;
 
 let oxc: typeof Oxc | undefined;
 
@@ -39,7 +40,7 @@ export function parse(text: string, dialect: string, isStrict = false): Parsed {
   return {
     program: result.program,
     comments: result.comments,
-    keepsTypes: DECORATOR.test(text),
+    keepsTypes: MAY_BE_DECORATOR.test(text) && holds(result.program, ({ type }) => type === 'Decorator'),
     problem: result.errors.length > 0 ? `does not parse (line ${line()}: ${error?.message})` : undefined,
   };
 }
@@ -87,6 +88,15 @@ export function forEachChild(node: Node, keepsTypes: boolean, visit: (child: Nod
     if (!Array.isArray(value)) visit(value);
     else for (const child of value) if (child) visit(child);
   }
+}
+
+/** True where the node or any value inside it fits. */
+export function holds(node: Node, fits: (node: Node) => boolean): boolean {
+  let isFound = fits(node);
+  forEachChild(node, false, (child) => {
+    isFound ||= holds(child, fits);
+  });
+  return isFound;
 }
 
 /** The text of a string, or of a template with nothing computed in it. */
