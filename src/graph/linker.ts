@@ -148,8 +148,17 @@ export class Linker {
       const inner = pair[1] && target.inner(pair[1]);
       if (inner) this.#linkLoading(node, file, inner);
     }
+    if (!this.#context.resolver.submodule) this.#linkClashes(node, target, entry);
     if (entry.star)
       for (const path of this.#context.resolver.loadedByStar?.(resolution) ?? []) this.#load(node, path);
+  }
+
+  /** Importing a name that two `export *` supply fails as the importer loads. */
+  #linkClashes(node: Node, { files }: Target, { names = [] }: Import): void {
+    for (const file of files) {
+      for (const [, imported] of file.module?.stars.length ? names : [])
+        if (this.#files.providersOf(file, imported).length > 1) depend(node, this.#nodes.use(file, imported));
+    }
   }
 
   #linkLoading(node: Node, from: File, target: Target): void {

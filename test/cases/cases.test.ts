@@ -6,10 +6,14 @@ import { describeWithPython } from '../support/toolchains.ts';
 
 function readCase(path: string) {
   const [top = '', ...parts] = readFileSync(path, 'utf8').split(/^-- (.+) --\n/m);
-  const header = Object.fromEntries([...top.matchAll(/^(\w+): *(.*)$/gm)].map(([, key, value]) => [key, value]));
+  const header = Object.fromEntries(
+    [...top.matchAll(/^(\w+): *(.*)$/gm)].map(([, key, value]) => [key, value]),
+  );
   const sides = { base: {}, head: {} };
-  for (let at = 0; at < parts.length; at += 2) sides[parts[at].slice(0, 4)][parts[at].slice(5)] = parts[at + 1];
-  const testsIn = (list = '') => [...list.matchAll(/"([^"]+)"|'([^']+)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
+  for (let at = 0; at < parts.length; at += 2)
+    sides[parts[at].slice(0, 4)][parts[at].slice(5)] = parts[at + 1];
+  const testsIn = (list = '') =>
+    [...list.matchAll(/"([^"]+)"|'([^']+)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
   return { header, ...sides, breaks: testsIn(header.breaks), spares: testsIn(header.spares) };
 }
 
@@ -24,8 +28,12 @@ async function check(path: string, { expect, onTestFinished }: TestContext) {
   if (header.state !== 'uncommitted') await project.commit();
 
   const selection = await project.json('select');
-  const isSelected = (test: string) => selection.mode === 'full' || selection.tests.some(({ file }) => file === test);
-  expect(breaks.filter((test) => !isSelected(test)), 'missed').toEqual([]);
+  const isSelected = (test: string) =>
+    selection.mode === 'full' || selection.tests.some(({ file }) => file === test);
+  expect(
+    breaks.filter((test) => !isSelected(test)),
+    'missed',
+  ).toEqual([]);
   expect(spares.filter(isSelected), `wasted: ${JSON.stringify(selection.tests)}`).toEqual([]);
   const { status, stdout, stderr } = await project.exec(['sh', '-c', selection.command]);
   expect(status !== 0, stdout + stderr).toBe(breaks.length > 0);

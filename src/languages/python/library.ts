@@ -46,7 +46,10 @@ const BY_NAME = abilityTable([
   ],
   [['import', 'reflect'], 'eval exec doctest timeit.timeit timeit.repeat timeit.Timer'],
   [['reflect'], 'globals ply cProfile timeit'],
-  [['peek'], 'sys.modules pickle.load pickle.loads pickle.Unpickler inspect.getmodule gc.get_objects'],
+  [
+    ['peek'],
+    'sys.modules pickle.load pickle.loads pickle.Unpickler inspect.getmodule gc.get_objects logging.config.dictConfig',
+  ],
   [['source'], 'inspect.getsource inspect.getsourcelines inspect.getcomments inspect.findsource linecache'],
   [['reroute'], 'sys.path site.addsitedir'],
 ]);

@@ -119,6 +119,8 @@ class Outliner {
     if (previous === 'def' || previous === 'class') return at;
     if (at === 0 && code === this.#load && aliasIn(tokens) !== undefined) return at;
     const dotted = chain.length === 1 ? root : chain.join('.');
+    // This is how a fixture gets at the module of its test.
+    if (dotted.startsWith('request.module')) code.can.add('peek');
     let isKnown = false;
     if (!isAttribute) {
       code.uses.add(dotted);
@@ -217,6 +219,8 @@ class Outliner {
     const codes = [this.#load, ...this.#definitions.values()];
     const handlesPaths = codes.some((code) => code.handlesPaths);
     const build = (code: CodeBuilder): Outline['load'] => {
+      // The names that it looks up may come from the file that it opens, as those in a pickle do.
+      if (code.can.has('peek') && (code.can.has('read') || code.uses.has('open'))) code.can.add('import');
       const uses = [...code.uses].flatMap((use) => {
         const [root = use] = use.split('.', 1);
         if (bound.has(root)) return use.replace(WHOLE_MODULE, '');

@@ -40,6 +40,8 @@ export function splitPhases(module: Statement[], phases: Phases): void {
       } else if (depth === 0 && isMainGuard(statement)) {
         phases.deferred(MAIN, statement);
       } else if (constant) {
+        // Unlike any other literal, it can stand in a union that an importer's annotation builds at load.
+        if (statement.tokens.at(-1)?.text === 'None') phases.load(statement.tokens.slice(-1), depth, false);
         phases.deferred(constant, statement);
       } else {
         phases.load(statement.tokens, depth, isGuarded);
