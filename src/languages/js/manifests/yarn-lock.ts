@@ -145,5 +145,6 @@ function classicProjects(root: string, checkout: Checkout): [dir: string, manife
   if (!manifest.workspaces) return [[root, manifest]];
   return [...checkout.files.keys()]
     .filter((path) => baseName(path) === 'package.json' && isInside(path, root))
+    .filter((path) => !path.split('/').includes('node_modules'))
     .map((path) => [parentOf(path), readPackageJson(checkout, parentOf(path)) ?? {}]);
 }
