@@ -1,5 +1,5 @@
 // Gives nodes their edges, going forward from the tests and only as far as they reach.
-import { type Code, EXAMPLES, type Import, MAIN } from '../languages/outline.ts';
+import { type Code, EXAMPLES, type Import, MAIN, rootOf } from '../languages/outline.ts';
 import { isNamedAsTest } from '../model/test-side.ts';
 import type { File, Files, FilesContext, Target } from './files.ts';
 import type { Node } from './graph.ts';
@@ -77,8 +77,7 @@ export class Linker {
 
   #linkUse(node: Node, file: File, module: Module): void {
     const chain = node.name;
-    const dot = chain.indexOf('.');
-    const root = dot < 0 ? chain : chain.slice(0, dot);
+    const root = rootOf(chain);
     depend(node, this.#nodes.definition(file, root));
     for (const { entry, imported } of module.bindings.get(root) ?? []) {
       this.#reachInto(
@@ -176,9 +175,9 @@ export class Linker {
       return;
     }
     for (const file of target.files) depend(node, this.#nodes.use(file, chain));
-    const dot = chain.indexOf('.');
-    const inner = target.inner(dot < 0 ? chain : chain.slice(0, dot));
-    if (inner) this.#reachInto(node, inner, dot < 0 ? '' : chain.slice(dot + 1));
+    const root = rootOf(chain);
+    const inner = target.inner(root);
+    if (inner) this.#reachInto(node, inner, chain.slice(root.length + 1));
   }
 
   #load(node: Node, path: string): void {

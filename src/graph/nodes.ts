@@ -1,5 +1,6 @@
 // Finds the node that a file or a name stands for, and makes it on first use.
 import type { Language } from '../languages/language.ts';
+import { rootOf } from '../languages/outline.ts';
 import type { File, Files } from './files.ts';
 import type { Node, Part } from './graph.ts';
 
@@ -64,8 +65,7 @@ export class Nodes {
     const { module } = file;
     // It is behind a link, or no source at all.
     if (!module) return this.part(file, 'all');
-    const dot = chain.indexOf('.');
-    const root = dot < 0 ? chain : chain.slice(0, dot);
+    const root = rootOf(chain);
     const bindings = module.bindings.get(root);
     if (!bindings && module.stars.length === 0) return this.definition(file, root);
     // Attributes are told apart only on a module. Of a class or an object, all is used.
@@ -73,7 +73,7 @@ export class Nodes {
       bindings?.some(
         ({ entry, imported }) => !imported || this.#files.targetOf(file, entry).inner(imported),
       ) ?? false;
-    return dot < 0 || isModule() ? this.create(file.path, 'use', chain) : this.use(file, root);
+    return root === chain || isModule() ? this.create(file.path, 'use', chain) : this.use(file, root);
   }
 }
 

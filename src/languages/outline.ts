@@ -1,3 +1,5 @@
+import { unique } from '../model/collections.ts';
+
 /** What a language says of one file's content. It holds no path, so it is cached by content alone. */
 export interface Outline {
   imports: Import[];
@@ -17,6 +19,17 @@ export interface Code {
   can?: Ability[];
   /** Its string literals that could be a path, a part of one, or a glob. */
   paths?: string[];
+}
+
+/** The first name of a dotted one. */
+export function rootOf(chain: string): string {
+  const dot = chain.indexOf('.');
+  return dot < 0 ? chain : chain.slice(0, dot);
+}
+
+/** The names that these imports bind. */
+export function namesBoundBy(imports: readonly Import[]): string[] {
+  return imports.flatMap(({ names = [] }) => names.map(([local]) => local));
 }
 
 /** Code that runs only where its file is started as a program. */
@@ -106,7 +119,7 @@ export class CodeBuilder {
     if (this.takesParent && inFileThatHandlesPaths) this.can.add('climb');
     const paths = [...this.strings].filter((text) => inFileThatHandlesPaths || NAMES_A_PATH.test(text));
     const code: Required<Code> = {
-      uses: [...new Set(uses)],
+      uses: unique(uses),
       imports: [...this.imports],
       can: [...this.can],
       paths,

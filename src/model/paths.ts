@@ -31,6 +31,11 @@ export function relativeTo(folder: string, path: string): string {
   return posix.relative(`/${folder}`, `/${path}`) || '.';
 }
 
+/** `relativeTo` for a path that is known to be inside the folder; '' for the folder itself. */
+export function pathWithin(folder: string, path: string): string {
+  return path.slice(folder ? folder.length + 1 : 0);
+}
+
 /** True for the folder itself too. */
 export function isInside(path: string, folder: string): boolean {
   return folder === '' || path === folder || (path[folder.length] === '/' && path.startsWith(folder));
@@ -44,4 +49,9 @@ export function ancestorsOf(path: string): string[] {
     folders.push(folder);
   }
   return folders;
+}
+
+/** A path, and then the folders that hold it. */
+export function upFrom(path: string): string[] {
+  return [path, ...ancestorsOf(path)];
 }

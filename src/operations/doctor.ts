@@ -2,6 +2,7 @@ import { isWorkflow, roleOf } from '../change/roles.ts';
 import { buildGraphs } from '../graph/build.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { languageOfManifest } from '../languages/index.ts';
+import { unique } from '../model/collections.ts';
 import { globMatcher } from '../model/globs.ts';
 import { type Suite, suiteLabel, testsOf } from '../model/suite.ts';
 import { listed } from '../model/wording.ts';
@@ -134,11 +135,9 @@ function suggestRules(
 
 /** One glob for each top folder and ending. */
 function globsFor(files: readonly string[]): string[] {
-  return [
-    ...new Set(
-      files.map((file) =>
-        file.replace(/^([^/]+\/)?(?:.*\/)?[^/.]*/, (_, top = '') => (top ? `${top}**/*` : '*')),
-      ),
+  return unique(
+    files.map((file) =>
+      file.replace(/^([^/]+\/)?(?:.*\/)?[^/.]*/, (_, top = '') => (top ? `${top}**/*` : '*')),
     ),
-  ];
+  );
 }

@@ -52,17 +52,15 @@ export async function run(
   const plan = await makePlan(request, workspace);
   checkRunnable(plan);
   const selection = reportOf(plan);
-  const skippedSteps = plan.selection.suites
-    .filter(needsRunning)
-    .flatMap(({ suite }) => suite.skippedSteps ?? []);
+  const needed = plan.selection.suites.filter(needsRunning);
+  const skippedSteps = needed.flatMap(({ suite }) => suite.skippedSteps ?? []);
   onSelected(selection, unique(skippedSteps));
   const { repository, checkout, base, repoName } = plan.survey;
   // Read now, since tests may leave files behind.
   const { warnings, ...origin } = await readOrigin(repository, checkout, new Set(), {});
 
   const runs: CheckedRun[] = [];
-  for (const part of plan.selection.suites.filter(needsRunning))
-    runs.push(await runSuite(plan, part, request.args));
+  for (const part of needed) runs.push(await runSuite(plan, part, request.args));
   const results = numberRepeats(runs.flatMap(({ results }) => results));
   warnings.push(...runs.flatMap(({ shortfalls }) => shortfalls));
   const complete = warnings.length === 0 && request.args.length === 0;

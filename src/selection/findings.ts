@@ -1,6 +1,6 @@
 import { type Graph, type Node, Reach } from '../graph/graph.ts';
 import { type Ability, EXAMPLES } from '../languages/outline.ts';
-import { getOrCreate } from '../model/collections.ts';
+import { addTo } from '../model/collections.ts';
 import type { Cause, Evidence } from '../model/selection.ts';
 import { isTestSide } from '../model/test-side.ts';
 
@@ -19,7 +19,7 @@ export class Findings {
   constructor(graph: Graph) {
     this.graph = graph;
     for (const node of graph.nodes) {
-      for (const ability of node.can ?? []) getOrCreate(this.#able, ability, () => []).push(node);
+      for (const ability of node.can ?? []) addTo(this.#able, ability, node);
     }
   }
 

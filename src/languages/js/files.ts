@@ -1,6 +1,6 @@
 // From a path as it is written in an import to the files that it may mean.
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { childOf, isInside, parentOf, resolveFrom } from '../../model/paths.ts';
+import { childOf, isInside, parentOf, pathWithin, resolveFrom } from '../../model/paths.ts';
 import type { ImportSettings } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import type { FileTree } from '../file-tree.ts';
@@ -51,8 +51,7 @@ export class FileFinder {
    * that, or else all the package's sources.
    */
   sourcesOf(dir: string, built: string): string[] {
-    const stem = built
-      .slice(dir ? dir.length + 1 : 0)
+    const stem = pathWithin(dir, built)
       .replace(OUTPUT_FOLDERS, '')
       .replace(/(?:\.d)?\.[cm]?[jt]s$/, '');
     const namesakes = this.at(childOf(dir, `src/${stem}`));
@@ -68,8 +67,7 @@ export class FileFinder {
   /** The package of a file that git holds but that looks built, since a test script may build it again. */
   packageBuilding(path: string): string | undefined {
     const dir = this.#tree.once(packagesOf).around(parentOf(path))[0]?.dir ?? '';
-    const isBuilt =
-      OUTPUT_FOLDERS.test(path.slice(dir ? dir.length + 1 : 0)) && this.#tree.hasFolder(childOf(dir, 'src'));
+    const isBuilt = OUTPUT_FOLDERS.test(pathWithin(dir, path)) && this.#tree.hasFolder(childOf(dir, 'src'));
     return isBuilt ? dir : undefined;
   }
 
@@ -85,7 +83,7 @@ export class FileFinder {
   static merged(path: string, rootDirs: readonly string[]): string[] {
     return rootDirs
       .filter((root) => isInside(path, root))
-      .flatMap((root) => rootDirs.map((other) => childOf(other, path.slice(root ? root.length + 1 : 0))));
+      .flatMap((root) => rootDirs.map((other) => childOf(other, pathWithin(root, path))));
   }
 
   #withExtensions(path: string): string[] {

@@ -1,7 +1,7 @@
 // What Node's own modules and well-known packages can do with a repository's files.
 import { extensionOf } from '../../model/paths.ts';
 import { abilityTable, longestMatch, words } from '../ability-table.ts';
-import type { Ability } from '../outline.ts';
+import { type Ability, rootOf } from '../outline.ts';
 
 /** Each function of `fs`, in its callback and synchronous forms. */
 const fs = (names: string): string =>
@@ -36,7 +36,7 @@ const BY_NAME = abilityTable([
 
 /** Globals, which are in reach without an import. */
 const GLOBALS = new Set(words('__dirname __filename import process require module eval Bun Deno'));
-const MODULES = new Set([...BY_NAME.keys()].map((name) => name.split('.')[0]));
+const MODULES = new Set([...BY_NAME.keys()].map(rootOf));
 
 export function isWatchedGlobal(name: string): boolean {
   return GLOBALS.has(name);

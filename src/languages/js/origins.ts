@@ -1,5 +1,6 @@
 // Which names stand for Node's own modules and for `require`. Scopes are ignored, so a name means one thing per file.
 import type { Program } from 'oxc-parser';
+import { rootOf } from '../outline.ts';
 import { isWatchedGlobal, watchedModule } from './library.ts';
 import { chainOf, forEachChild, type Node, nameOf, textOf, withoutTypes } from './syntax.ts';
 
@@ -26,8 +27,7 @@ export class Origins {
 
   /** `fs.readFile` for `readFile`; undefined for a name of no interest. */
   fullName(chain: string): string | undefined {
-    const dot = chain.indexOf('.');
-    const root = dot < 0 ? chain : chain.slice(0, dot);
+    const root = rootOf(chain);
     const origin = this.#origins.get(root) ?? (isWatchedGlobal(root) ? root : undefined);
     return origin && origin + chain.slice(root.length);
   }

@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../model/collections.ts';
-import { type Code, CodeBuilder, type Import, type Outline } from '../outline.ts';
+import { type Code, CodeBuilder, type Import, namesBoundBy, type Outline, rootOf } from '../outline.ts';
 import { chainedJestCall, extensionsIn, leavesOwnFolder, narrowCall } from './calls.ts';
 import { COMPONENT, readComponent } from './components.ts';
 import { importOf, importsInComments, JSX_RUNTIME, typeImportsIn } from './imports.ts';
@@ -73,13 +73,10 @@ class Outliner {
   build(): Outline {
     const names = new Set(this.#topLevelNames());
     const codes = [this.#load, ...this.#definitions.values()];
-    const rootOf = (use: string): string => use.split('.', 1)[0] ?? use;
     if (this.#withJsx.size > 0) {
       // A factory that the compiler's settings name shows as an import that nothing uses.
       const used = new Set(codes.flatMap((code) => [...code.uses].map(rootOf)));
-      const unused = this.#imports
-        .flatMap(({ names = [] }) => names.map(([local]) => local))
-        .filter((name) => !used.has(name));
+      const unused = namesBoundBy(this.#imports).filter((name) => !used.has(name));
       this.#addImport(this.#load, { specifier: JSX_RUNTIME, kind: 'mention' });
       for (const code of this.#withJsx) {
         this.#addImport(code, { specifier: JSX_RUNTIME, kind: 'mention', whole: true });
@@ -100,10 +97,7 @@ class Outliner {
   }
 
   #topLevelNames(): string[] {
-    return [
-      ...this.#definitions.keys(),
-      ...this.#imports.flatMap(({ names = [] }) => names.map(([local]) => local)),
-    ];
+    return [...this.#definitions.keys(), ...namesBoundBy(this.#imports)];
   }
 
   #definition(name: string): CodeBuilder {
@@ -199,8 +193,10 @@ class Outliner {
     if (!narrowed) return undefined;
     const { can = [], imports = [], path, isSettled } = narrowed;
     for (const ability of can) code.can.add(ability);
-    if (path !== undefined) code.strings.add(path);
-    if (path !== undefined) code.mentionsPaths = true;
+    if (path !== undefined) {
+      code.strings.add(path);
+      code.mentionsPaths = true;
+    }
     // A `require` that is not bound to a name here may be called with anything.
     if (name.endsWith('createRequire') && !this.#origins.isBinding(call)) code.can.add('import');
     for (const entry of imports) {

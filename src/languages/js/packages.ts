@@ -3,8 +3,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
-import { addTo, getOrCreate, isRecord } from '../../model/collections.ts';
-import { ancestorsOf, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
+import { addTo, getOrCreate, isRecord, unique } from '../../model/collections.ts';
+import { childOf, parentOf, resolveFrom, upFrom } from '../../model/paths.ts';
 import { parseJsonc } from '../../system/jsonc.ts';
 import type { FileTree } from '../file-tree.ts';
 
@@ -47,7 +47,7 @@ export class Packages {
 
   /** The packages that hold a folder, nearest first. */
   around(folder: string): Package[] {
-    return [folder, ...ancestorsOf(folder)].flatMap((dir) => this.at(dir) ?? []);
+    return upFrom(folder).flatMap((dir) => this.at(dir) ?? []);
   }
 
   find(folder: string, name: string): Whereabouts {
@@ -75,9 +75,7 @@ export class Packages {
         if (typeof target === 'string' && this.#tree.hasFolder(target)) dirs.push(target);
       }
     }
-    const own = [
-      ...new Set([...dirs.map((dir) => this.at(dir) ?? { dir, manifest: {} }), ...this.#named(name)]),
-    ];
+    const own = unique([...dirs.map((dir) => this.at(dir) ?? { dir, manifest: {} }), ...this.#named(name)]);
     return { own, isInstalled: copy ? !isLinked : isDeclared && own.length === 0 };
   }
 

@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import picomatch from 'picomatch';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
+import { baseName, childOf, parentOf, resolveFrom, upFrom } from '../../model/paths.ts';
 import type { Alias, ImportSettings, Suite } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { Resolution, Resolver } from '../language.ts';
@@ -116,8 +116,7 @@ export class JsResolver implements Resolver {
 
   /** Each of a suite's projects may have a root of its own, which lies somewhere above its tests. */
   #searchRoots(folder: string, path: string, found: Found): void {
-    for (const root of [this.#rootDir, folder, ...ancestorsOf(folder)])
-      this.#addPath(resolveFrom(root, path), found);
+    for (const root of [this.#rootDir, ...upFrom(folder)]) this.#addPath(resolveFrom(root, path), found);
   }
 
   #searchRelative(folder: string, specifier: string, found: Found): void {

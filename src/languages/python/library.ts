@@ -1,6 +1,6 @@
 // What Python's standard library and well-known packages can do with a repository's files.
 import { abilityTable, longestMatch, words } from '../ability-table.ts';
-import type { Ability } from '../outline.ts';
+import { type Ability, rootOf } from '../outline.ts';
 
 const BY_NAME = abilityTable([
   [
@@ -137,7 +137,7 @@ export function abilitiesOfPackage(name: string): Ability[] {
 }
 
 export function isStandard(name: string): boolean {
-  return STANDARD_LIBRARY.has(name.split('.', 1)[0] ?? name);
+  return STANDARD_LIBRARY.has(rootOf(name));
 }
 
 /** `sys.stdlib_module_names` of Python 3.10 to 3.14, less most private modules. */

@@ -1,5 +1,5 @@
 import { addTo, getOrCreate } from '../../model/collections.ts';
-import { CodeBuilder, EXAMPLES, type Import, type Outline } from '../outline.ts';
+import { CodeBuilder, EXAMPLES, type Import, namesBoundBy, type Outline, rootOf } from '../outline.ts';
 import { chainAt } from './brackets.ts';
 import { leavesOwnFolder, narrowUse, noteProgram, pathPartsIn } from './calls.ts';
 import { examplesIn } from './doctests.ts';
@@ -66,7 +66,7 @@ class Outliner {
     for (const decorator of statement.decorators ?? []) this.#addTokens(code, decorator, false);
     this.#addTokens(code, statement.tokens, false);
     // What a class imports becomes its attribute.
-    if (isInClass) for (const name of namesOf(importsOf(statement.tokens) ?? [])) code.uses.add(name);
+    if (isInClass) for (const name of namesBoundBy(importsOf(statement.tokens) ?? [])) code.uses.add(name);
     const keyword = declarationOf(statement)?.keyword;
     for (const inner of statement.body ?? [])
       this.#addStatement(code, inner, keyword ? keyword === 'class' : isInClass);
@@ -138,7 +138,7 @@ class Outliner {
     });
     if ((root === 'vars' || root === 'locals' || root === 'dir') && tokens[after + 1]?.text === ')') {
       if (code === this.#load) code.can.add('reflect');
-      else for (const name of namesOf(this.#importsIn(code))) code.uses.add(name);
+      else for (const name of namesBoundBy(this.#importsIn(code))) code.uses.add(name);
     }
     return after - 1;
   }
@@ -174,7 +174,7 @@ class Outliner {
     if (body.length > 200) return;
     const mention = mentionAt(tokens, at, this.#strings);
     if (mention) this.#addImport(code, mention, false);
-    const classes = classesIn(body).filter((name) => this.#isTopLevel(name.split('.', 1)[0] ?? name));
+    const classes = classesIn(body).filter((name) => this.#isTopLevel(rootOf(name)));
     // Loading does not evaluate what an alias quotes; a user of the alias may.
     const alias = code === this.#load && classes.length > 0 ? aliasIn(tokens) : undefined;
     if (code === this.#load && alias === undefined) return;
@@ -190,10 +190,10 @@ class Outliner {
    * definition the first would pass for a plain import, and a star import would not offer the second.
    */
   #defineLazyNames(): void {
-    const eager = new Set([...this.#definitions.keys(), ...namesOf(this.#importsIn(this.#load))]);
+    const eager = new Set([...this.#definitions.keys(), ...namesBoundBy(this.#importsIn(this.#load))]);
     for (const [code, [target, next]] of this.#expressions)
       if (code === this.#load && /^[=:]$/.test(next?.text ?? '')) eager.add(target?.text ?? '');
-    const imported = namesOf(this.#imports.filter(({ specifier }) => !isStandard(specifier)));
+    const imported = namesBoundBy(this.#imports.filter(({ specifier }) => !isStandard(specifier)));
     const spelled = this.#expressions.flatMap(([, tokens]) => tokens.flatMap(({ body }) => body ?? []));
     for (const name of [...imported, ...(this.#hasExportList() ? spelled : [])])
       if (/^[A-Za-z_]\w*$/.test(name) && !eager.has(name)) this.#definition(name).uses.add(FALLBACK);
@@ -214,7 +214,7 @@ class Outliner {
   }
 
   #build(): Outline {
-    const bound = new Set(namesOf(this.#imports));
+    const bound = new Set(namesBoundBy(this.#imports));
     const hasStar = this.#imports.some(({ star }) => star);
     const codes = [this.#load, ...this.#definitions.values()];
     const handlesPaths = codes.some((code) => code.handlesPaths);
@@ -222,7 +222,7 @@ class Outliner {
       // The names that it looks up may come from the file that it opens, as those in a pickle do.
       if (code.can.has('peek') && (code.can.has('read') || code.uses.has('open'))) code.can.add('import');
       const uses = [...code.uses].flatMap((use) => {
-        const [root = use] = use.split('.', 1);
+        const root = rootOf(use);
         if (bound.has(root)) return use.replace(WHOLE_MODULE, '');
         return hasStar || this.#definitions.has(root) ? root : [];
       });
@@ -234,10 +234,6 @@ class Outliner {
       definitions: [...this.#definitions].map(([name, code]) => ({ name, ...build(code) })),
     };
   }
-}
-
-function namesOf(imports: readonly Import[]): string[] {
-  return imports.flatMap(({ names = [] }) => names.map(([local]) => local));
 }
 
 function isBuiltin(name: string, next: string | undefined): boolean {

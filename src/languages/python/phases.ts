@@ -1,4 +1,5 @@
 // Decides which parts of a module run when it is loaded, and which only when one of its names is used.
+import { words } from '../ability-table.ts';
 import { MAIN } from '../outline.ts';
 import { chainAt, closerOf, findOutermost, itemsIn } from './brackets.ts';
 import { inertIn } from './inert.ts';
@@ -16,10 +17,8 @@ export interface Phases {
   escapes(name: string): void;
 }
 
-const words = (text: string): Set<string> => new Set(text.split(' '));
-
-const CONSTANT_NAMES = words('True False None');
-const BUILTIN_TYPES = words('None bool bytes dict float int list object set str tuple');
+const CONSTANT_NAMES = new Set(words('True False None'));
+const BUILTIN_TYPES = new Set(words('None bool bytes dict float int list object set str tuple'));
 
 export function splitPhases(module: Statement[], phases: Phases): void {
   const hasLazyAnnotations = module.some(

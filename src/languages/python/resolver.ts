@@ -1,9 +1,9 @@
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/paths.ts';
+import { ancestorsOf, baseName, childOf, isInside, parentOf, pathWithin, upFrom } from '../../model/paths.ts';
 import { type ImportSettings, type Suite, testsOf } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { Resolution, Resolver } from '../language.ts';
-import type { Import } from '../outline.ts';
+import { type Import, rootOf } from '../outline.ts';
 import { STANDARD_LIBRARY } from './library.ts';
 import { hasReroutingHelper, wrapsItsNamesake } from './path-tricks.ts';
 import { projectRoots, registeredModules } from './projects.ts';
@@ -38,7 +38,7 @@ export class PythonResolver implements Resolver {
   resolve(from: string, entry: Import, isRerouted = false): Resolution {
     const { specifier, kind = '' } = entry;
     const place = specifier.startsWith('.') ? parentOf(from) : '';
-    const flat = kind === 'mention' ? [] : this.#flatPlaces(from, specifier.split('.', 1)[0] ?? '');
+    const flat = kind === 'mention' ? [] : this.#flatPlaces(from, rootOf(specifier));
     return getOrCreate(this.#resolutions, `${kind} ${isRerouted} ${place} ${specifier} ${flat}`, () =>
       this.#resolve(place, entry, isRerouted, flat),
     );
@@ -86,7 +86,7 @@ export class PythonResolver implements Resolver {
     let stems: Stems;
     const packages: string[] = [];
     if (level > 0) {
-      const start = [place, ...ancestorsOf(place)][level - 1];
+      const start = upFrom(place)[level - 1];
       if (start === undefined)
         return { files: [], doubt: `imports ${specifier}, which is above the repository` };
       stems = this.#sameNamespace(start);
@@ -184,7 +184,7 @@ export class PythonResolver implements Resolver {
     if (this.#isPackage(folder)) return [folder];
     const names = ancestorsOf(folder)
       .filter((root) => this.#likelyRoots.has(root))
-      .map((root) => folder.slice(root ? root.length + 1 : 0));
+      .map((root) => pathWithin(root, folder));
     const portions = this.#tree
       .named(baseName(folder))
       .filter((path) =>

@@ -1,5 +1,5 @@
 import { delimiter, join } from 'node:path';
-import { upFrom } from './packages.ts';
+import { upFrom } from '../../model/paths.ts';
 
 /** As under `npm test`: configs and tests may start installed programs by name. */
 export function scriptEnv(

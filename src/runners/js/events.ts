@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
-import { getOrCreate } from '../../model/collections.ts';
+import { getOrCreate, unique } from '../../model/collections.ts';
 import { numberRepeats, type Outcome, type TestResult, testId } from '../../model/result.ts';
 import { readText } from '../../system/files.ts';
 
@@ -42,7 +42,7 @@ export function unfinished(events: readonly ProbeEvent[]): string[] {
     if (event.kind === 'started') open.set(`${event.file}\0${event.project}`, event.file);
     if (event.kind === 'ended' || event.kind === 'dropped') open.delete(`${event.file}\0${event.project}`);
   }
-  return [...new Set(open.values())];
+  return unique(open.values());
 }
 
 export function toResults(events: readonly ProbeEvent[]): TestResult[] {

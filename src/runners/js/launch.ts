@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections.ts';
 import type { RunnerName } from './markers.ts';
 import { isTaskRunner } from './programs.ts';
 import { literal, runsTests, type Step, textsOf } from './steps.ts';
@@ -39,7 +40,7 @@ export function skippedIn(steps: readonly Step[]): string[] {
 /** A launch for each step that runs tests. A program that follows the last of them may be a test too. */
 export function launchesIn(steps: readonly Step[]): Launch[] {
   const last = steps.findLastIndex(runsTests);
-  const skipped = [...new Set(skippedIn(steps))];
+  const skipped = unique(skippedIn(steps));
   if (last < 0) return [];
   return steps.flatMap((step, at): Launch[] => {
     const { purpose } = step;

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { isRecord } from '../../model/collections.ts';
-import { ancestorsOf, childOf, relativeTo } from '../../model/paths.ts';
+import { childOf, relativeTo, upFrom } from '../../model/paths.ts';
 
 export interface Package {
   dir: string;
@@ -29,10 +29,6 @@ const INSTALL_RECORDS = [
   'node_modules/.yarn-state.yml',
   '.pnp.cjs',
 ];
-
-export function upFrom(dir: string): string[] {
-  return [dir, ...ancestorsOf(dir)];
-}
 
 /** A folder without a package.json gives an empty package. */
 export function readPackage(checkout: Checkout, dir: string): Package {

@@ -1,6 +1,7 @@
-import { childOf } from '../../model/paths.ts';
+import { unique } from '../../model/collections.ts';
+import { childOf, upFrom } from '../../model/paths.ts';
 import type { Answer } from '../runner.ts';
-import { installationStamp, upFrom } from './packages.ts';
+import { installationStamp } from './packages.ts';
 import type { Description, Place } from './suites.ts';
 
 /** An answer also lapses with the command, the installed packages and any package.json around the runner. */
@@ -22,6 +23,6 @@ export function remembered<Value extends Description>(
   return discovery.remember(JSON.stringify(key), async () => {
     const { value, inputs } = await ask();
     const manifests = [...upFrom(dir), ...value.projectDirs].map((folder) => childOf(folder, 'package.json'));
-    return { value, inputs: inputs && [...new Set([...inputs, ...manifests])] };
+    return { value, inputs: inputs && unique([...inputs, ...manifests]) };
   });
 }

@@ -1,8 +1,7 @@
-import stripJsonComments from 'strip-json-comments';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { isRecord } from '../../model/collections.ts';
-import { childOf, parentOf, resolveFrom } from '../../model/paths.ts';
-import { upFrom } from './packages.ts';
+import { childOf, parentOf, resolveFrom, upFrom } from '../../model/paths.ts';
+import { parseJsonc } from '../../system/jsonc.ts';
 
 export interface Tsconfig {
   /** The file and those of the repository that it extends. */
@@ -15,7 +14,8 @@ export function readTsconfig(checkout: Checkout, path: string): Tsconfig {
   const chain = new Map<string, Record<string, unknown>>();
   const visit = (file: string): void => {
     if (chain.has(file)) return;
-    const config = parse(checkout.read(file));
+    const parsed = parseJsonc(checkout.read(file));
+    const config = isRecord(parsed) ? parsed : {};
     chain.set(file, config);
     for (const base of [config.extends].flat().reverse()) {
       const target = typeof base === 'string' && base.startsWith('.') && resolveFrom(parentOf(file), base);
@@ -36,13 +36,4 @@ export function nearestTsconfig(checkout: Checkout, dir: string): Tsconfig {
   const candidates = upFrom(dir).map((folder) => childOf(folder, 'tsconfig.json'));
   const path = candidates.find((candidate) => checkout.files.has(candidate));
   return readTsconfig(checkout, path ?? childOf(dir, 'tsconfig.json'));
-}
-
-function parse(text = '{}'): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(stripJsonComments(text, { trailingCommas: true }));
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
 }

@@ -1,7 +1,7 @@
 import type { Checkout } from '../../checkout/checkout.ts';
 import { isRecord } from '../../model/collections.ts';
-import { ancestorsOf, childOf, isInside, relativeTo } from '../../model/paths.ts';
-import { readPackage, upFrom } from './packages.ts';
+import { ancestorsOf, childOf, isInside, relativeTo, upFrom } from '../../model/paths.ts';
+import { readPackage } from './packages.ts';
 
 /** Packages that are an input to tests, a sample, or someone else's code. */
 const MATERIAL =

@@ -1,7 +1,7 @@
 // Node cannot list test files without running them, so its rules are followed here.
 import picomatch from 'picomatch';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { baseName, isInside, relativeTo, resolveFrom } from '../../model/paths.ts';
+import { baseName, isInside, pathWithin, relativeTo, resolveFrom } from '../../model/paths.ts';
 
 interface Rules {
   takesGlobs: boolean;
@@ -41,7 +41,7 @@ function searchFolder(paths: readonly string[], folder: string, { takesGlobs, wi
   // Node 20 walks folders: it enters hidden ones, and looks at the name of the one it starts in.
   const lead = !takesGlobs && baseName(folder) === 'test' ? 'test/' : '';
   return paths.filter((path) => {
-    const inside = isInside(path, folder) && path.slice(folder ? folder.length + 1 : 0);
+    const inside = isInside(path, folder) && pathWithin(folder, path);
     return inside && isTest.test(lead + inside) && !(takesGlobs && /(?:^|\/)\./.test(inside));
   });
 }

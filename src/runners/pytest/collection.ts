@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, isInside } from '../../model/paths.ts';
+import { baseName, childOf, isInside, upFrom } from '../../model/paths.ts';
 import { pathOfTarget } from './arguments.ts';
 import { fnmatcher, pathMatcher } from './fnmatch.ts';
 import type { Settings } from './settings.ts';
@@ -81,7 +81,7 @@ export function collect(tree: Tree, settings: Settings, defaultPatterns = PYTHON
     doctestModules: [...doctestModules],
     excludes: (folder) =>
       matchesIgnoreGlob(`${prefix}${folder}/`) ||
-      [folder, ...ancestorsOf(folder)].some((path) => path !== dir && isInside(path, dir) && isPruned(path)),
+      upFrom(folder).some((path) => path !== dir && isInside(path, dir) && isPruned(path)),
     doubt,
   };
 }

@@ -1,7 +1,7 @@
 import { parse as parseToml } from 'smol-toml';
 import { getOrCreate, isRecord } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
-import { ancestorsOf, baseName, childOf } from '../../model/paths.ts';
+import { baseName, childOf, upFrom } from '../../model/paths.ts';
 import { parseIni } from '../../system/ini.ts';
 import type { Tree } from './tree.ts';
 
@@ -22,7 +22,7 @@ export interface ConfigFile {
 
 /** The file that pytest would use when started in `dir`. */
 export function locateConfig(tree: Tree, dir: string): ConfigFile | undefined {
-  const folders = [dir, ...ancestorsOf(dir)];
+  const folders = upFrom(dir);
   for (const folder of folders) {
     const config = configIn(tree, folder);
     if (config) return config;

@@ -1,6 +1,6 @@
 import { delimiter, join, resolve } from 'node:path';
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { ancestorsOf, childOf } from '../../model/paths.ts';
+import { childOf, upFrom } from '../../model/paths.ts';
 import { capture } from '../../system/process.ts';
 import type { Discovery } from '../runner.ts';
 import { type Installed, isSelfContained, prefixOf, readInstalled, sitePackagesIn } from './installation.ts';
@@ -66,7 +66,7 @@ async function findSitePackages(
       return status === 0 ? { value: lines, inputs: [] } : { value: [], inputs: undefined };
     });
   };
-  const above = (name: string): string[] => [dir, ...ancestorsOf(dir)].map((folder) => childOf(folder, name));
+  const above = (name: string): string[] => upFrom(dir).map((folder) => childOf(folder, name));
   if (python === undefined) {
     if (command[0] !== 'poetry') return [];
     return (await ask(['poetry', 'env', 'info', '--path'], above('poetry.lock'))).flatMap(sitePackagesIn);

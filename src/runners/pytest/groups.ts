@@ -1,5 +1,5 @@
 import { addTo, unique } from '../../model/collections.ts';
-import { ancestorsOf, childOf, isInside, parentOf } from '../../model/paths.ts';
+import { childOf, isInside, parentOf, upFrom } from '../../model/paths.ts';
 import type { ImportSettings, TestGroup } from '../../model/suite.ts';
 import type { Tree } from './tree.ts';
 
@@ -15,7 +15,7 @@ export function groupTests(tree: Tree, tests: readonly string[], settings: Group
   const byFolder = new Map<string, string[]>();
   for (const test of tests) addTo(byFolder, parentOf(test), test);
   return [...byFolder].map(([folder, tests]) => {
-    const folders = [folder, ...ancestorsOf(folder)];
+    const folders = upFrom(folder);
     const conftests = conftestFolders(folders, settings.confcutDir).map((path) =>
       childOf(path, 'conftest.py'),
     );

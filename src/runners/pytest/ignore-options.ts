@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import { ancestorsOf, relativeTo } from '../../model/paths.ts';
+import { ancestorsOf, relativeTo, upFrom } from '../../model/paths.ts';
 import { escapeWildcards } from './fnmatch.ts';
 
 /** Stands each file for the highest folder that `canDrop` allows and that holds nothing of `kept`. */
@@ -16,7 +16,7 @@ export function widenToFolders(
 
 /** `--ignore` has no effect on a folder that leads to one of pytest's starting points, so a glob is used there. */
 export function ignoreOptions(dir: string, paths: readonly string[], starts: readonly string[]): string[] {
-  const leadsToStart = new Set(starts.flatMap((start) => [start, ...ancestorsOf(start)]));
+  const leadsToStart = new Set(starts.flatMap(upFrom));
   return paths.map((path) =>
     leadsToStart.has(path)
       ? `--ignore-glob=${escapeWildcards(relativeTo(dir, path))}/*`

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
-import { ancestorsOf, childOf, relativeTo } from '../../model/paths.ts';
+import { childOf, relativeTo, upFrom } from '../../model/paths.ts';
 import { readText } from '../../system/files.ts';
 import { readPyproject, tableAt } from './config-file.ts';
 import { firstExisting, pytestScriptIn, pythonIn, sitePackagesIn } from './installation.ts';
@@ -35,9 +35,7 @@ function fromEnvironment(tree: Tree, settings: Settings): Launcher | undefined {
   const { dir, env } = settings;
   // Conda activates its base environment in every shell, whatever the project.
   const active = [env.VIRTUAL_ENV, env.CONDA_DEFAULT_ENV === 'base' ? undefined : env.CONDA_PREFIX];
-  const own = [dir, ...ancestorsOf(dir)].flatMap((folder) =>
-    VIRTUALENV_NAMES.map((name) => join(tree.root, folder, name)),
-  );
+  const own = upFrom(dir).flatMap((folder) => VIRTUALENV_NAMES.map((name) => join(tree.root, folder, name)));
   for (const prefix of [...active, ...own]) {
     const python = prefix && pythonIn(prefix);
     if (!prefix || !python) continue;
@@ -57,9 +55,7 @@ function fromEnvironment(tree: Tree, settings: Settings): Launcher | undefined {
 
 function fromManager(tree: Tree, settings: Settings): Launcher | undefined {
   const locksPytest = (name: string): boolean =>
-    [settings.dir, ...ancestorsOf(settings.dir)].some((folder) =>
-      /^name = "pytest"/m.test(tree.read(childOf(folder, name)) ?? ''),
-    );
+    upFrom(settings.dir).some((folder) => /^name = "pytest"/m.test(tree.read(childOf(folder, name)) ?? ''));
   const pytest = findsOwnFolder(tree, settings) ? ['pytest'] : ['python', ...AS_MODULE];
   if (locksPytest('uv.lock') && onPath('uv', settings)) {
     return { command: ['uv', 'run', '--frozen', ...uvOptions(tree, settings.dir), ...pytest] };

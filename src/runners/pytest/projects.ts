@@ -1,6 +1,6 @@
 import { addTo } from '../../model/collections.ts';
 import type { RunnerOverride } from '../../model/config.ts';
-import { ancestorsOf, childOf, isInside, relativeTo } from '../../model/paths.ts';
+import { ancestorsOf, childOf, isInside, relativeTo, upFrom } from '../../model/paths.ts';
 import { type Collection, collect } from './collection.ts';
 import { CONFIG_NAMES, hasOwnConfig } from './config-file.ts';
 import { readHooks } from './hooks.ts';
@@ -65,8 +65,7 @@ export function findProjects(tree: Tree, overrides: readonly RunnerOverride[]): 
 }
 
 function markedFolders(tree: Tree): string[] {
-  const isBehindLink = (dir: string): boolean =>
-    [dir, ...ancestorsOf(dir)].some((path) => tree.links.has(path));
+  const isBehindLink = (dir: string): boolean => upFrom(dir).some((path) => tree.links.has(path));
   return [...tree.folders]
     .filter(([dir, { files }]) => files.some((file) => MARKER.test(file)) && !isBehindLink(dir))
     .map(([dir]) => dir);

@@ -1,4 +1,4 @@
-import { ancestorsOf, childOf, parentOf } from '../../model/paths.ts';
+import { childOf, parentOf, upFrom } from '../../model/paths.ts';
 import { parseCommand } from '../../system/shell-words.ts';
 import { type Arguments, parseArguments, splitSetting } from './arguments.ts';
 import { type ConfigFile, locateConfig, readConfig } from './config-file.ts';
@@ -52,7 +52,7 @@ export function readSettings(tree: Tree, dir: string, command: string | undefine
   const folderFrom = (from: Arguments, name: string): string | undefined =>
     locate(tree.root, dir, from.options.get(name) ?? []).at(-1);
   const configDir = config ? parentOf(config.path) : dir;
-  const setupDir = [dir, ...ancestorsOf(dir)].find((folder) => tree.files.has(childOf(folder, 'setup.py')));
+  const setupDir = upFrom(dir).find((folder) => tree.files.has(childOf(folder, 'setup.py')));
   const rootDir = folderFrom(early, '--rootdir') ?? (config ? configDir : (setupDir ?? dir));
   const argumentFile = args.targets.find((word) => word.startsWith('@'));
   return {
@@ -101,7 +101,7 @@ function chooseConfig(tree: Tree, dir: string, { options, targets }: Arguments):
 
 /** Given paths, pytest looks for its config from the folder that holds them all. */
 function commonFolder(tree: Tree, dir: string, targets: readonly string[]): string {
-  const chains = locate(tree.root, dir, targets).map((path) => [path, ...ancestorsOf(path)]);
+  const chains = locate(tree.root, dir, targets).map(upFrom);
   const holdsAll = (folder: string): boolean =>
     tree.folders.has(folder) && chains.every((chain) => chain.includes(folder));
   return chains[0]?.find(holdsAll) ?? dir;

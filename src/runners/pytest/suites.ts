@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, isInside, parentOf, relativeTo } from '../../model/paths.ts';
+import { ancestorsOf, baseName, childOf, isInside, parentOf, relativeTo, upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Discovery } from '../runner.ts';
 import { CONFIG_NAMES, OWN_FILES, SHARED_FILES } from './config-file.ts';
@@ -91,9 +91,7 @@ function describeSuite(tree: Tree, project: Project, launcher: Launcher, environ
 /** A whole run loads those of every folder that it enters, with or without tests. */
 function loadedConftests(tree: Tree, { settings, collection, tests, inner }: Project): string[] {
   const innerDirs = new Set(inner.map((other) => other.settings.dir));
-  const entered = collection.folders.filter(
-    (folder) => ![folder, ...ancestorsOf(folder)].some((at) => innerDirs.has(at)),
-  );
+  const entered = collection.folders.filter((folder) => !upFrom(folder).some((at) => innerDirs.has(at)));
   const leading = [...collection.starts, ...unique(tests.map(parentOf))].flatMap((path) => [
     path,
     ...ancestorsOf(path),
@@ -111,14 +109,14 @@ function innerProjectOptions({ settings, collection, tests, inner }: Project): s
   const paths = widenToFolders(
     collection.tests.filter((test) => !own.has(test)),
     tests,
-    (folder) => [folder, ...ancestorsOf(folder)].some((at) => innerDirs.has(at)),
+    (folder) => upFrom(folder).some((at) => innerDirs.has(at)),
   );
   return ignoreOptions(settings.dir, paths, collection.starts);
 }
 
 function otherRoots(tree: Tree, { settings, tests }: Project): string[] {
   const names = settings.config ? CONFIG_NAMES : [...CONFIG_NAMES, 'setup.py'];
-  return unique(unique(tests.map(parentOf)).flatMap((folder) => [folder, ...ancestorsOf(folder)])).filter(
+  return unique(unique(tests.map(parentOf)).flatMap(upFrom)).filter(
     (folder) =>
       !isInside(settings.configDir, folder) && names.some((name) => tree.files.has(childOf(folder, name))),
   );

@@ -1,4 +1,4 @@
-import { ancestorsOf, isInside } from '../../model/paths.ts';
+import { isInside, upFrom } from '../../model/paths.ts';
 import { numberRepeats, type TestResult, testId } from '../../model/result.ts';
 import { counted } from '../../model/wording.ts';
 import type { Exit } from '../../system/process.ts';
@@ -75,7 +75,7 @@ function wasLeftOut(events: readonly ProbeEvent[]): (file: string) => boolean {
   const ignored = new Set(ofKind(events, 'ignored').map(({ path }) => path));
   const scope = new Set(ofKind(events, 'scope').map(({ path }) => path));
   return (file) => {
-    const places = [file, ...ancestorsOf(file)];
+    const places = upFrom(file);
     return (
       places.some((path) => ignored.has(path)) || (scope.size > 0 && !places.some((path) => scope.has(path)))
     );

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Details } from '../js/details.ts';
 import { type Launch, labelOf } from '../js/launch.ts';
 import { launchesOf } from '../js/launches.ts';
-import { installAdvice, packageAround, upFrom, usesPlugAndPlay } from '../js/packages.ts';
+import { installAdvice, packageAround, usesPlugAndPlay } from '../js/packages.ts';
 import { commandOf } from '../js/start.ts';
 import { textsOf } from '../js/steps.ts';
 import { packageEnvOf } from '../js/suites.ts';

@@ -1,7 +1,7 @@
 // What the lockfiles of all JS package managers have in common.
 import { posix } from 'node:path';
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { ancestorsOf, childOf, resolveFrom } from '../../../model/paths.ts';
+import { childOf, resolveFrom, upFrom } from '../../../model/paths.ts';
 import { cleanText } from '../../package-edits.ts';
 import type { PackageInstance } from '../../package-graph.ts';
 import { entriesOf, type Table, tableOf, textOf } from '../../package-values.ts';
@@ -67,7 +67,7 @@ export function readPackageJson(checkout: Checkout, dir: string): Table | undefi
 
 /** The package that code in `dir` gets for a name. */
 export function readInstalled(checkout: Checkout, dir: string, name: string): Table | undefined {
-  for (const folder of [dir, ...ancestorsOf(dir)]) {
+  for (const folder of upFrom(dir)) {
     const manifest = readPackageJson(checkout, childOf(folder, `node_modules/${name}`));
     if (manifest) return manifest;
   }

@@ -1,5 +1,5 @@
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { ancestorsOf, baseName, childOf, parentOf } from '../../../model/paths.ts';
+import { baseName, childOf, parentOf, upFrom } from '../../../model/paths.ts';
 import type { PackageGraph } from '../../package-graph.ts';
 import { readBunLock } from './bun-lock.ts';
 import { readNpmLock } from './npm-lock.ts';
@@ -31,7 +31,7 @@ export function recordsPeers(path: string, text: string): boolean {
 
 /** The nearest lockfile at or above a folder. */
 export function lockfileFor(dir: string, checkout: Checkout): string | undefined {
-  return [dir, ...ancestorsOf(dir)]
+  return upFrom(dir)
     .flatMap((folder) => [...READERS.keys()].map((name) => childOf(folder, name)))
     .find((path) => checkout.files.has(path));
 }

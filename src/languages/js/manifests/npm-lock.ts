@@ -1,6 +1,6 @@
 // https://docs.npmjs.com/cli/configuring-npm/package-lock-json
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { ancestorsOf, baseName, childOf } from '../../../model/paths.ts';
+import { baseName, childOf, upFrom } from '../../../model/paths.ts';
 import { emptyGraph, importerAt, keepSettings, type PackageGraph } from '../../package-graph.ts';
 import { entriesOf, type Table, tableOf, textOf, unknownVersion } from '../../package-values.ts';
 import {
@@ -32,7 +32,7 @@ export function readNpmLock(text: string, root: string, checkout: Checkout): Pac
   };
   /** As Node does: the nearest node_modules that holds the name. */
   const resolve = (from: string, name: string): string | undefined => {
-    const places = [from, ...ancestorsOf(from)].map((folder) => childOf(folder, FOLDER + name));
+    const places = upFrom(from).map((folder) => childOf(folder, FOLDER + name));
     const place = places.find((candidate) => entries.has(candidate));
     return place && follow(place);
   };
