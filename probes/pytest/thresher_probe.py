@@ -1,4 +1,4 @@
-"""Skips the test files that thresher did not select, and writes down what pytest does with the rest.
+"""Skips the tests that thresher did not select, and writes down what pytest does with the rest.
 
 thresher copies this file to a scratch folder, beside a plan.json, and loads it with `-p`. Each process
 logs its own events there as they happen, so a crash loses none. src/runners/pytest/events.ts reads them.
@@ -16,9 +16,12 @@ from contextlib import suppress
 from json import dumps, loads
 from os import getpid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+if TYPE_CHECKING:
+    from thresher_trace.plugin import TracePlugin
 
 SCRATCH = Path(__file__).parent
 PLAN = loads((SCRATCH / "plan.json").read_text("utf-8"))
@@ -35,6 +38,22 @@ else:
     os.environ["PYTHONPATH"] = PLAN["python_path"]
 
 
+def start_tracing() -> TracePlugin | None:
+    """At import, so that the first conftest.py is seen. A tracer that fails costs only its traces."""
+    if PLAN["trace"] is None:
+        return None
+    sys.path.insert(0, PLAN["trace"]["folder"])
+    try:
+        from thresher_trace import start
+        from thresher_trace.plugin import TracePlugin
+
+        return TracePlugin(start("pytest", PLAN["trace"]["keepers"]), place_of)
+    except Exception:
+        return None
+    finally:
+        sys.path.remove(PLAN["trace"]["folder"])
+
+
 def pytest_configure(config: pytest.Config) -> None:
     # Not at import: xdist has yet to copy the path from which its workers load this module.
     sys.path[:] = [entry for entry in sys.path if Path(entry) != SCRATCH]
@@ -43,15 +62,17 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     Recorder.is_running = True
     config.pluginmanager.register(Recorder(config))
-    if PLAN["skip"]:
-        config.pluginmanager.register(Skipper(PLAN["skip"]))
+    config.pluginmanager.register(Skipper(PLAN["skip"], PLAN["skip_tests"]))
+    if TRACING:
+        config.pluginmanager.register(TRACING)
 
 
 class Skipper:
     """Works from a deny-list, so a test that thresher does not know of still runs."""
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: list[str], tests: dict[str, list[str]]) -> None:
         self.paths = {Path(path) for path in paths}
+        self.tests = {str(Path(path)): set(names) for path, names in tests.items()}
 
     # Unlike pytest_ignore_collect, this also reaches files that `testpaths` names one by one.
     @pytest.hookimpl(tryfirst=True)
@@ -61,10 +82,27 @@ class Skipper:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
+    # After every other plugin, which may need to see all of the tests.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Wrapper:
+        yield
+        if TRACING:
+            TRACING.note_plan(items, {str(path) for path in self.paths})
+        unaffected = {item: self.is_unaffected(item) for item in items} if self.tests else {}
+        if any(unaffected.values()):
+            config.hook.pytest_deselected(items=[item for item in items if unaffected[item]])
+            items[:] = [item for item in items if not unaffected[item]]
+
+    def is_unaffected(self, item: pytest.Item) -> bool:
+        """A name without parameters stands for all of them."""
+        place = place_of(item)
+        names = self.tests.get(place["path"], ())
+        return place["name"] in names or place["name"].partition("[")[0] in names
+
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         # A part of the suite cannot reach a coverage threshold that was set for the whole.
         coverage = session.config.pluginmanager.get_plugin("_cov")
-        if coverage is not None:
+        if coverage is not None and (self.paths or self.tests):
             coverage.options.cov_fail_under = 0
 
 
@@ -183,3 +221,6 @@ def message_of(report: pytest.TestReport | pytest.CollectReport) -> str:
     trace = report.longreprtext[-LONGEST_MESSAGE:]
     headline = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")[:LONGEST_MESSAGE]
     return f"{headline}\n\n{trace}".strip()
+
+
+TRACING = start_tracing()

@@ -39,6 +39,8 @@ export interface Config {
   diff?: unknown;
   environment: string;
   pool: string;
+  isolate?: boolean;
+  poolOptions?: Record<string, { isolate?: boolean } | undefined>;
   workspace?: unknown;
   reporters?: unknown[];
   forceRerunTriggers: string[];
@@ -54,6 +56,7 @@ export interface Server {
     configFileDependencies?: string[];
     envDir?: string | false;
     mode: string;
+    server?: { fs?: { allow?: string[] } };
     plugins: { name: string; resolveId?: unknown; load?: unknown }[];
     resolve: {
       alias: { find: string | RegExp; replacement: unknown; customResolver?: unknown }[];

@@ -47,6 +47,9 @@ async function describeProject(project: Project, filters: string[], root: Config
   const found = await project.globTestFiles(filters);
   const sources = includeSource.length > 0 ? await project.globFiles(includeSource, config.exclude, dir) : [];
   const modules = [config.snapshotEnvironment, config.runner, config.diff, config.environment].filter(isPath);
+  const untracedFiles = [config.globalSetup ?? [], config.snapshotSerializers ?? [], modules]
+    .flat()
+    .map((file) => resolve(config.root, file));
   const envNames = ['.env', '.env.local', `.env.${vite.mode}`, `.env.${vite.mode}.local`];
   return {
     root: config.root,
@@ -61,9 +64,8 @@ async function describeProject(project: Project, filters: string[], root: Config
     sources: sources.filter(
       (file) => filters.length === 0 || filters.some((filter) => passes(file, filter, dir)),
     ),
-    setupFiles: [config.setupFiles, config.globalSetup ?? [], config.snapshotSerializers ?? [], modules]
-      .flat()
-      .map((file) => resolve(config.root, file)),
+    setupFiles: [...config.setupFiles.map((file) => resolve(config.root, file)), ...untracedFiles],
+    untracedFiles,
     aliases: vite.resolve.alias.map(({ find, replacement, customResolver }) => ({
       find: typeof find === 'string' ? find : { source: find.source, flags: find.flags },
       replacement: String(replacement),

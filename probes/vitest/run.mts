@@ -70,11 +70,23 @@ function narrow(vitest: Vitest, files: string[]): void {
   }
 }
 
-const { files } = JSON.parse(readFileSync(new URL('plan.json', import.meta.url), 'utf8')) as Plan;
+/** Where test files share their modules, or run in a browser or a context of their own, none is traced. */
+function trace({ projects }: Vitest, tracer: string): void {
+  for (const { config, vite, server } of projects) {
+    const { isolate, pool, poolOptions, browser } = config;
+    const isIsolated = isolate !== false && poolOptions?.[pool]?.isolate !== false;
+    if (!isIsolated || browser?.enabled || !/^(?:forks|threads)$/.test(pool)) continue;
+    config.setupFiles = [tracer, ...config.setupFiles];
+    (vite ?? server)?.config.server?.fs?.allow?.push(tracer);
+  }
+}
+
+const { files, tracer } = JSON.parse(readFileSync(new URL('plan.json', import.meta.url), 'utf8')) as Plan;
 const { vitest, filters } = await createVitest(files ? { passWithNoTests: true } : {}, {});
 const end: ProbeEvent[] = [];
 process.on('exit', () => report(vitest, end));
 if (files) narrow(vitest, files);
+if (tracer) trace(vitest, tracer);
 try {
   await vitest.start(filters);
   end.push({ kind: 'finished' });

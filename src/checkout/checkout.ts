@@ -112,6 +112,11 @@ async function listRepository(
   }
 }
 
+/** The content id of a file that git does not list; null where there is no such file. */
+export function idOfIgnored({ root, objectFormat }: Repository, path: string): string | null {
+  return idOnDisk(join(root, path), objectFormat) ?? null;
+}
+
 function idOnDisk(path: string, objectFormat: string): string | undefined {
   try {
     const stats = lstatSync(path);

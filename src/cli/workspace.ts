@@ -27,6 +27,16 @@ export async function inWorkspace<Value>(
   }
 }
 
+/** The options of the commands that choose tests. */
+export function addSelectionOptions(command: Command): Command {
+  return addChangeOptions(command)
+    .option('--no-trace', 'select from the import graph alone, and record no traces')
+    .option(
+      '--no-reuse',
+      'select a test that has already passed here with the same inputs (always so in CI)',
+    );
+}
+
 /** The options that say which change is meant, and whose history. */
 export function addChangeOptions(command: Command): Command {
   return command

@@ -13,12 +13,36 @@ import { depend, Nodes } from './nodes.ts';
 
 /** One graph for each way in which the suite's imports resolve. */
 export function buildGraphs(suite: Suite, tree: FileTree, sources: Sources): Graph[] {
-  const alike = new Map<string, TestGroup[]>();
-  for (const group of suite.groups) addTo(alike, JSON.stringify(group.imports), group);
-  return [...alike.values()].map((groups) => buildGraph(suite, groups, tree, sources));
+  return groupsAlike(suite.groups).map((groups) => buildGraph(suite, groups, tree, sources, true));
 }
 
-function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: Sources): Graph {
+/** The same without the tests' own code, and without the set-up files that traces speak for. */
+export function buildSupportGraphs(
+  suite: Suite,
+  tree: FileTree,
+  sources: Sources,
+  isTraced: (path: string) => boolean,
+): Graph[] {
+  const untraced = suite.groups.map((group) => ({
+    ...group,
+    setupFiles: group.setupFiles.filter((path) => !isTraced(path) || group.untracedFiles?.includes(path)),
+  }));
+  return groupsAlike(untraced).map((groups) => buildGraph(suite, groups, tree, sources, false));
+}
+
+function groupsAlike(groups: readonly TestGroup[]): TestGroup[][] {
+  const alike = new Map<string, TestGroup[]>();
+  for (const group of groups) addTo(alike, JSON.stringify(group.imports), group);
+  return [...alike.values()];
+}
+
+function buildGraph(
+  suite: Suite,
+  groups: TestGroup[],
+  tree: FileTree,
+  sources: Sources,
+  readsTests: boolean,
+): Graph {
   const settings = groups[0]?.imports ?? { roots: [] };
   const language = LANGUAGES[suite.language];
   const resolver = language.createResolver(tree, settings, suite);
@@ -50,11 +74,12 @@ function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: 
     const support = [...group.setupFiles.filter((path) => setupFiles.has(path)), ...configFiles];
     for (const path of support) depend(setup, nodes.part(files.get(path), supportPart));
     for (const path of group.tests) {
-      const file = files.get(path);
-      const test = nodes.part(file, 'test');
+      const test = tests.get(path) ?? nodes.create(path, 'test');
       tests.set(path, test);
-      depend(test, nodes.part(file, 'code'));
       depend(test, setup);
+      if (!readsTests) continue;
+      const file = files.get(path);
+      depend(test, nodes.part(file, 'code'));
       if (settings.doubt) test.doubt = `may import anything, because ${settings.doubt}`;
       if (!file.module && !language.owns(path)) test.doubt = 'is a kind of test whose imports cannot be read';
     }
@@ -65,8 +90,7 @@ function buildGraph(suite: Suite, groups: TestGroup[], tree: FileTree, sources: 
   const isFixture = (path: string): boolean =>
     language.owns(path) && !loadedByTests.has(path) && isTestSide(path) && !isNamedAsTest(path);
   const fixtures = new Set(
-    tree
-      .under(suite.dir)
+    (readsTests ? tree.under(suite.dir) : [])
       .filter(isFixture)
       .map((path) => nodes.part(files.get(path), 'code')),
   );

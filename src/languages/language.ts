@@ -1,4 +1,5 @@
 import type { ImportSettings, LanguageName, Suite } from '../model/suite.ts';
+import type { Anatomy } from './anatomy.ts';
 import type { FileTree } from './file-tree.ts';
 import type { Manifests } from './manifests.ts';
 import type { Ability, Fingerprint, Import, Outline } from './outline.ts';
@@ -15,6 +16,7 @@ export interface Language {
   dialect(path: string): string;
   outline(text: string, dialect: string): Outline;
   fingerprint(text: string, dialect: string): Fingerprint;
+  dissect(text: string, dialect: string): Anatomy;
   /**
    * For a language whose reader accepts more than its compiler does: asks the compiler, and gives for each
    * file '' or what is wrong with it. Undefined where the compiler cannot be asked.

@@ -1,3 +1,5 @@
+import { baseName } from '../model/paths.ts';
+import { splitWords } from '../system/shell-words.ts';
 import type { Ability } from './outline.ts';
 
 /** Programs that touch no file of the repository. */
@@ -33,4 +35,36 @@ function abilitiesOfProgram([first, ...rest]: readonly (string | undefined)[]): 
   }
   if (BLIND.test(program)) return [];
   return READING.test(program) ? ['read', 'list'] : ['spawn'];
+}
+
+/** Programs that read only their input and the files that they are given. */
+const FILTER =
+  /^(?:cat|head|tail|less|more|sed|tr|sort|uniq|wc|tee|cut|cmp|diff|gzip|cp|mv|rm|mkdir|touch|chmod|printf|test|exit)$/;
+
+export interface CommandReach {
+  programs: string[];
+  /** The words that may be paths. */
+  paths: string[];
+  /** It may read anything around its working folder. */
+  roams: boolean;
+}
+
+/** What a command that really ran can have read. Undefined where it can have run the repository's code. */
+export function reachOfCommand(words: readonly string[]): CommandReach | undefined {
+  const isLine = SHELL.test(baseName(words[0] ?? '')) && words[1] === '-c';
+  const line = words[2] ?? '';
+  if (isLine && /[`$(*?]/.test(line)) return undefined;
+  const commands = isLine
+    ? line.split(/[;|\n]|&&/).map((part) => splitWords(part.replace(/[<>&]/g, ' ')))
+    : [words];
+  const reach: CommandReach = { programs: [], paths: [], roams: false };
+  for (const [program, ...rest] of commands) {
+    if (program === undefined) continue;
+    const name = baseName(program);
+    if (![BLIND, FILTER, READING].some((known) => known.test(name))) return undefined;
+    reach.programs.push(program);
+    reach.paths.push(...rest.filter((word) => word !== '' && !word.startsWith('-')));
+    reach.roams ||= READING.test(name) && !FILTER.test(name);
+  }
+  return reach;
 }

@@ -4,17 +4,23 @@ import { blobIdOf, hasContentId } from '../checkout/content-id.ts';
 import { messageOf } from '../model/errors.ts';
 import { Cache } from '../system/cache.ts';
 import { decode, digest, readBytes } from '../system/files.ts';
+import { type Anatomy, type Keeping, opaqueAnatomy } from './anatomy.ts';
 import type { Language } from './language.ts';
 import type { Fingerprint, Outline } from './outline.ts';
 
 /** Source past this size is a bundle or data. It is not parsed, and so may do anything. */
 const LARGEST_SOURCE_BYTES = 8 * 1024 * 1024;
 
-/** The outlines and fingerprints of a checkout's files, each worked out once for any content. */
+/** A function that saves its results, by the line where it starts. */
+export type Keeper = [line: number, keeps: Keeping];
+
+/** The outlines, fingerprints and anatomies of a checkout's files, each worked out once for any content. */
 export class Sources {
   readonly #checkout: Checkout;
   readonly #outlines: Cache<Outline>;
   readonly #fingerprints: Cache<Fingerprint>;
+  readonly #anatomies: Cache<Anatomy>;
+  readonly #keepers: Cache<Keeper[]>;
   readonly #compiled: Cache<string>;
   readonly #onParse: (count: number) => void;
   #parsed = 0;
@@ -23,6 +29,8 @@ export class Sources {
     this.#checkout = checkout;
     this.#outlines = new Cache(stateDir, 'outlines');
     this.#fingerprints = new Cache(stateDir, 'fingerprints');
+    this.#anatomies = new Cache(stateDir, 'anatomies');
+    this.#keepers = new Cache(stateDir, 'keepers');
     this.#compiled = new Cache(stateDir, 'compiled');
     this.#onParse = onParse;
   }
@@ -54,9 +62,38 @@ export class Sources {
       text.includes('\uFFFD')
         ? { load: id, definitions: [] }
         : language.fingerprint(text, language.dialect(path));
-    const read = (): Buffer | undefined =>
-      content ?? (this.#checkout.files.get(path) === id ? this.#read(path) : undefined);
+    const read = this.#readerOf(path, id, content);
     return this.#analyse(this.#fingerprints, keyOf(language, path, id), id, read, parse, unreadable);
+  }
+
+  knowsAnatomy(language: Language, path: string, id: string): boolean {
+    return this.#anatomies.get(keyOf(language, path, id)) !== undefined;
+  }
+
+  /** Of the file on disk, even one that git ignores, or of an earlier version whose content is given. */
+  anatomy(
+    language: Language,
+    path: string,
+    id = this.#checkout.files.get(path),
+    content?: Buffer,
+  ): Anatomy | undefined {
+    const opaque = (): Anatomy => opaqueAnatomy(id ?? '');
+    const parse = (text: string): Anatomy =>
+      text.includes('\uFFFD') ? opaque() : language.dissect(text, language.dialect(path));
+    const read = this.#readerOf(path, id, content);
+    return this.#analyse(this.#anatomies, keyOf(language, path, id), id, read, parse, opaque);
+  }
+
+  /** Kept apart from the anatomy, since a run needs this little of every file. */
+  keepers(language: Language, path: string): Keeper[] {
+    const id = this.#checkout.files.get(path);
+    const key = keyOf(language, path, id);
+    let keepers = this.#keepers.get(key);
+    if (keepers) return keepers;
+    const { routines = [] } = this.anatomy(language, path) ?? {};
+    keepers = routines.flatMap(({ from, keeps }): Keeper[] => (keeps ? [[from, keeps]] : []));
+    if (id && this.knowsAnatomy(language, path, id)) this.#keepers.set(key, keepers);
+    return keepers;
   }
 
   /** What the language's own compiler finds wrong with each file, for those where it finds something. */
@@ -88,7 +125,12 @@ export class Sources {
   }
 
   save(): void {
-    for (const cache of [this.#outlines, this.#fingerprints, this.#compiled]) cache.save();
+    for (const cache of [this.#outlines, this.#fingerprints, this.#anatomies, this.#keepers, this.#compiled])
+      cache.save();
+  }
+
+  #readerOf(path: string, id: string | undefined, content: Buffer | undefined): () => Buffer | undefined {
+    return () => content ?? (this.#checkout.files.get(path) === id ? this.#read(path) : undefined);
   }
 
   #read(path: string): Buffer | undefined {

@@ -22,3 +22,12 @@ export function unique<Value>(values: Iterable<Value>): Value[] {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** Works a value out on the first call, and keeps it. */
+export function once<Value>(create: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => {
+    made ??= { value: create() };
+    return made.value;
+  };
+}

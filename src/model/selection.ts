@@ -4,6 +4,7 @@ import type { Suite } from './suite.ts';
 export const EVIDENCE = [
   'changed',
   'history',
+  'trace',
   'import',
   'package',
   'file',
@@ -21,13 +22,29 @@ export interface Cause {
   reason: string;
   /** What lies between the change and the test, starting at the change. */
   chain: string[];
+  /** Why no trace could decide, where the suite has traces. */
+  untraced?: string;
+}
+
+/** A file of which only some tests run. A name may stand for a function with all its parameters. */
+export interface Part {
+  selected: Map<string, Cause>;
+  /** With the reason for each. */
+  skipped: Map<string, string>;
+  /** What the skipped tests took. */
+  skippedMs: number;
 }
 
 export interface SuiteSelection {
   suite: Suite;
   /** By test file. */
   selected: Map<string, Cause>;
-  skipped: string[];
+  /** For the selected files that do not run whole. */
+  parts: Map<string, Part>;
+  /** By test file, with the reason for each. */
+  skipped: Map<string, string>;
+  /** For each recording, the time of the tests that it spoke for. */
+  worth: Map<string, number>;
   /** Why the runner is started with no list of files, whatever `selected` holds. */
   whole?: string;
 }
@@ -39,8 +56,8 @@ export interface Selection {
 }
 
 /** The files to hand to the runner: undefined for all that it finds. */
-export function filesToRun({ selected, skipped, whole }: SuiteSelection): string[] | undefined {
-  return whole !== undefined || (skipped.length === 0 && selected.size > 0)
+export function filesToRun({ selected, parts, skipped, whole }: SuiteSelection): string[] | undefined {
+  return whole !== undefined || (skipped.size === 0 && parts.size === 0 && selected.size > 0)
     ? undefined
     : [...selected.keys()].sort();
 }
@@ -48,3 +65,21 @@ export function filesToRun({ selected, skipped, whole }: SuiteSelection): string
 export function needsRunning({ suite, selected, whole }: SuiteSelection): boolean {
   return selected.size > 0 || whole !== undefined || suite.unlistedTests !== undefined;
 }
+
+/** The function of a test whose name ends in its parameters. */
+export function functionOf(name: string): string {
+  return name.replace(/\[.*/s, '');
+}
+
+/** Those that are left out of files that run. */
+export function countSkippedTests(suites: readonly SuiteSelection[]): number {
+  return suites
+    .flatMap(({ parts }) => [...parts.values()])
+    .reduce((sum, { skipped }) => sum + skipped.size, 0);
+}
+
+export const SKIP_REASONS = {
+  graph: 'nothing that it imports or can read has changed',
+  trace: 'nothing that it used when it last ran has changed',
+  reuse: 'it has already passed here with the same inputs',
+} as const;

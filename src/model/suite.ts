@@ -39,6 +39,8 @@ export interface TestGroup {
   tests: string[];
   /** Loaded before each test, with everything they define in reach. They need not exist. */
   setupFiles: string[];
+  /** Those of them that run outside the tests' own sandbox or process, where no trace sees them. */
+  untracedFiles?: string[];
   imports: ImportSettings;
 }
 

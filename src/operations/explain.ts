@@ -4,20 +4,26 @@ import { toRepositoryPath } from '../checkout/checkout.ts';
 import { changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
 import { unique } from '../model/collections.ts';
 import { ThresherError } from '../model/errors.ts';
-import type { Evidence } from '../model/selection.ts';
+import { testId } from '../model/result.ts';
+import { type Cause, type Evidence, functionOf } from '../model/selection.ts';
 import { suiteLabel, testsOf } from '../model/suite.ts';
 import { counted, listed } from '../model/wording.ts';
 import { makePlan, type Plan, type PlanRequest } from './plan.ts';
-import { SKIP_REASON } from './select.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Explanation {
   file: string;
+  /** Absent where the answer is for the whole file. */
+  name?: string;
   selected: boolean;
   evidence: Evidence | null;
   reason: string;
   /** From the change to the test. */
   chain: string[];
+  /** Why no trace could decide. */
+  untraced?: string;
+  /** For a file of which only a part runs: the names of the tests that do, and how many do not. */
+  part?: { selected: string[]; skipped: number };
   /** What each changed file amounts to. */
   changes: { file: string; summary: string }[];
 }
@@ -30,11 +36,47 @@ export async function explain(
   const plan = await makePlan(request, workspace);
   const file = findTest(plan, test);
   const changes = plan.changes.map((change) => ({ file: change.path, summary: summaryOf(change) }));
-  const cause = plan.selection.suites.find(({ selected }) => selected.has(file))?.selected.get(file);
-  if (cause) return { file, selected: true, ...cause, changes };
+  const skippedFor = (reason: string, name?: string): Explanation => ({
+    file,
+    name,
+    selected: false,
+    evidence: null,
+    reason,
+    chain: [],
+    changes,
+  });
+  const selectedFor = (cause: Cause, name?: string): Explanation => {
+    const chain = cause.evidence === 'trace' ? [...cause.chain, testId(file, name ?? '')] : cause.chain;
+    return { file, name, selected: true, ...cause, chain, changes };
+  };
+
+  const { suites } = plan.selection;
+  const running = suites.find(({ selected }) => selected.has(file));
+  const part = running?.parts.get(file);
+  const name = /::(.+)/s.exec(test)?.[1];
+  if (part && name) {
+    const fits = ([known]: [string, unknown]): boolean =>
+      known === name ||
+      known === functionOf(name) ||
+      functionOf(known) === name ||
+      known.startsWith(`${name}::`);
+    const [selected, skipped] = [[...part.selected].find(fits), [...part.skipped].find(fits)];
+    if (selected) return selectedFor(selected[1], selected[0]);
+    if (skipped) return skippedFor(skipped[1], name);
+    throw new ThresherError(
+      'usage',
+      `${file} holds no test "${name}". Leave the name out to see those that are selected.`,
+    );
+  }
+  const cause = running?.selected.get(file);
+  if (cause)
+    return {
+      ...selectedFor(cause),
+      part: part && { selected: [...part.selected.keys()], skipped: part.skipped.size },
+    };
   const idle = plan.survey.suites.find((suite) => suite.leftOut && testsOf(suite).includes(file));
-  const reason = idle ? `${suiteLabel(idle)} is left out: ${idle.leftOut}` : SKIP_REASON;
-  return { file, selected: false, evidence: null, reason, chain: [], changes };
+  const reason = suites.flatMap(({ skipped }) => skipped.get(file) ?? [])[0];
+  return skippedFor(reason ?? `${idle && suiteLabel(idle)} is left out: ${idle?.leftOut}`);
 }
 
 /** By a path from here or from the root, a test's ID, or any part of a path that only one file has. */

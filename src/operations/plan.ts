@@ -1,16 +1,13 @@
-import { changedPaths, describeChanges, doubtAbout } from '../change/change.ts';
-import { buildGraphs } from '../graph/build.ts';
-import { FileTree } from '../languages/file-tree.ts';
 import type { FileChange } from '../model/change.ts';
 import { messageOf, ThresherError } from '../model/errors.ts';
-import { globMatcher } from '../model/globs.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
-import { type Suite, suiteLabel } from '../model/suite.ts';
-import { selectEverything, selectTests } from '../selection/select.ts';
-import { projectFolders, type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
-import { askStore, type Workspace } from './workspace.ts';
+import { suiteLabel } from '../model/suite.ts';
+import { selectEverything } from '../selection/select.ts';
+import { type ChoiceRequest, choose } from './choose.ts';
+import { type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
+import type { Workspace } from './workspace.ts';
 
-export interface PlanRequest extends SurveyRequest {
+export interface PlanRequest extends SurveyRequest, ChoiceRequest {
   all?: boolean;
 }
 
@@ -39,14 +36,8 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
     );
   }
   try {
-    const outcome = request.all ? '--all was given' : await selectByChange(survey, suites);
-    return {
-      survey,
-      warnings,
-      ...(typeof outcome === 'string'
-        ? { selection: selectEverything(suites, outcome), changes: [] }
-        : outcome),
-    };
+    if (!request.all) return { survey, warnings, ...(await choose(survey, suites, request, warnings)) };
+    return { survey, warnings, selection: selectEverything(suites, '--all was given'), changes: [] };
   } catch (error) {
     if (workspace.signal.aborted) throw error;
     const reason = `selection failed: ${messageOf(error).replace(/\.$/, '')}`;
@@ -65,54 +56,4 @@ export function checkRunnable({ selection, warnings }: Plan): void {
   if (problems.length > 0 && problems.length === needed.length)
     throw new ThresherError('no_runner', problems.join(' '));
   warnings.push(...problems);
-}
-
-/** A string says why everything must run. */
-async function selectByChange(
-  survey: Survey,
-  suites: Suite[],
-): Promise<Pick<Plan, 'selection' | 'changes'> | string> {
-  const { base, snapshot, checkout, sources, head, baseConfig } = survey;
-  if (base.commit === undefined || !snapshot) return 'problem' in base ? base.problem : 'there is no base';
-  const paths = changedPaths(snapshot, checkout);
-  const doubt = doubtAbout(snapshot, checkout, paths);
-  if (doubt) return doubt;
-  if (JSON.stringify(head.config.runners) !== JSON.stringify(baseConfig.runners))
-    return 'a [[runner]] table of the config changed';
-
-  const isDeclaredGenerated = globMatcher(baseConfig.generated);
-  const [changes, openFailures] = await Promise.all([
-    describeChanges({ base: snapshot, checkout, sources, suites, isDeclaredGenerated }, paths),
-    readOpenFailures(survey),
-  ]);
-  const leftovers = changes.filter(({ path, role }) => role === 'generated' && checkout.untracked.has(path));
-  if (leftovers.length === paths.length)
-    return `nothing has changed since ${base.ref}, which is no evidence that the tests pass`;
-
-  const tree = new FileTree(checkout, paths);
-  const selection = selectTests({
-    changes,
-    suites: suites.map((suite) => ({
-      suite,
-      graphs: suite.doubt === undefined ? buildGraphs(suite, tree, sources) : [],
-    })),
-    projects: projectFolders(tree, suites),
-    rules: {
-      widening: {
-        alwaysRun: [...head.config.alwaysRun, ...(head.config === baseConfig ? [] : baseConfig.alwaysRun)],
-        depends: [...head.config.depends, ...(head.config === baseConfig ? [] : baseConfig.depends)],
-      },
-      narrowing: baseConfig.depends,
-      openFailures,
-    },
-    isTracked: (path) => checkout.files.has(path),
-  });
-  return { selection, changes };
-}
-
-async function readOpenFailures({ repository, branches, repoName }: Survey): Promise<Map<string, string>> {
-  const failures = await askStore(repository, async (store) =>
-    store.openFailures(await repoName(), branches.current),
-  );
-  return new Map(failures?.flatMap(({ file, testId }) => (file === undefined ? [] : [[file, testId]])));
 }

@@ -1,21 +1,14 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { unique } from '../model/collections.ts';
-import { EXIT, messageOf } from '../model/errors.ts';
-import { type Counts, countOutcomes, isFailure, numberRepeats, type TestResult } from '../model/result.ts';
-import { filesToRun, needsRunning, type SuiteSelection } from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
-import { counted, listed } from '../model/wording.ts';
-import { runnerOf } from '../runners/index.ts';
-import type { SuiteRun } from '../runners/runner.ts';
-import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
+import { messageOf } from '../model/errors.ts';
+import { type Counts, countOutcomes, isFailure, numberRepeats, testId } from '../model/result.ts';
+import { functionOf, needsRunning } from '../model/selection.ts';
+import { checkRunnable, makePlan, type PlanRequest } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
+import { type CheckedRun, runSuite } from './run-suite.ts';
 import { reportOf, type SelectionReport } from './select.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
 export interface RunRequest extends PlanRequest {
-  /** For every runner that is started. */
   args: readonly string[];
 }
 
@@ -37,18 +30,12 @@ export interface RunReport {
   warnings: string[];
 }
 
-interface CheckedRun extends Pick<SuiteRun, 'results' | 'status'> {
-  wholeFiles: string[];
-  /** What keeps it from being complete. */
-  shortfalls: string[];
-}
-
 export async function run(
   request: RunRequest,
   workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
-  const startedAt = new Date();
+  const { startedAt } = workspace;
   const plan = await makePlan(request, workspace);
   checkRunnable(plan);
   const selection = reportOf(plan);
@@ -60,10 +47,13 @@ export async function run(
   const { warnings, ...origin } = await readOrigin(repository, checkout, new Set(), {});
 
   const runs: CheckedRun[] = [];
-  for (const part of needed) runs.push(await runSuite(plan, part, request.args));
+  const context = { survey: plan.survey, request, origin, notes: [] as string[] };
+  for (const part of needed) runs.push(await runSuite(context, part));
+  plan.survey.sources.save();
   const results = numberRepeats(runs.flatMap(({ results }) => results));
   warnings.push(...runs.flatMap(({ shortfalls }) => shortfalls));
   const complete = warnings.length === 0 && request.args.length === 0;
+  warnings.push(...context.notes);
 
   const stored = await withStore(repository, async (store) => {
     const repo = await repoName();
@@ -81,12 +71,21 @@ export async function run(
       wholeFiles,
       reportDigest: `${startedAt.toISOString()} ${process.pid}`,
     });
+    for (const { recording } of runs) if (recording) await store.saveRecording(recording);
     return { id, durations: await store.fileDurations(repo) };
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
 
-  const saved = selection.skipped.flatMap(({ file }) => stored?.durations.get(file) ?? []);
+  const saved = [
+    ...selection.skipped.flatMap(({ file }) => stored?.durations.get(file) ?? []),
+    ...needed.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs)),
+  ];
   const failures = results.filter(({ outcome }) => isFailure(outcome));
-  const reasons = new Map(selection.tests.map(({ file, reason }) => [file, `${file} ${reason}`]));
+  const reasons = new Map(
+    selection.tests.map(({ file, name = '', reason }) => [
+      testId(file, name),
+      `${testId(file, name)} ${reason}`,
+    ]),
+  );
   return {
     passed: failures.length === 0 && runs.every(({ status }) => status === 0),
     selection,
@@ -96,70 +95,14 @@ export async function run(
       test: id,
       verdict: 'unknown',
       confidence: 'low',
-      reasons: [reasons.get(file) ?? []].flat(),
+      reasons: [
+        reasons.get(id) ?? reasons.get(file + functionOf(id.slice(file.length))) ?? reasons.get(file) ?? [],
+      ].flat(),
     })),
     complete,
     duration_s: (Date.now() - startedAt.getTime()) / 1000,
     time_saved_s: saved.length > 0 ? Math.round(saved.reduce((sum, ms) => sum + ms)) / 1000 : null,
     run_id: stored?.id ?? null,
     warnings,
-  };
-}
-
-async function runSuite(
-  { survey }: Plan,
-  part: SuiteSelection,
-  args: readonly string[],
-): Promise<CheckedRun> {
-  const { suite } = part;
-  if (suite.unavailable)
-    return {
-      results: [],
-      status: EXIT.noCommand,
-      wholeFiles: [],
-      shortfalls: [`${suiteLabel(suite)} did not run.`],
-    };
-  const scratchDir = mkdtempSync(join(tmpdir(), 'thresher-'));
-  try {
-    const request = {
-      root: survey.repository.root,
-      files: filesToRun(part),
-      args,
-      scratchDir,
-      signal: survey.signal,
-    };
-    return check(part, await runnerOf(suite).run(suite, request), args.length > 0);
-  } finally {
-    rmSync(scratchDir, { recursive: true, force: true });
-  }
-}
-
-/** Exit 0 proves nothing: a runner that is given a path it does not know may run nothing and succeed. */
-function check({ suite, selected }: SuiteSelection, run: SuiteRun, hasOwnArguments: boolean): CheckedRun {
-  const { results, status, incomplete, reportedFiles } = run;
-  const label = suiteLabel(suite);
-  const reported = new Set(reportedFiles);
-  const missing = [...selected.keys()].filter((file) => !reported.has(file));
-  const shortfalls: string[] = [];
-  if (incomplete) shortfalls.push(`${label} did not finish: ${incomplete}.`);
-  else if (missing.length > 0)
-    shortfalls.push(
-      `${label} reported nothing for ${counted(missing.length, 'selected file')}: ${listed(missing)}.`,
-    );
-  else if (status !== 0 && !results.some(({ outcome }) => isFailure(outcome)))
-    shortfalls.push(`${label} exited with ${status}, though no test failed.`);
-
-  // The user's own arguments may well be a filter.
-  const unrun = status === 0 && !hasOwnArguments ? missing : [];
-  const message = `${label} succeeded without running this file`;
-  const errors = unrun.map(
-    (file): TestResult => ({ id: file, file, outcome: 'errored', durationMs: 0, message }),
-  );
-  const wholeFiles = hasOwnArguments || incomplete ? [] : reportedFiles;
-  return {
-    results: [...results, ...errors],
-    status: incomplete && status === 0 ? 1 : status,
-    wholeFiles,
-    shortfalls,
   };
 }

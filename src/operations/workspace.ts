@@ -14,16 +14,19 @@ export interface Caller {
 export interface Workspace extends Caller {
   repository: Repository;
   branches: Branches;
+  /** Before the checkout was listed. */
+  startedAt: Date;
   /** Still being listed, so that other git commands can run beside it. */
   checkout: Promise<Checkout>;
 }
 
 export async function openWorkspace(caller: Caller): Promise<Workspace> {
   const repository = await openRepository(caller.cwd);
+  const startedAt = new Date();
   const checkout = readCheckout(repository);
   // Whoever awaits it gets its error; until then the error must not count as unhandled.
   checkout.catch(() => {});
-  return { ...caller, repository, checkout, branches: await readBranches(repository) };
+  return { ...caller, repository, startedAt, checkout, branches: await readBranches(repository) };
 }
 
 export async function withStore<Value>(

@@ -1,6 +1,7 @@
 import type { Checkout } from '../checkout/checkout.ts';
 import type { RunnerOverride } from '../model/config.ts';
 import type { TestResult } from '../model/result.ts';
+import type { Part } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
 
 /** A test runner. It states facts, "could not tell" included; what runs is decided elsewhere. */
@@ -12,9 +13,12 @@ export interface Runner {
   findSuites(discovery: Discovery): Promise<Suite[]>;
   /**
    * The runner's own command lines, to be started in the suite's folder with its `env`. They run at least
-   * `files`, or everything where that is undefined, and need nothing of thresher's.
+   * `files`, or everything where that is undefined, and need nothing of thresher's. Of a file in `parts`
+   * they need run only the selected tests.
    */
-  commands(suite: Suite, files: readonly string[] | undefined): string[][];
+  commands(suite: Suite, files: readonly string[] | undefined, parts?: ReadonlyMap<string, Part>): string[][];
+  /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
+  environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
 }
 
@@ -41,11 +45,20 @@ export interface RunRequest {
   root: string;
   /** The test files to run; undefined for all that the runner finds. */
   files: readonly string[] | undefined;
+  parts?: ReadonlyMap<string, Part>;
+  tracing?: Tracing;
   /** The user's own arguments for the runner. */
   args: readonly string[];
   /** An empty folder outside the repository, removed afterwards. */
   scratchDir: string;
   signal: AbortSignal;
+}
+
+export interface Tracing {
+  /** For the tracer. It holds `root`, which names the repository, and the empty folders `logs` and `code`. */
+  folder: string;
+  /** The functions that save their results, for a tracer whose tests share a process. */
+  keepers(): { path: string; line: number; lines?: number[]; isPerObject?: boolean }[];
 }
 
 export interface SuiteRun {
@@ -56,4 +69,8 @@ export interface SuiteRun {
   status: number;
   /** Why the results may be only a part of what was asked for: a crash, a stop at the first failure. */
   incomplete?: string;
+  /** For a runner that is traced by file: how often each file ran, which is once for each of its projects. */
+  runsPerFile?: Map<string, number>;
+  /** The test script ran something first, which may have built what the tests load. */
+  wasBuilt?: boolean;
 }

@@ -22,7 +22,19 @@ export interface Surroundings {
 
 const SNAPSHOT = /\.(?:snap|ambr|snapshot)$/;
 
-export function affectedTests(graph: Graph, suite: Suite, surroundings: Surroundings): Map<string, Cause> {
+/**
+ * Beside traces, less of the graph is wanted.
+ * - `certain`: no doubt, since a trace shows what computed imports and paths led to.
+ * - `support`: the graph holds only what the tests run under, so a file's name ties it to no test.
+ */
+export type Extent = 'all' | 'certain' | 'support';
+
+export function affectedTests(
+  graph: Graph,
+  suite: Suite,
+  surroundings: Surroundings,
+  extent: Extent = 'all',
+): Map<string, Cause> {
   const { changes, projects } = surroundings;
   const findings = new Findings(graph);
   const pathsOf = (matches: (change: FileChange) => boolean): string[] =>
@@ -35,7 +47,7 @@ export function affectedTests(graph: Graph, suite: Suite, surroundings: Surround
   selectByPackages(findings, suite, changes);
   selectByName(findings, all);
   const data = pathsOf((change) => !isTest(change) && isData(change, suite, surroundings));
-  const owned = selectByOwnership(findings, data);
+  const owned = selectByOwnership(findings, extent === 'support' ? [] : data);
   selectByProject(findings, suite, changes, projects);
   const ambient = graph.checksTypes && changes.find(({ code }) => code?.isAmbient && code.types);
   if (ambient)
@@ -43,7 +55,7 @@ export function affectedTests(graph: Graph, suite: Suite, surroundings: Surround
       'config',
       seedsOf(graph.tests.values(), () => `is type-checked against ${ambient.path}, which changed`),
     );
-  if (findings.isComplete) return findings.causes;
+  if (findings.isComplete || extent === 'certain') return findings.causes;
 
   const readable = [
     ...data.filter((path) => !(owned.has(path) && SNAPSHOT.test(path))),

@@ -10,8 +10,8 @@ export interface Rules {
   widening: Pick<Config, 'alwaysRun' | 'depends'>;
   /** The base's rules. Only these can narrow, so that a change cannot excuse itself. */
   narrowing: readonly DependsRule[];
-  /** A failing test of each file whose latest result on this branch is a failure. */
-  openFailures: ReadonlyMap<string, string>;
+  /** By file, the tests whose latest result on this branch is a failure. */
+  openFailures: ReadonlyMap<string, readonly string[]>;
 }
 
 export type RuleCheck = (test: string, suite: Suite) => Cause | undefined;

@@ -43,7 +43,7 @@ function usersOf({ graph }: Findings, suite: Suite, effect: PackageEffect): [nod
 }
 
 /** One is the other, or a module inside it. */
-function overlap(one: string, other: string): boolean {
+export function overlap(one: string, other: string): boolean {
   const [short, long] = one.length < other.length ? [one, other] : [other, one];
   return long.startsWith(short) && /^(?:[./]|$)/.test(long.slice(short.length));
 }
@@ -54,6 +54,20 @@ export function selectByProject(
   changes: readonly FileChange[],
   projects: ReadonlySet<string>,
 ): void {
+  const seeds: Seeds = new Map();
+  for (const [dir, reason] of projectsChanged(suite, changes, projects)) {
+    for (const node of nodesInside(findings.graph, dir, suite.dir))
+      seeds.set(node, `depends on the project in which ${reason}`);
+  }
+  findings.select('config', seeds);
+}
+
+/** The folders of the projects whose settings changed, each with a clause that says how. */
+export function projectsChanged(
+  suite: Suite,
+  changes: readonly FileChange[],
+  projects: ReadonlySet<string>,
+): Map<string, string> {
   const reasons = new Map<string, string>();
   for (const change of changes) {
     const { path, role, manifest } = change;
@@ -67,10 +81,5 @@ export function selectByProject(
         : 'whose language thresher does not read';
     reasons.set(projectOf(path, projects), `${path}, ${what}, ${verbOf(change)}`);
   }
-  const seeds: Seeds = new Map();
-  for (const [dir, reason] of reasons) {
-    for (const node of nodesInside(findings.graph, dir, suite.dir))
-      seeds.set(node, `depends on the project in which ${reason}`);
-  }
-  findings.select('config', seeds);
+  return reasons;
 }

@@ -3,13 +3,20 @@ import type { Suite } from '../model/suite.ts';
 
 export interface RankedTest extends Cause {
   file: string;
+  /** Absent where the whole file runs. */
+  name?: string;
   suite: Suite;
 }
 
 /** The selected tests, those that the change reaches most directly first. */
 export function rankTests({ suites }: Selection): RankedTest[] {
-  const tests = suites.flatMap(({ suite, selected }) =>
-    [...selected].map(([file, cause]) => ({ ...cause, file, suite })),
+  const tests = suites.flatMap(({ suite, selected, parts }) =>
+    [...selected].flatMap(([file, cause]): RankedTest[] => {
+      const part = parts.get(file);
+      return part
+        ? [...part.selected].map(([name, own]) => ({ ...own, file, name, suite }))
+        : [{ ...cause, file, suite }];
+    }),
   );
   return tests.sort(
     (one, other) =>

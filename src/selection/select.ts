@@ -1,69 +1,161 @@
 import type { Graph } from '../graph/graph.ts';
 import { changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
-import type { Cause, Selection, SuiteSelection } from '../model/selection.ts';
+import { once } from '../model/collections.ts';
+import {
+  type Cause,
+  countSkippedTests,
+  type Selection,
+  SKIP_REASONS,
+  type SuiteSelection,
+} from '../model/selection.ts';
 import { type Suite, testsOf } from '../model/suite.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { affectedTests, type Surroundings } from './affected.ts';
-import { createRuleCheck, type Rules } from './by-rules.ts';
+import { createRuleCheck, type RuleCheck, type Rules } from './by-rules.ts';
+import { createJudge, type Traces } from './traces/index.ts';
+import { failedBefore, type JudgedTest } from './traces/judge.ts';
 
 export interface SelectionInput {
   changes: readonly FileChange[];
-  suites: readonly { suite: Suite; graphs: readonly Graph[] }[];
+  /** Why the change is no guide, so that only a reused pass can spare a test. */
+  everything?: string;
+  suites: readonly SuiteInput[];
   projects: ReadonlySet<string>;
   rules: Rules;
   /** False for a test that git ignores, whose edits no diff shows. */
   isTracked(path: string): boolean;
 }
 
-export function selectTests({ changes, suites, projects, rules, isTracked }: SelectionInput): Selection {
-  const graphs = suites.flatMap(({ graphs }) => graphs);
+export interface SuiteInput {
+  suite: Suite;
+  /** Built on the first call. Where traces decide everything, there is none. */
+  graphs(): readonly Graph[];
+  traces?: Traces;
+}
+
+export function selectTests(input: SelectionInput): Selection {
+  const { changes, everything, suites, projects, rules } = input;
   const tests = new Set(suites.flatMap(({ suite }) => testsOf(suite)));
   const surroundings: Surroundings = {
     changes,
     projects,
     isTest: (path) => tests.has(path),
-    isLoadedByAnyTest: (path) => graphs.some(({ loadedByTests }) => loadedByTests.has(path)),
+    isLoadedByAnyTest: (path) =>
+      suites.some(({ graphs }) => graphs().some(({ loadedByTests }) => loadedByTests.has(path))),
   };
-  const changesByPath = new Map(changes.map((change) => [change.path, change]));
   const checkRules = createRuleCheck(rules, changes);
+  const selections = suites.map((suite) => selectInSuite(suite, input, surroundings, checkRules));
 
-  const ownCause = (test: string): Cause | undefined => {
-    const change = changesByPath.get(test);
-    if (change && (!change.code || changesBehaviour(change.code)))
-      return { evidence: 'changed', reason: verbOf(change), chain: [test] };
-    const failure = rules.openFailures.get(test);
-    if (failure)
-      return {
-        evidence: 'history',
-        reason: `failed when it last ran on this branch (${failure})`,
-        chain: [],
-      };
-    return isTracked(test)
-      ? undefined
-      : { evidence: 'doubt', reason: 'is ignored by git, so a change to it would not show', chain: [] };
-  };
-
-  const selections = suites.map(({ suite, graphs }): SuiteSelection => {
-    const doubt = suite.doubt ?? (suite.groups.length === 0 ? suite.unavailable : undefined);
-    if (doubt !== undefined) return wholeSuite(suite, { evidence: 'doubt', reason: doubt, chain: [] });
-    const affected = graphs.map((graph) => affectedTests(graph, suite, surroundings));
-    const selection: SuiteSelection = { suite, selected: new Map(), skipped: [] };
-    for (const test of testsOf(suite)) {
-      const cause =
-        ownCause(test) ?? affected.find((causes) => causes.has(test))?.get(test) ?? checkRules(test, suite);
-      if (cause) selection.selected.set(test, cause);
-      else selection.skipped.push(test);
-    }
-    return selection;
-  });
-
+  const sparesNothing = selections.every(({ skipped, parts }) => skipped.size + parts.size === 0);
+  if (everything !== undefined && sparesNothing)
+    return selectEverything(
+      suites.map(({ suite }) => suite),
+      everything,
+    );
   const [doubt] = selections.map(({ whole }) => whole);
   if (doubt !== undefined && selections.every(({ whole }) => whole !== undefined))
     return { mode: 'full', reason: doubt, suites: selections };
+  return { mode: 'selective', reason: summaryOf(input, selections, tests.size), suites: selections };
+}
+
+function selectInSuite(
+  { suite, graphs, traces }: SuiteInput,
+  { changes, everything, rules, isTracked }: SelectionInput,
+  surroundings: Surroundings,
+  checkRules: RuleCheck,
+): SuiteSelection {
+  const doubt = suite.doubt ?? (suite.groups.length === 0 ? suite.unavailable : undefined);
+  if (doubt !== undefined) return wholeSuite(suite, { evidence: 'doubt', reason: doubt, chain: [] });
+  const selection: SuiteSelection = {
+    suite,
+    selected: new Map(),
+    parts: new Map(),
+    skipped: new Map(),
+    worth: new Map(),
+  };
+  const always: Cause | undefined =
+    everything === undefined
+      ? undefined
+      : { evidence: 'all', reason: `runs because ${everything}`, chain: [] };
+  const changesByPath = new Map(changes.map((change) => [change.path, change]));
+  const affected = once(() => graphs().map((graph) => affectedTests(graph, suite, surroundings)));
+  const judge = traces && createJudge(suite, traces, graphs, surroundings);
+
+  const edited = (file: string): Cause | undefined => {
+    const change = changesByPath.get(file);
+    const isEdited = change && (!change.code || changesBehaviour(change.code));
+    return isEdited ? { evidence: 'changed', reason: verbOf(change), chain: [file] } : undefined;
+  };
+  const reached = (file: string): Cause | undefined =>
+    always ??
+    affected()
+      .find((causes) => causes.has(file))
+      ?.get(file);
+  const ignored: Cause = {
+    evidence: 'doubt',
+    reason: 'is ignored by git, so a change to it would not show',
+    chain: [],
+  };
+
+  for (const file of testsOf(suite)) {
+    const failures = rules.openFailures.get(file) ?? [];
+    const rule = checkRules(file, suite);
+    const byGraph = (): Cause | undefined => edited(file) ?? reached(file);
+    const judged =
+      !rule &&
+      isTracked(file) &&
+      judge?.({ file, failures, byGraph, fileCause: () => always, worth: selection.worth });
+    if (judged) {
+      addJudged(selection, file, judged);
+      continue;
+    }
+    const [failure] = failures.map(failedBefore);
+    const cause = edited(file) ?? failure ?? (isTracked(file) ? undefined : ignored) ?? reached(file) ?? rule;
+    if (cause) selection.selected.set(file, traces && !rule ? { ...cause, untraced: traces.absence } : cause);
+    else selection.skipped.set(file, SKIP_REASONS.graph);
+  }
+  return selection;
+}
+
+function addJudged(
+  { selected, parts, skipped }: SuiteSelection,
+  file: string,
+  tests: readonly JudgedTest[],
+): void {
+  const part = { selected: new Map<string, Cause>(), skipped: new Map<string, string>(), skippedMs: 0 };
+  for (const { name, verdict, ms } of tests) {
+    if (typeof verdict !== 'string') {
+      part.selected.set(name, verdict);
+    } else {
+      part.skipped.set(name, verdict);
+      part.skippedMs += ms;
+    }
+  }
+  const [first] = part.selected.values();
+  if (first) selected.set(file, first);
+  if (first && part.skipped.size > 0) parts.set(file, part);
+  const reasons = new Set(part.skipped.values());
+  if (!first)
+    skipped.set(
+      file,
+      [SKIP_REASONS.reuse, SKIP_REASONS.trace].find((one) => reasons.has(one)) ?? SKIP_REASONS.graph,
+    );
+}
+
+function summaryOf(
+  { changes, everything }: SelectionInput,
+  selections: readonly SuiteSelection[],
+  total: number,
+): string {
   const selected = new Set(selections.flatMap(({ selected }) => [...selected.keys()]));
+  const share = `${grouped(selected.size)} of ${counted(total, 'test file')}`;
+  const leftOut = countSkippedTests(selections);
+  const less = leftOut > 0 ? `, less ${counted(leftOut, 'test')} in them` : '';
+  const isReused = selections.some(({ skipped }) => [...skipped.values()].includes(SKIP_REASONS.reuse));
+  if (everything !== undefined)
+    return `${everything}. Leaving out what has already passed here selects ${share}${less}`;
   const reach = changes.length === 1 ? 'selects' : 'select';
-  const reason = `${counted(changes.length, 'changed file')} ${reach} ${grouped(selected.size)} of ${counted(tests.size, 'test file')}`;
-  return { mode: 'selective', reason, suites: selections };
+  return `${counted(changes.length, 'changed file')} ${reach} ${share}${less}${isReused ? '; others have already passed with it' : ''}`;
 }
 
 export function selectEverything(suites: readonly Suite[], reason: string): Selection {
@@ -79,7 +171,9 @@ function wholeSuite(suite: Suite, { evidence, reason }: Cause): SuiteSelection {
   return {
     suite,
     selected: new Map(testsOf(suite).map((test) => [test, cause])),
-    skipped: [],
+    parts: new Map(),
+    skipped: new Map(),
+    worth: new Map(),
     whole: reason,
   };
 }

@@ -4,7 +4,10 @@ import type { Database } from './tables.ts';
 
 const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 
-export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [createResultTables];
+export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [
+  createResultTables,
+  createRecordings,
+];
 
 /**
  * Applies what is missing, and returns the version, which is higher than ours for a newer release's
@@ -93,4 +96,28 @@ async function createResultTables({ schema }: Database): Promise<void> {
       .addPrimaryKeyConstraint('file_durations_key', ['repo', 'file']),
   ];
   for (const statement of statements) await statement.execute();
+}
+
+async function createRecordings({ schema }: Database): Promise<void> {
+  await schema
+    .createTable('recordings')
+    .addColumn('repo', 'text', required)
+    .addColumn('id', 'text', required)
+    .addColumn('suite', 'text', required)
+    .addColumn('environment', 'text', required)
+    .addColumn('scope', 'text', required)
+    .addColumn('branch', 'text', required)
+    .addColumn('trusted', 'integer', required)
+    .addColumn('tree', 'text', required)
+    .addColumn('recorded_at', 'bigint', required)
+    .addColumn('used_at', 'bigint', required)
+    .addColumn('worth_ms', 'double precision', required)
+    .addColumn('packed', 'bytea', required)
+    .addPrimaryKeyConstraint('recordings_key', ['repo', 'id'])
+    .execute();
+  await schema
+    .createIndex('recordings_by_suite')
+    .on('recordings')
+    .columns(['repo', 'suite', 'environment', 'scope'])
+    .execute();
 }

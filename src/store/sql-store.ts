@@ -1,5 +1,6 @@
 // The store over any SQL database. Nothing here or in what it calls is particular to SQLite or PostgreSQL.
 import { sql } from 'kysely';
+import { readRecordings, saveRecording } from './recordings.ts';
 import type { OpenFailure, Store } from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
@@ -21,6 +22,8 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     findTests: (filter, text) => explained(history().then(({ findTests }) => findTests(db, filter, text))),
     testHistory: (filter, testId, limit) =>
       explained(history().then(({ testHistory }) => testHistory(db, filter, testId, limit))),
+    saveRecording: (recording) => explained(saveRecording(db, recording)),
+    recordings: (key, scopes) => explained(readRecordings(db, key, scopes)),
     close: () => explained(db.destroy()),
   };
 }

@@ -62,6 +62,33 @@ export interface PastResult {
   result: TestResult;
 }
 
+/** Traces hold only for the suite and the environment that they were recorded in. Both are digests. */
+export interface RecordingKey {
+  repo: string;
+  suite: string;
+  environment: string;
+}
+
+export interface NewRecording extends RecordingKey {
+  id: string;
+  /** Who may use it; '' for all. */
+  scope: string;
+  branch?: string;
+  trusted: boolean;
+  tree: string;
+  recordedAt: Date;
+  /** For each earlier recording that this run relied on, the time of the tests that it spoke for. */
+  worth: ReadonlyMap<string, number>;
+  packed: Uint8Array;
+}
+
+export interface StoredRecordings {
+  /** Newest first. */
+  recordings: { id: string; packed: Uint8Array }[];
+  /** There are none, but there are some for another environment. */
+  areOnlyElsewhere: boolean;
+}
+
 /** Looking for a test unpacks whole runs, so it goes back this many and no further. */
 export const SEARCHED_RUNS = 500;
 
@@ -80,5 +107,8 @@ export interface Store {
   findTests(filter: RunFilter, text: string): Promise<string[]>;
   /** Newest first. */
   testHistory(filter: RunFilter, testId: string, limit: number): Promise<PastResult[]>;
+  /** Drops the recordings that are of least use, once there are too many. */
+  saveRecording(recording: NewRecording): Promise<void>;
+  recordings(key: RecordingKey, scopes: readonly string[]): Promise<StoredRecordings>;
   close(): Promise<void>;
 }

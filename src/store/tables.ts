@@ -4,7 +4,7 @@ import type { ColumnType, Kysely } from 'kysely';
 import type { Outcome } from '../model/result.ts';
 
 /** The number of migrations. It lives here so that opening a current store need not load them. */
-export const SCHEMA_VERSION = 1;
+export const SCHEMA_VERSION = 2;
 
 /** PostgreSQL's driver reads a bigint as a string. */
 type BigInteger = ColumnType<number | string, number, number>;
@@ -63,6 +63,21 @@ export interface Tables {
     failed_at: BigInteger;
   };
   file_durations: { repo: string; file: string; duration_ms: number; measured_at: BigInteger };
+  recordings: {
+    repo: string;
+    id: string;
+    suite: string;
+    environment: string;
+    scope: string;
+    branch: string;
+    trusted: number;
+    tree: string;
+    recorded_at: BigInteger;
+    /** When a run last relied on it, and for how much test time. */
+    used_at: BigInteger;
+    worth_ms: number;
+    packed: Uint8Array;
+  };
 }
 
 export type Database = Kysely<Tables>;

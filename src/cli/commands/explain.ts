@@ -1,19 +1,21 @@
 import type { Command } from 'commander';
-import { grouped } from '../../model/wording.ts';
+import { testId } from '../../model/result.ts';
+import { counted, grouped, listed } from '../../model/wording.ts';
 import type { Explanation } from '../../operations/explain.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import { inert, paint, print, printJson } from '../terminal.ts';
-import { addChangeOptions, inWorkspace } from '../workspace.ts';
+import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
 Examples:
   thresher explain tests/test_cart.py
+  thresher explain tests/test_cart.py::test_total
   thresher explain cart.test --base origin/main`;
 
 const MOST_CHANGES_LISTED = 10;
 
 export function registerExplain(program: Command): void {
-  addChangeOptions(program.command('explain'))
+  addSelectionOptions(program.command('explain'))
     .description('Say why a test is selected or skipped')
     .argument('<test>', "a test file, a test's ID, or a part of a path")
     .option('--json', 'print the explanation as JSON')
@@ -28,12 +30,31 @@ export function registerExplain(program: Command): void {
     });
 }
 
-function linesOf({ file, selected, reason, chain, changes }: Explanation): string[] {
-  const name = paint('bold', inert(file));
+function linesOf({
+  file,
+  name: test = '',
+  selected,
+  reason,
+  chain,
+  untraced,
+  part,
+  changes,
+}: Explanation): string[] {
+  const name = paint('bold', inert(testId(file, test)));
   if (selected) {
     const steps =
       chain.length > 1 ? chain.map((step, index) => `  ${index > 0 ? '→ ' : ''}${inert(step)}`) : [];
-    return [`${name} is ${paint('green', 'selected')}: it ${inert(reason)}.`, ...steps];
+    const [verdict, subject] = part
+      ? ['selected in part', inert(part.selected[0] ?? '')]
+      : ['selected', 'it'];
+    return [
+      `${name} is ${paint('green', verdict)}: ${subject} ${inert(reason)}.`,
+      ...steps,
+      ...(untraced ? [`The import graph decided, because ${inert(untraced)}.`] : []),
+      ...(part
+        ? [`Selected: ${inert(listed(part.selected))}. Skipped: ${counted(part.skipped, 'test')}.`]
+        : []),
+    ];
   }
   const more = changes.length - MOST_CHANGES_LISTED;
   return [

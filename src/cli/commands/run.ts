@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { EXIT } from '../../model/errors.ts';
+import { testId } from '../../model/result.ts';
+import { SKIP_REASONS } from '../../model/selection.ts';
 import { counted, duration, grouped } from '../../model/wording.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import type { RunReport } from '../../operations/run.ts';
 import type { SelectionReport } from '../../operations/select.ts';
 import { printJson, tell } from '../terminal.ts';
-import { addChangeOptions, inWorkspace } from '../workspace.ts';
+import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 import { tellSelection } from './select.ts';
 
 const EXAMPLES = `
@@ -16,7 +18,7 @@ Examples:
 const MOST_LISTED = 5;
 
 export function registerRun(program: Command): void {
-  addChangeOptions(program.command('run'))
+  addSelectionOptions(program.command('run'))
     .description('Run the tests that the change can affect, and store the results')
     .usage('[options] [-- runner arguments]')
     .argument('[args...]', 'after --, arguments for the test runner')
@@ -45,7 +47,7 @@ function announce(selection: SelectionReport, skippedSteps: readonly string[]): 
   tellSelection(selection);
   if (selection.mode === 'selective')
     tellFirst(
-      selection.tests.map(({ file, reason }) => `  ${file} ${reason}`),
+      selection.tests.map(({ file, name = '', reason }) => `  ${testId(file, name)} ${reason}`),
       'dim',
     );
 }
@@ -61,10 +63,18 @@ function closingLine({ counts, selection, duration_s, time_saved_s }: RunReport)
   );
   const ran =
     outcomes.length > 0 ? `${outcomes.join(', ')} in ${duration(duration_s * 1000)}.` : 'No test ran.';
-  if (selection.skipped.length === 0) return `${ran} No test file was left out.`;
+  const skipped = [
+    ...(selection.skipped.length > 0 ? [counted(selection.skipped.length, 'test file')] : []),
+    ...(selection.skipped_tests > 0
+      ? [counted(selection.skipped_tests, selection.skipped.length > 0 ? 'more test' : 'test')]
+      : []),
+  ];
+  if (skipped.length === 0) return `${ran} No test file was left out.`;
+  const isReused = selection.skipped.some(({ reason }) => reason === SKIP_REASONS.reuse);
+  const why = `the change cannot affect${isReused ? ' or that have already passed' : ''}`;
   const saving =
     time_saved_s === null
       ? '; the time saved shows once they have run here'
       : `, saving about ${duration(time_saved_s * 1000)}`;
-  return `${ran} Skipped ${counted(selection.skipped.length, 'test file')} that the change cannot affect${saving}.`;
+  return `${ran} Skipped ${skipped.join(' and ')} that ${why}${saving}.`;
 }

@@ -3,7 +3,7 @@ import { suiteLabel } from '../../model/suite.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import type { SelectionReport } from '../../operations/select.ts';
 import { print, printJson, tell } from '../terminal.ts';
-import { addChangeOptions, inWorkspace } from '../workspace.ts';
+import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
 Examples:
@@ -11,7 +11,7 @@ Examples:
   thresher select --json`;
 
 export function registerSelect(program: Command): void {
-  addChangeOptions(program.command('select'))
+  addSelectionOptions(program.command('select'))
     .description('Print a shell script that runs the tests which the change can affect')
     .option('--all', 'select every test')
     .option('--json', 'print the selection, with a reason for each test, as JSON')

@@ -7,6 +7,8 @@ const TYPED_MACRO = /\bdefine(?:Props|Emits)<\s*(\w+)/g;
 export interface Component {
   /** Vue compiles the type of its props or events into code, and that type may come from another file. */
   compilesImportedTypes: boolean;
+  /** Its markup brings in styles or other files. */
+  usesAssets: boolean;
   scripts: { text: string; dialect: string }[];
   markup: string;
 }
@@ -20,5 +22,7 @@ export function readComponent(source: string): Component {
   const compilesImportedTypes = [...source.matchAll(TYPED_MACRO)].some(
     ([, name = '']) => !new RegExp(`\\b(?:interface ${name}|type ${name} =) \\{`).test(source),
   );
-  return { compilesImportedTypes, scripts, markup: source.replace(SCRIPT, '') };
+  const markup = source.replace(SCRIPT, '');
+  const usesAssets = /\b(?:src|lang)=|@(?:import|use)\b|url\(/.test(markup);
+  return { compilesImportedTypes, usesAssets, scripts, markup };
 }

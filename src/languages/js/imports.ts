@@ -73,6 +73,12 @@ export function typeImportsIn(text: string): Import[] {
   }));
 }
 
+/** The names that classic JSX is usually compiled to, and those that the file's pragmas give. */
+export function jsxFactoriesIn(text: string): string[] {
+  const named = [...text.matchAll(/@jsx(?:Frag)?\s+(\w+)/g)].map(([, factory = '']) => factory);
+  return ['React', 'h', 'jsx', 'createElement', 'Fragment', ...named];
+}
+
 export function jsxRuntimesOf(source: string): string[] {
   return ['/jsx-runtime', '/jsx-dev-runtime', ''].map((entry) => source.replace(/\/$/, '') + entry);
 }

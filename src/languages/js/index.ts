@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { dissectJs } from './anatomy/index.ts';
 import { COMPONENT } from './components.ts';
 import { DECLARATION_FILE, SOURCE_FILE } from './files.ts';
 import { fingerprintJs } from './fingerprint.ts';
@@ -15,6 +16,7 @@ export const js: Language = {
   dialect,
   outline: outlineJs,
   fingerprint: fingerprintJs,
+  dissect: dissectJs,
   findsNamesByConvention: false,
   // Compiled to CommonJS, a module with no default export is its own default.
   wholeName: 'default',

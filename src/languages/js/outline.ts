@@ -1,8 +1,8 @@
 import { getOrCreate } from '../../model/collections.ts';
 import { type Code, CodeBuilder, type Import, namesBoundBy, type Outline, rootOf } from '../outline.ts';
 import { chainedJestCall, extensionsIn, leavesOwnFolder, narrowCall } from './calls.ts';
-import { COMPONENT, readComponent } from './components.ts';
-import { importOf, importsInComments, JSX_RUNTIME, typeImportsIn } from './imports.ts';
+import { COMPONENT, type Component, readComponent } from './components.ts';
+import { importOf, importsInComments, JSX_RUNTIME, jsxFactoriesIn, typeImportsIn } from './imports.ts';
 import { abilitiesOfName, READING_MATCHER, watchedModule } from './library.ts';
 import { Origins } from './origins.ts';
 import { splitPhases } from './phases.ts';
@@ -13,8 +13,6 @@ const JOINS_PATHS = /^(?:(?:\w*path(?:\.posix)?\.)?(?:join|resolve)|URL)$/i;
 const RAW_WITHOUT_EXTENSION = /\/[^/.]+\?raw\b/;
 /** Compiled to CommonJS, a module can reach its own exports by these. */
 const OWN_EXPORTS = /^(?:module\.)?exports\.(?=.)/;
-/** Names that classic JSX is usually compiled to. */
-const JSX_FACTORIES = ['React', 'h', 'jsx', 'createElement', 'Fragment'];
 
 export function outlineJs(text: string, dialect: string): Outline {
   const outliner = new Outliner();
@@ -24,7 +22,7 @@ export function outlineJs(text: string, dialect: string): Outline {
     if (parsed.problem) return { imports: [], load: {}, definitions: [], problem: parsed.problem };
     outliner.addScript(parsed, script.text);
   }
-  if (component) outliner.addMarkup(component.markup);
+  if (component) outliner.addMarkup(component);
   if (component?.compilesImportedTypes) outliner.loadTypes();
   return outliner.build();
 }
@@ -34,7 +32,7 @@ class Outliner {
   readonly #load = new CodeBuilder();
   readonly #definitions = new Map<string, CodeBuilder>();
   readonly #withJsx = new Set<CodeBuilder>();
-  readonly #jsxFactories = [...JSX_FACTORIES];
+  readonly #jsxFactories: string[] = [];
   #origins!: Origins;
   #keepsTypes = false;
 
@@ -45,7 +43,7 @@ class Outliner {
     const typeImports = program.body.filter(isErased).flatMap((statement) => importOf(statement) ?? []);
     for (const entry of [...typeImports, ...typeImportsIn(text), ...importsInComments(comments)])
       this.#addImport(this.#load, entry);
-    for (const [, factory = ''] of text.matchAll(/@jsx(?:Frag)?\s+(\w+)/g)) this.#jsxFactories.push(factory);
+    this.#jsxFactories.push(...jsxFactoriesIn(text));
     for (const step of steps) this.#scan(this.#load, step);
     const mentionsThis = text.includes('this');
     for (const { name, node } of deferred) {
@@ -57,9 +55,9 @@ class Outliner {
   }
 
   /** Markup can use every name of the scripts, and its styles and assets are not followed. */
-  addMarkup(markup: string): void {
+  addMarkup({ markup, usesAssets }: Component): void {
     for (const name of this.#topLevelNames()) this.#use(this.#load, name);
-    if (/\b(?:src|lang)=|@(?:import|use)\b|url\(/.test(markup)) this.#load.can.add('read');
+    if (usesAssets) this.#load.can.add('read');
     if (/\b(?:import|require)\(/.test(markup)) this.#load.can.add('import');
   }
 

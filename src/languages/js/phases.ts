@@ -21,7 +21,7 @@ export interface Deferred {
 }
 
 /** Test runners lift these out of any function, to the top of the file. */
-const HOISTED_CALL = /\b(?:vi|jest)\s*\.\s*(?:mock|unmock|hoisted)\b/;
+export const HOISTED_CALL = /\b(?:vi|jest)\s*\.\s*(?:mock|unmock|hoisted)\b/;
 const EMPTY_COLLECTION = /^(?:Weak)?(?:Map|Set)$/;
 
 export function splitPhases(program: Oxc.Program, text: string): Phases {
@@ -98,13 +98,13 @@ class Splitter {
   }
 }
 
-function shapeOf(value: Node): string {
+export function shapeOf(value: Node): string {
   const isPlain = !('generator' in value && (value.async || value.generator));
   return isPlain ? value.type : `suspending ${value.type}`;
 }
 
 /** What building this value evaluates, for a value whose building does nothing else. */
-function partsOf(node: Node): Node[] | undefined {
+export function partsOf(node: Node): Node[] | undefined {
   switch (node.type) {
     case 'Literal':
     case 'FunctionDeclaration':

@@ -9,8 +9,12 @@ import { PythonSyntaxError } from './tokens.ts';
 /** The comments that mean something: the interpreter line, and an encoding in the first two lines. */
 const DIRECTIVE = /^#!.*|^[ \t]*#.*?coding[:=][ \t]*[-\w.]+/;
 
+export function directivesIn(source: string): string[] {
+  return source.split(/\r?\n/, 2).flatMap((line) => line.match(DIRECTIVE) ?? []);
+}
+
 export function fingerprintPython(source: string): Fingerprint {
-  const load = source.split(/\r?\n/, 2).flatMap((line) => line.match(DIRECTIVE) ?? []);
+  const load = directivesIn(source);
   const definitions = new Map<string, string[]>();
   try {
     splitPhases(parseModule(source), {

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { dissectPython } from './anatomy/index.ts';
 import { compilePython } from './compile.ts';
 import { fingerprintPython } from './fingerprint.ts';
 import { abilitiesOfPackage, isStandard } from './library.ts';
@@ -16,6 +17,7 @@ export const python: Language = {
   dialect: (path) => (path.endsWith('.py') ? '.py' : '.doctest'),
   outline: (text, dialect) => (dialect === '.py' ? outlinePython(text) : outlineExamples(text)),
   fingerprint: fingerprintPython,
+  dissect: dissectPython,
   compile: compilePython,
   findsNamesByConvention: true,
   fallbackName: '__getattr__',

@@ -20,11 +20,14 @@ export interface Phases {
 const CONSTANT_NAMES = new Set(words('True False None'));
 const BUILTIN_TYPES = new Set(words('None bool bytes dict float int list object set str tuple'));
 
-export function splitPhases(module: Statement[], phases: Phases): void {
-  const hasLazyAnnotations = module.some(
+export function hasLazyAnnotations(module: readonly Statement[]): boolean {
+  return module.some(
     ({ tokens }) => tokens[1]?.text === '__future__' && tokens.some(({ text }) => text === 'annotations'),
   );
+}
 
+export function splitPhases(module: Statement[], phases: Phases): void {
+  const isLazy = hasLazyAnnotations(module);
   const inert = inertIn(module);
 
   const visitModule = (block: Statement[], depth: number, isGuarded: boolean): void => {
@@ -32,7 +35,7 @@ export function splitPhases(module: Statement[], phases: Phases): void {
       const declaration = declarationOf(statement);
       const constant = depth === 0 ? constantNameOf(statement) : undefined;
       if (declaration) {
-        if (depth > 0 || !isPlainFunction(statement, hasLazyAnnotations)) {
+        if (depth > 0 || !isPlainFunction(statement, isLazy)) {
           visitDeclaration(declaration.name, statement, depth);
         }
         phases.deferred(declaration.name, statement);
@@ -94,7 +97,7 @@ export function splitPhases(module: Statement[], phases: Phases): void {
   visitModule(module, 0, false);
 }
 
-function isMainGuard({ tokens }: Statement): boolean {
+export function isMainGuard({ tokens }: Statement): boolean {
   return (
     tokens.length === 4 &&
     tokens.map(({ text, body }) => body ?? text).join(' ') === 'if __name__ == __main__'

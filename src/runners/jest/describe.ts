@@ -94,6 +94,7 @@ function interpret({ discovery, launch, start }: Place, shown: ShownConfig, list
     groups: listing.projects.map((project) => ({
       tests: insideRepository(root, project.tests).sort(),
       setupFiles: modulesOf(checkout, project.config).files,
+      untracedFiles: sortModules(root, outsideSandbox(project.config)).files,
       imports: importSettings(checkout, project, configFiles),
     })),
     configFiles: unique(configFiles),
@@ -113,8 +114,14 @@ function modulesOf({ root }: Checkout, config: ProjectConfig): ReturnType<typeof
     ...config.setupFiles,
     ...config.setupFilesAfterEnv,
     ...config.snapshotSerializers,
+    ...outsideSandbox(config),
+  ]);
+}
+
+function outsideSandbox(config: ProjectConfig): (string | null | undefined)[] {
+  return [
     ...(config.transform ?? []).map(([, path]) => path),
     ...[config.testEnvironment, config.testRunner, config.runner, config.resolver, config.snapshotResolver],
     ...[config.globalSetup, config.globalTeardown],
-  ]);
+  ];
 }

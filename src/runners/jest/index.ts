@@ -1,5 +1,6 @@
 import { commandsWith } from '../js/details.ts';
 import { whereUsed } from '../js/markers.ts';
+import { environmentOf } from '../js/tracing.ts';
 import type { Runner } from '../runner.ts';
 import { namingCommands } from './commands.ts';
 
@@ -7,5 +8,6 @@ export const jest: Runner = {
   name: 'jest',
   findSuites: whereUsed('jest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
+  environmentOf,
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

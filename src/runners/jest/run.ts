@@ -4,7 +4,7 @@ import type { Suite } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
 import { placeProbe } from '../js/ask.ts';
 import { detailsOf, filesToName } from '../js/details.ts';
-import { type Batch, runBatches } from '../js/run.ts';
+import { type Batch, preloadingTracer, runBatches } from '../js/run.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { batchesOf, type JestDetails, partialCommand } from './commands.ts';
 
@@ -21,7 +21,10 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
     (tail): Batch =>
       (folder) => {
         const reporters = [...usersReporters(suite, command, folder), placeProbe('jest/results.cjs', folder)];
-        return { argv: [...command, ...reporters.map((reporter) => `--reporters=${reporter}`), ...tail] };
+        return {
+          argv: [...command, ...reporters.map((reporter) => `--reporters=${reporter}`), ...tail],
+          env: preloadingTracer(suite, request),
+        };
       },
   );
   return runBatches(suite, request, batches);

@@ -7,6 +7,7 @@ import { type Suite, testsOf } from '../../model/suite.ts';
 import { listed } from '../../model/wording.ts';
 import { type Exit, runAttached } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
+import { placeProbe } from './ask.ts';
 import { type Command, detailsOf } from './details.ts';
 import { scriptEnv } from './environment.ts';
 import { type ProbeEvent, readEvents, toResults, unfinished } from './events.ts';
@@ -44,6 +45,8 @@ export async function runBatches(suite: Suite, request: RunRequest, batches: Bat
   }
   const all = events.flat();
   const ended = all.flatMap((event) => (event.kind === 'ended' ? [event.file] : []));
+  const runsPerFile = new Map<string, number>();
+  for (const file of ended) runsPerFile.set(file, (runsPerFile.get(file) ?? 0) + 1);
   const reported = new Set([...ended, ...unfinished(all)]);
   const missing = (request.files ?? testsOf(suite)).filter((file) => !reported.has(file));
   const wasToldToLeave = !incomplete && narrows(request.args);
@@ -52,8 +55,18 @@ export async function runBatches(suite: Suite, request: RunRequest, batches: Bat
     results: toResults(all),
     reportedFiles: unique([...reported, ...(wasToldToLeave ? missing : [])]).sort(),
     status,
+    runsPerFile,
+    wasBuilt: detailsOf(suite).before.length > 0,
     ...(incomplete && { incomplete }),
   };
+}
+
+/** Has Node load the tracer before anything else, which then takes itself out of the environment. */
+export function preloadingTracer({ env }: Suite, { tracing }: RunRequest): Record<string, string> {
+  if (!tracing) return {};
+  const preload = `--require ${JSON.stringify(placeProbe('js/trace.cjs', tracing.folder))}`;
+  const given = env.NODE_OPTIONS ?? process.env.NODE_OPTIONS;
+  return { NODE_OPTIONS: given === undefined ? preload : `${preload} ${given}` };
 }
 
 /** For a command that no probe fits into. Its exit status is its one result. */

@@ -4,7 +4,7 @@ import { splitWords } from '../../system/shell-words.ts';
 import { placeProbe } from '../js/ask.ts';
 import { detailsOf, filesToName } from '../js/details.ts';
 import { valuesOf } from '../js/options.ts';
-import { type Batch, runBatches, runWhole } from '../js/run.ts';
+import { type Batch, preloadingTracer, runBatches, runWhole } from '../js/run.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { splitArguments } from './arguments.ts';
 import { batchesOf, type NodeDetails, partialCommand } from './commands.ts';
@@ -35,6 +35,7 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
           ...tail,
           ...(index === 0 ? user.targets : []),
         ],
+        env: preloadingTracer(suite, request),
       }),
   );
   return runBatches(suite, request, batches);

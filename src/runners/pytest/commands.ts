@@ -1,4 +1,6 @@
+import { unique } from '../../model/collections.ts';
 import { ancestorsOf, childOf, isInside, relativeTo } from '../../model/paths.ts';
+import { functionOf, type Part } from '../../model/selection.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { fitCommandLines } from '../../system/shell.ts';
 import { detailsOf } from './details.ts';
@@ -7,12 +9,16 @@ import { ignoreOptions, widenToFolders } from './ignore-options.ts';
 /** pytest reads these as the start of a test's name or parameters, and has no way to escape them. */
 const NODE_ID_SYNTAX = /\[|::/;
 
-export function commands(suite: Suite, files: readonly string[] | undefined): string[][] {
+export function commands(
+  suite: Suite,
+  files: readonly string[] | undefined,
+  parts: ReadonlyMap<string, Part> = new Map(),
+): string[][] {
   const { targets, innerProjectOptions, otherRoots, rootOptions, measuresCoverage } = detailsOf(suite);
   const selected = new Set(files);
   const skipped = files === undefined ? [] : testsOf(suite).filter((test) => !selected.has(test));
   if (files?.length === 0 && !suite.unlistedTests) return [];
-  if (files === undefined || skipped.length === 0)
+  if (files === undefined || skipped.length + parts.size === 0)
     return [[...suite.command, ...innerProjectOptions, ...targets]];
 
   const command = [...suite.command, ...(measuresCoverage ? ['--cov-fail-under=0'] : [])];
@@ -23,7 +29,12 @@ export function commands(suite: Suite, files: readonly string[] | undefined): st
     return [[...fixed, ...options]];
   }
   const fixed = files.some(liesIn(otherRoots)) ? [...command, ...rootOptions] : command;
-  const paths = files.map((file) => relativeTo(suite.dir, file).replace(/^[-@]/, './$&'));
+  const paths = files.flatMap((file) => {
+    const path = relativeTo(suite.dir, file).replace(/^[-@]/, './$&');
+    // Parameters are not named: their ids may differ from run to run, and one that is gone is an error.
+    const names = file.endsWith('.py') ? parts.get(file)?.selected.keys() : undefined;
+    return names ? unique([...names].map((name) => `${path}::${functionOf(name)}`)) : path;
+  });
   return fitCommandLines(fixed, paths).map((batch) => [...fixed, ...batch]);
 }
 

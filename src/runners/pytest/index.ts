@@ -2,5 +2,13 @@ import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
 import { NO_TESTS_COLLECTED, run } from './run.ts';
 import { findSuites } from './suites.ts';
+import { environmentOf } from './tracing.ts';
 
-export const pytest: Runner = { name: 'pytest', emptyStatus: NO_TESTS_COLLECTED, findSuites, commands, run };
+export const pytest: Runner = {
+  name: 'pytest',
+  emptyStatus: NO_TESTS_COLLECTED,
+  findSuites,
+  commands,
+  environmentOf,
+  run,
+};

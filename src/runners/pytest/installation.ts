@@ -73,7 +73,7 @@ function mappedRoots(finder: string): string[] {
   );
 }
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

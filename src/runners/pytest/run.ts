@@ -1,5 +1,7 @@
 import { copyFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { unique } from '../../model/collections.ts';
+import { functionOf, type Part } from '../../model/selection.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
 import { runAttached } from '../../system/process.ts';
@@ -9,13 +11,14 @@ import { detailsOf } from './details.ts';
 import { readEventLogs } from './events.ts';
 import { pythonIn } from './installation.ts';
 import { summarise } from './summary.ts';
+import { placeTracer } from './tracing.ts';
 import { locate } from './tree.ts';
 
 export const NO_TESTS_COLLECTED = 5;
 const PROBE = 'thresher_probe';
 
 export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
-  const { files, args, scratchDir, signal } = request;
+  const { files, parts = new Map<string, Part>(), tracing, args, scratchDir, signal } = request;
   const { targets, innerProjectOptions, inactiveEnvironment } = detailsOf(suite);
   // pytest reports paths under its real working folder.
   const root = realpathSync(request.root);
@@ -29,7 +32,14 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   // From the scratch folder, the probe leaves no bytecode behind and needs no variable to find its plan.
   copyFileSync(probePath(`pytest/${PROBE}.py`), join(scratchDir, `${PROBE}.py`));
   const skip = known.filter((test) => !wanted.has(test)).map((test) => join(root, test));
-  writeFileSync(join(scratchDir, 'plan.json'), JSON.stringify({ skip, python_path: pythonPath ?? null }));
+  const partial = [...parts].filter(([file]) => !named.includes(file));
+  const plan = {
+    skip,
+    skip_tests: Object.fromEntries(partial.map(([file, part]) => [join(root, file), namesToSkip(part)])),
+    trace: tracing ? placeTracer(tracing) : null,
+    python_path: pythonPath ?? null,
+  };
+  writeFileSync(join(scratchDir, 'plan.json'), JSON.stringify(plan));
 
   const exit = await runAttached({
     argv: [
@@ -45,6 +55,12 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   });
   const status = exit.status === NO_TESTS_COLLECTED && files !== undefined ? 0 : exit.status;
   return { ...summarise(readEventLogs(scratchDir, root), files ?? known, exit), status };
+}
+
+/** A function of which nothing is selected is skipped by name, since its ids may be others in this run. */
+function namesToSkip({ selected, skipped }: Part): string[] {
+  const running = new Set([...selected.keys()].map(functionOf));
+  return unique([...skipped.keys()].map((name) => (running.has(functionOf(name)) ? name : functionOf(name))));
 }
 
 /** Tests that start `python` or the project's own scripts expect them on PATH. */

@@ -21,6 +21,8 @@ export interface ListedProject {
   typecheck: { tsconfig?: string; ignoresSourceErrors: boolean };
   sources: string[];
   setupFiles: string[];
+  /** Those of them that are loaded before tracing starts, or in another process. */
+  untracedFiles: string[];
   aliases: ListedAlias[];
   extensions: string[];
   jsxImportSources: string[];
@@ -39,4 +41,6 @@ export interface ListedAlias {
 export interface Plan {
   /** Absolute; absent for all. */
   files?: string[];
+  /** The set-up file that starts tracing. */
+  tracer?: string;
 }

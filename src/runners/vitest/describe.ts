@@ -103,6 +103,7 @@ function groupsOf(checkout: Checkout, project: ListedProject): TestGroup[] {
     {
       tests: insideRepository(root, [...project.tests, ...project.sources]).sort(),
       setupFiles: sortModules(root, project.setupFiles).files,
+      untracedFiles: sortModules(root, project.untracedFiles).files,
       imports,
     },
     {

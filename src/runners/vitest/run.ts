@@ -13,7 +13,12 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
   if (!node) return runWhole(suite, request, 'vitest');
   const named = filesToName(suite, request.files);
   const root = realpathSync(request.root);
-  const plan: Plan = { files: named?.map((file) => join(root, file).replaceAll('\\', '/')) };
+  const { tracing } = request;
+  if (tracing) placeProbe('js/trace.cjs', tracing.folder);
+  const plan: Plan = {
+    files: named?.map((file) => join(root, file).replaceAll('\\', '/')),
+    tracer: tracing && placeProbe('vitest/trace.mjs', tracing.folder).replaceAll('\\', '/'),
+  };
   const args = (named || !whole ? suite.command : whole).slice(programLength);
   const batch: Batch = (folder) => {
     writeFileSync(join(folder, 'plan.json'), JSON.stringify(plan));

@@ -1,0 +1,171 @@
+// Has each Node process and worker that is started load the tracer too, and notes every other program.
+import childProcess, { ChildProcess } from 'node:child_process';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import threads, { BroadcastChannel, threadId, Worker } from 'node:worker_threads';
+import { type AnyFunction, callers, FOLDER, intercept, isTracing, note, report, safely } from './span.ts';
+
+type Options = { env?: NodeJS.ProcessEnv; cwd?: string | URL; shell?: unknown };
+
+const [exists, remove, write, kill] = [existsSync, rmSync, writeFileSync, process.kill.bind(process)];
+const TOKEN = 'THRESHER_TRACE';
+const PRELOAD = `--require ${JSON.stringify(__filename)}`;
+/** Ignored by default, so it harms no program that is not listening. */
+const SETTLE_SIGNAL = 'SIGURG';
+/** A child that is too busy to answer in this time counts as untraced. */
+const PATIENCE_MS = 500;
+/** Stands for the pid of a child that was waited for, and whose pid nobody was told. */
+const ANY_PID = 0;
+
+let count = 0;
+const running = new Map<object, { token: string; ask(): void }>();
+
+/** Takes out what the parent put in, and returns the token that it gave this process or thread. */
+export function claimEnvironment(): string | undefined {
+  const { env } = process;
+  const token = threadId === 0 ? env[TOKEN] : threads.getEnvironmentData(TOKEN);
+  const options = env.NODE_OPTIONS?.replace(`${PRELOAD} `, '');
+  if (options === PRELOAD) delete env.NODE_OPTIONS;
+  else if (options !== undefined) env.NODE_OPTIONS = options;
+  delete env[TOKEN];
+  threads.setEnvironmentData(TOKEN, undefined as never);
+  return token ? String(token) : undefined;
+}
+
+export function watchChildren(): void {
+  const { spawn } = ChildProcess.prototype as unknown as { spawn: AnyFunction };
+  Object.assign(ChildProcess.prototype, {
+    spawn(this: ChildProcess, options: { args?: string[]; cwd?: string; envPairs?: string[] }) {
+      const token = newToken();
+      const given = options.envPairs?.map((pair) => [
+        pair.slice(0, pair.indexOf('=')),
+        pair.slice(pair.indexOf('=') + 1),
+      ]);
+      const envPairs = Object.entries(withTracing(Object.fromEntries(given ?? []), token)).map((pair) =>
+        pair.join('='),
+      );
+      const result = spawn.call(this, given ? { ...options, envPairs } : options);
+      const { pid } = this;
+      if (token && pid) {
+        noteChild(token, pid, options.cwd, options.args ?? []);
+        running.set(this, { token, ask: () => kill(pid, SETTLE_SIGNAL) });
+        this.once('exit', () => running.delete(this));
+      }
+      return result;
+    },
+  });
+  intercept(ChildProcess.prototype, 'kill', ([signal], child) => signal !== 0 && settle(child));
+  intercept(process, 'kill', ([pid, signal]) => {
+    for (const child of running.keys())
+      if (signal !== 0 && (child as ChildProcess).pid === Math.abs(Number(pid))) settle(child);
+  });
+
+  for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
+    intercept(childProcess, name, (args) => {
+      const token = newToken();
+      const at = Array.isArray(args[1]) || (args[1] == null && args.length > 2) ? 2 : 1;
+      const options = (args[at] ?? {}) as Options;
+      if (typeof options !== 'object') return;
+      args[at] = { ...options, env: withTracing(options.env ?? process.env, token) };
+      const words = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
+      const isShell = name === 'execSync' || options.shell;
+      if (token) noteChild(token, ANY_PID, options.cwd, isShell ? ['sh', '-c', words.join(' ')] : words);
+    });
+  }
+  watchWorkers();
+}
+
+function watchWorkers(): void {
+  const Traced = new Proxy(Worker, {
+    construct(target, [script, options, ...rest], made) {
+      const token = newToken();
+      // A worker with options of its own takes the preload from its environment.
+      const isOwn = options?.execArgv || (options?.env && typeof options.env === 'object');
+      const canPass = token && isOwn && options.env !== threads.SHARE_ENV;
+      const given = canPass
+        ? { ...options, env: withTracing(options.env ?? process.env, undefined) }
+        : options;
+      threads.setEnvironmentData(TOKEN, token as string);
+      try {
+        const worker = Reflect.construct(
+          target,
+          [script, given, ...rest],
+          made === Traced ? target : made,
+        ) as Worker;
+        if (token) watchWorker(worker, token, options?.eval ? undefined : String(script));
+        return worker;
+      } finally {
+        threads.setEnvironmentData(TOKEN, undefined as never);
+      }
+    },
+  });
+  Object.assign(threads, { Worker: Traced });
+  intercept(Worker.prototype, 'terminate', (_args, worker) => settle(worker));
+}
+
+function watchWorker(worker: Worker, token: string, script: string | undefined): void {
+  noteChild(token, process.pid, undefined, ['node', script ?? '--eval']);
+  if (script === undefined) note('unseen', '', 'a worker ran code that was given as text');
+  const ask = (): void => {
+    const channel = new BroadcastChannel(`${TOKEN} ${token}`);
+    channel.postMessage(0);
+    channel.close();
+  };
+  running.set(worker, { token, ask });
+  worker.once('exit', () => running.delete(worker));
+}
+
+/** In a child: writes the trace when the parent is about to end it, since no exit handler will run. */
+export function answerParent(token: string, save: () => void): void {
+  const answer = (): void => {
+    save();
+    safely(() => write(markerOf(token), ''));
+  };
+  if (threadId !== 0) Object.assign(new BroadcastChannel(`${TOKEN} ${token}`), { onmessage: answer }).unref();
+  else if (process.platform !== 'win32') process.on(SETTLE_SIGNAL, answer);
+  safely(() => write(`${markerOf(token)}.listens`, ''));
+}
+
+export function settleChildren(): void {
+  for (const child of running.keys()) settle(child);
+}
+
+function settle(child: unknown): void {
+  const { token = '', ask } = running.get(child as object) ?? {};
+  safely(() => {
+    const marker = markerOf(token);
+    if (!ask || !exists(`${marker}.listens`)) return;
+    remove(marker, { force: true });
+    ask();
+    const pause = new Int32Array(new SharedArrayBuffer(4));
+    for (let waited = 0; waited < PATIENCE_MS && !exists(marker); waited += 2) Atomics.wait(pause, 0, 0, 2);
+    if (!exists(marker)) note('unseen', '', 'a child was too busy to write its trace');
+  });
+}
+
+function markerOf(token: string): string {
+  return join(FOLDER, 'code', `settled-${token}`);
+}
+
+/** Undefined outside a test, and for the compiler's own helpers. */
+function newToken(): string | undefined {
+  if (
+    !isTracing() ||
+    callers().some((file) => /node_modules[\\/](?:tsx|ts-jest|jest-haste-map)[\\/]/.test(file))
+  )
+    return undefined;
+  return `${process.pid}.${threadId}.${++count}`;
+}
+
+function withTracing(env: NodeJS.ProcessEnv, token: string | undefined): NodeJS.ProcessEnv {
+  const copy: NodeJS.ProcessEnv = {};
+  // Node passes inherited properties on too.
+  for (const name in env) copy[name] = env[name];
+  copy.NODE_OPTIONS = env.NODE_OPTIONS === undefined ? PRELOAD : `${PRELOAD} ${env.NODE_OPTIONS}`;
+  return token ? { ...copy, [TOKEN]: token } : copy;
+}
+
+function noteChild(token: string, pid: number, cwd: Options['cwd'], command: string[]): void {
+  report(['started', token, pid, resolve(String(cwd ?? '.').replace(/^file:\/\//, '')), command]);
+  note('child', '', token);
+}

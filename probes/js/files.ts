@@ -1,0 +1,80 @@
+// Notes the files that are read, the folders that are listed, the paths that are probed, and connections.
+import dgram from 'node:dgram';
+import fs from 'node:fs';
+import net from 'node:net';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { InputKind } from '../../src/model/trace.ts';
+import { callers, intercept, isTracing, note, packageOf, placeOf, safely } from './span.ts';
+
+const KINDS: [InputKind, string[]][] = [
+  ['read', ['readFile', 'open', 'createReadStream', 'copyFile', 'openAsBlob', 'link']],
+  ['list', ['readdir', 'opendir']],
+  ['probe', ['stat', 'lstat', 'access', 'exists', 'realpath', 'readlink']],
+  ['tree', ['cp', 'watch']],
+];
+/** What these look at is the code that they load and compile, which the coverage shows more finely. */
+const TOOLCHAIN =
+  /^(?:jest(?:-[\w-]+)?|@jest\/.+|babel-.+|@babel\/.+|ts-jest|typescript|@swc\/.+|(?:@cspotcode\/)?source-map-support|stack-utils|vitest|@vitest\/.+|vite(?:-node)?|tsx|ts-node|get-tsconfig|pirates|resolve|browserslist|caniuse-lite)$/;
+const CODE = /\.[cm]?[jt]sx?$|(?:^|\/)(?:package|[tj]sconfig[\w.-]*)\.json$/;
+
+const written = new Set<string>();
+
+export function watchFiles(): void {
+  const watch = (names: string[], look: (args: unknown[]) => void): void => {
+    for (const name of names) {
+      const before = (args: unknown[]): unknown => isTracing() && safely(() => look(args));
+      intercept(fs, name, before);
+      intercept(fs, `${name}Sync`, before);
+      intercept(fs.promises, name, before);
+    }
+  };
+  for (const [kind, names] of KINDS)
+    watch(names, ([given, options]) => noteUse(kind, textOf(given), options));
+  watch(['writeFile', 'createWriteStream'], ([given]) => written.add(placeOf(textOf(given) ?? '/') ?? '/'));
+  watch(['symlink'], ([source, link]) =>
+    noteUse('tree', resolve(dirname(textOf(link) ?? ''), textOf(source) ?? '')),
+  );
+  watch(['glob'], ([, options]) => noteUse('tree', textOf((options as { cwd?: unknown })?.cwd) ?? '.'));
+  intercept(process, 'dlopen', ([, file]) => {
+    const name = packageOf(String(file)) ?? String(file);
+    if (isTracing() && !/resolver|rollup|rolldown|swc|oxc|fsevents|lightningcss/.test(name))
+      note('native', '', name);
+  });
+  for (const [holder, name] of [
+    [net.Socket.prototype, 'connect'],
+    [dgram.Socket.prototype, 'send'],
+  ] as const)
+    intercept(holder, name, () => isTracing() && note('network', ''));
+}
+
+function textOf(given: unknown): string | undefined {
+  if (typeof given === 'string') return given;
+  // Under Jest, a URL or a Buffer may be another realm's.
+  if (ArrayBuffer.isView(given)) return String(given);
+  const { href } = (given ?? {}) as { href?: string };
+  return href?.startsWith('file:') ? fileURLToPath(href) : undefined;
+}
+
+function noteUse(kind: InputKind, given: string | undefined, options?: unknown): void {
+  const path = given === undefined ? undefined : placeOf(given);
+  if (path === undefined || written.has(path)) return;
+  if (kind === 'read' && typeof options === 'string' && /^w[x+]*$/.test(options)) {
+    written.add(path);
+    return;
+  }
+  if ((kind !== 'read' || CODE.test(path)) && isForToolchain()) return;
+  note(kind === 'list' && (options as { recursive?: boolean })?.recursive ? 'tree' : kind, path);
+}
+
+/** Node's own loader, or a tool that the runner called. A test that calls a compiler itself means to read. */
+function isForToolchain(): boolean {
+  for (const file of callers()) {
+    if (/^node:internal\/(?:modules|source_map|assert|test_runner)|^node:assert/.test(file)) return true;
+    const name = packageOf(file);
+    if (file.startsWith('node:') || name === 'graceful-fs') continue;
+    if (name === undefined || !TOOLCHAIN.test(name)) return false;
+    if (/jest|vite|tsx|ts-node|source-map|stack-utils/.test(name)) return true;
+  }
+  return false;
+}

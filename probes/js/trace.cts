@@ -1,0 +1,95 @@
+// Records what each test file uses of a repository. src/model/trace.ts describes the log. It is preloaded into
+// every Node process of a run, or loaded by a set-up file, and must never change what a test does.
+import type * as Children from './children.ts';
+import type * as Coverage from './coverage.ts';
+import type * as Files from './files.ts';
+import type * as Scripts from './scripts.ts';
+import type * as Span from './span.ts';
+
+import Module = require('node:module');
+import threads = require('node:worker_threads');
+
+const children = require('./children.ts') as typeof Children;
+const coverage = require('./coverage.ts') as typeof Coverage;
+const { watchFiles } = require('./files.ts') as typeof Files;
+const { watchScripts } = require('./scripts.ts') as typeof Scripts;
+const span = require('./span.ts') as typeof Span;
+
+function watch(): void {
+  watchFiles();
+  watchScripts();
+  coverage.watchUsersCoverage();
+  children.watchChildren();
+  Module.syncBuiltinESMExports();
+}
+
+function save(last: Parameters<typeof span.report>[0]): boolean | undefined {
+  return span.safely(() => {
+    children.settleChildren();
+    if (!coverage.noteCounted()) return false;
+    span.report(last);
+    span.flush();
+    return true;
+  });
+}
+
+/** Returns the function to call when the file has ended. */
+function traceFile(file: string): () => void {
+  const path = span.safely(() => span.placeOf(file));
+  if (path === undefined) return () => {};
+  span.begin(['test', path, ''], ['plan', path, [['', '']]]);
+  span.safely(coverage.startCounting);
+  return () => {
+    if (!span.isTracing()) return;
+    save(['ended', path, '']);
+    span.end();
+    span.safely(coverage.stopCounting);
+  };
+}
+
+/** Last among the handlers for `exit`, some of which may be the project's. */
+function atExit(work: () => void): void {
+  const emit = process.emit as Span.AnyFunction;
+  process.emit = function (this: unknown, ...args: unknown[]) {
+    try {
+      return emit.apply(this, args);
+    } finally {
+      if (args[0] === 'exit') work();
+    }
+  } as typeof process.emit;
+}
+
+/** Jest makes one Runtime for each test file, before its set-up files, and tears it down last. */
+function traceJest(): void {
+  const loader = Module as unknown as { _load: Span.AnyFunction };
+  const load = loader._load;
+  loader._load = function (this: unknown, ...args: unknown[]) {
+    const loaded = load.apply(this, args);
+    if (args[0] !== 'jest-runtime' || typeof loaded?.default !== 'function') return loaded;
+    const Traced = new Proxy(loaded.default, {
+      construct(Runtime, given) {
+        const runtime = new Runtime(...given);
+        const finish = traceFile(given.find((one) => typeof one === 'string') ?? '/');
+        span.intercept(runtime, 'teardown', finish);
+        return runtime;
+      },
+    });
+    return { ...loaded, __esModule: true, default: Traced };
+  };
+}
+
+const token = children.claimEnvironment();
+span.safely(watch);
+if (token) {
+  const saveChild = (): unknown => save(['child', token, process.pid]);
+  span.begin(['child', '', token]);
+  span.safely(coverage.startCounting);
+  atExit(saveChild);
+  children.answerParent(token, saveChild);
+} else if (threads.isMainThread && process.env.NODE_TEST_CONTEXT && process.argv[1]) {
+  atExit(traceFile(process.argv[1]));
+} else {
+  traceJest();
+}
+
+export = { traceFile };

@@ -1,0 +1,104 @@
+"""Says where a path lies, and on whose behalf some code is running."""
+
+from __future__ import annotations
+
+import os
+import sys
+from os import fsdecode, getcwd, readlink, sep
+from os.path import dirname, isabs, join, split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+PROJECT = "<project>"
+STANDARD = "<standard>"
+RUNNER = "<runner>"
+
+STANDARD_FOLDER = dirname(os.__file__) + sep
+RUNNER_PACKAGES = {"_pytest", "pytest", "pluggy", "xdist", "execnet", "pytest_cov", "coverage"}
+# These parts of pytest do what a test asks of them.
+SERVES_TESTS = ("outcomes.py", "monkeypatch.py", "pytester.py")
+MOST_LINKS = 40
+
+
+class Places:
+    def __init__(self, root: str, scratch: str) -> None:
+        self.root = root.rstrip(sep) + sep
+        self.real_folders: dict[str, str] = {}
+        self.scratch = scratch + sep
+        prefix = self.real(sys.prefix) + sep
+        self.outside = (self.scratch,) if self.root.startswith(prefix) else (self.scratch, prefix)
+        self.owners: dict[str, str] = {}
+
+    def of(self, given: object) -> str | None:
+        """The path from the repository's root, for one that belongs to the project."""
+        try:
+            path = fsdecode(given)  # type: ignore[arg-type]
+            folder, name = split(path if isabs(path) else join(getcwd(), path))
+        except (TypeError, OSError):
+            return None
+        real = self.real(join(folder, name)) if name in ("", ".", "..") else join(self.real(folder), name)
+        real = real.rstrip(sep) + sep
+        if not real.startswith(self.root) or real.startswith(self.outside) or "site-packages" in real:
+            return None
+        return real[len(self.root) : -1].replace(sep, "/")
+
+    def real(self, folder: str, links: int = 0) -> str:
+        """Like os.path.realpath, which calls functions that a test may have replaced."""
+        known = self.real_folders.get(folder)
+        if known is not None:
+            return known
+        parent, name = split(folder)
+        if parent == folder:
+            return folder
+        above = self.real(parent, links)
+        real = above if name in ("", ".") else dirname(above) if name == ".." else join(above, name)
+        try:
+            if links < MOST_LINKS:
+                real = self.real(join(above, readlink(real)), links + 1)
+        except FileNotFoundError:
+            # It may yet be made, as a link.
+            return real
+        except (OSError, ValueError):
+            pass
+        self.real_folders[folder] = real
+        return real
+
+    def owner_of(self, filename: str) -> str:
+        """One of the three constants, or the import name of an installed package."""
+        owner = self.owners.get(filename)
+        if owner is None:
+            owner = self.owners[filename] = self.find_owner(filename)
+        return owner
+
+    def find_owner(self, filename: str) -> str:
+        for marker in ("site-packages" + sep, "dist-packages" + sep):
+            if marker in filename:
+                package = filename.rpartition(marker)[2].partition(sep)[0].partition(".")[0]
+                if package not in RUNNER_PACKAGES:
+                    return package
+                return PROJECT if filename.endswith(SERVES_TESTS) else RUNNER
+        if filename.startswith(self.scratch):
+            return RUNNER if filename.endswith("thresher_probe.py") else STANDARD
+        return STANDARD if filename.startswith(("<frozen", STANDARD_FOLDER)) else PROJECT
+
+    def caller(self, frame: FrameType | None) -> str:
+        """The owner of the nearest code that is neither the standard library's nor ours."""
+        while frame is not None:
+            owner = self.owner_of(frame.f_code.co_filename)
+            if owner != STANDARD:
+                return owner
+            frame = frame.f_back
+        return STANDARD
+
+    def is_inside(self, frame: FrameType | None, *parts: str) -> bool:
+        """Whether the standard library got here through a file with one of these in its path."""
+        while frame is not None:
+            filename = frame.f_code.co_filename
+            if self.owner_of(filename) != STANDARD:
+                break
+            if not filename.startswith(self.scratch) and any(part in filename for part in parts):
+                return True
+            frame = frame.f_back
+        return False

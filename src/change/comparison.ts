@@ -1,0 +1,50 @@
+// A change as finely as a trace can use it: from the base, or from the tree that a recording was made on.
+import type { Checkout } from '../checkout/checkout.ts';
+import { blobIdOf } from '../checkout/content-id.ts';
+import { languageOf } from '../languages/index.ts';
+import type { FileChange } from '../model/change.ts';
+import { ancestorsOf } from '../model/paths.ts';
+import type { ChangeRequest } from './change.ts';
+import { compareAnatomies, type Edits, WHOLE_FILE } from './edits.ts';
+
+export interface Comparison {
+  changes: readonly FileChange[];
+  /** For each source that was edited. */
+  edits: ReadonlyMap<string, Edits>;
+  /** The folders that appeared or vanished. */
+  folders: ReadonlySet<string>;
+}
+
+export async function compareFinely(
+  { base, checkout, sources }: ChangeRequest,
+  changes: readonly FileChange[],
+): Promise<Comparison> {
+  const edited = changes.flatMap((change) => {
+    const language = change.status === 'edited' && languageOf(change.path);
+    return language ? [{ ...change, language, oldId: base.files.get(change.path) as string }] : [];
+  });
+  const unknown = edited.filter(({ language, path, oldId }) => !sources.knowsAnatomy(language, path, oldId));
+  const contents = await base.read(unknown.map(({ path }) => path));
+  const edits = edited.map(({ path, language, oldId, code }): [string, Edits] => {
+    // With its mode changed, a script may no longer start.
+    const isSameMode = checkout.files.get(path)?.endsWith('x') === (oldId !== blobIdOf(oldId));
+    if (code?.problem || !isSameMode) return [path, WHOLE_FILE];
+    const before = sources.anatomy(language, path, oldId, contents.get(path));
+    return [path, compareAnatomies(before, sources.anatomy(language, path))];
+  });
+  return { changes, edits: new Map(edits), folders: foldersChanged(changes, checkout) };
+}
+
+function foldersChanged(changes: readonly FileChange[], { files }: Checkout): Set<string> {
+  const moved = new Set(changes.flatMap(({ path, status }) => (status === 'edited' ? [] : path)));
+  const folders = new Set([...moved].flatMap(ancestorsOf));
+  if (folders.size === 0) return folders;
+  const seen = new Set<string>();
+  for (const path of files.keys()) {
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    if (moved.has(path) || seen.has(folder)) continue;
+    seen.add(folder);
+    for (const above of ancestorsOf(path)) folders.delete(above);
+  }
+  return folders;
+}

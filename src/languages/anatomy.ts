@@ -1,0 +1,104 @@
+/**
+ * A file taken apart as finely as a trace can tell: the bodies of its functions, and the steps of its load.
+ * It holds no path, so it is cached by content alone.
+ *
+ * Code is tied to names by mentions:
+ * - `total` is a top-level name of the same file;
+ * - `:total` is a name taken from some module, and `.total` an attribute of anything;
+ * - `&` before one of those says that the value is kept or handed on, and not only called;
+ * - `!` says that only its being there matters;
+ * - `@./cart` is all of the module that the specifier leads to.
+ */
+export interface Anatomy {
+  /** Each comes after the one that it is nested in. */
+  routines: Routine[];
+  steps: Step[];
+  /** For a language that mentions modules by specifier: all that the file imports. */
+  specifiers?: string[];
+  /** Environment variables that it may read, where no probe sees that. */
+  variables?: string[];
+  /** A compiler builds other files into it, or it into others, and no trace shows that. */
+  compiledWith?: 'data' | 'source' | 'importers';
+}
+
+/** The body of a function, less those of the functions inside it. */
+export interface Routine {
+  /** `Cart.total`, unique in the file, and the same while the code around it changes. */
+  id: string;
+  parent?: number;
+  /** Where it lies, in the unit that its language's probe reports: lines or offsets. */
+  from: number;
+  to: number;
+  /** Where its body starts, if not at `from`. */
+  body?: number;
+  hash: string;
+  mentions: string[];
+  keeps?: Keeping;
+  /** It stores something in a global or on a class. */
+  leavesState?: true;
+}
+
+/** A function that saves a result, so that a later caller gets it without doing the work. */
+export interface Keeping {
+  /** The lines that do the work; absent where all do. */
+  lines?: number[];
+  /** It is saved on the method's own object. */
+  isPerObject?: true;
+  /** The mentions by which code can get the result without entering the function. */
+  names: string[];
+}
+
+export interface Step {
+  /**
+   * - `binding`: only gives a value a name. A change to it, or to what it mentions, changes that name.
+   * - `link`: passes a change on to its names in the same way, but an edit to it may run or break anything.
+   * - `effect`: runs code, so that either one affects all that load the file.
+   */
+  kind: 'binding' | 'link' | 'effect';
+  hash: string;
+  binds: string[];
+  mentions: string[];
+  /** The ids of the functions that it defines. */
+  routines?: string[];
+  /** The kind of its value, which others may rely on as they load. */
+  shape?: string;
+  /** Expressions that may fail. They are known not to only where the file has evaluated them before. */
+  lookups?: string[];
+  /** A hash of its docstring and annotations, which `hash` leaves out. */
+  notes?: string;
+  /** The class that it is a member of. */
+  owner?: string;
+  /** Every user of that class may meet it without naming it: data, a special method, part of a protocol. */
+  isImplicit?: true;
+}
+
+/** Mentions that stand for a way of reaching names without spelling them. */
+export const REACHES = {
+  ownNames: '*',
+  anyModule: '@*',
+  newModules: '@+',
+  members: '.*',
+  notes: '.*notes',
+} as const;
+
+/** Bound by a step that passes on all the names of another module. */
+export const ALL_EXPORTS = ':*';
+
+export function isLocalMention(mention: string): boolean {
+  return !/^[&!]?[:.@]/.test(mention);
+}
+
+/** For a file that cannot be taken apart: any edit is one to its load, and it may use anything. */
+export function opaqueAnatomy(hash: string): Anatomy {
+  return { routines: [], steps: [{ kind: 'effect', hash, binds: [], mentions: [REACHES.anyModule] }] };
+}
+
+/** Gives out `name`, then `name#2`, and so on. */
+export function createNamer(): (name: string) => string {
+  const counts = new Map<string, number>();
+  return (name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name}#${count}`;
+  };
+}

@@ -1,0 +1,49 @@
+import { unique } from '../../../model/collections.ts';
+import { digest } from '../../../system/files.ts';
+import { type Anatomy, opaqueAnatomy } from '../../anatomy.ts';
+import { namesBoundBy } from '../../outline.ts';
+import { COMPONENT, readComponent } from '../components.ts';
+import { importOf, jsxFactoriesIn } from '../imports.ts';
+import { parse } from '../syntax.ts';
+import { compilerInput } from '../writer.ts';
+import { Routines } from './routines.ts';
+import { Steps } from './steps.ts';
+
+export function dissectJs(text: string, dialect: string): Anatomy {
+  const opaque = (): Anatomy => opaqueAnatomy(digest(text.replaceAll('\r\n', '\n')));
+  if (dialect === COMPONENT) {
+    const { compilesImportedTypes, usesAssets } = readComponent(text);
+    return { ...opaque(), compiledWith: compilesImportedTypes ? 'source' : usesAssets ? 'data' : undefined };
+  }
+  const parsed = parse(text, dialect, true);
+  if (parsed.problem) return opaque();
+  const { body } = parsed.program;
+  const imports = body.flatMap(
+    (statement) => (statement.type === 'ImportDeclaration' && importOf(statement)) || [],
+  );
+  const namespaces = imports.flatMap(({ names = [] }) =>
+    names.flatMap(([local, imported]) => (imported ? [] : local)),
+  );
+  const routines = new Routines({
+    keepsTypes: parsed.keepsTypes,
+    namespaces: new Set(namespaces),
+    jsxFactories: jsxFactoriesIn(text),
+  });
+  const steps = new Steps(routines, text);
+  for (const statement of body) steps.addStatement(statement);
+  const { writer } = routines;
+  if (writer.problem) return opaque();
+
+  // TypeScript drops an import whose names no value uses, so their first use loads a module.
+  const importsInUse = imports.map((entry) => namesBoundBy([entry]).some((name) => writer.names.has(name)));
+  const hash = digest(JSON.stringify([compilerInput(parsed, text, writer), importsInUse]));
+  return {
+    routines: routines.all,
+    steps: [{ kind: 'effect', hash, binds: [], mentions: [] }, ...steps.all],
+    specifiers: [...routines.specifiers],
+    ...(writer.names.has('env') && {
+      variables: unique(text.match(/\b[A-Z][A-Z\d_]+\b|(?<=\benv\.)\w+/g) ?? []),
+    }),
+    ...(/\bexport const enum\b/.test(text) && { compiledWith: 'importers' }),
+  };
+}

@@ -1,0 +1,138 @@
+// What loading a file does, statement by statement.
+import type * as Oxc from 'oxc-parser';
+import { digest } from '../../../system/files.ts';
+import { ALL_EXPORTS, type Step } from '../../anatomy.ts';
+import type { Import } from '../../outline.ts';
+import { RESERVED_NAME } from '../fingerprint.ts';
+import { importOf } from '../imports.ts';
+import { HOISTED_CALL, partsOf, shapeOf } from '../phases.ts';
+import { chainOf, isErased, type Node, nameOf, withoutTypes } from '../syntax.ts';
+import { Writer } from '../writer.ts';
+import type { Routines } from './routines.ts';
+
+export class Steps {
+  readonly all: Step[] = [];
+  readonly #routines: Routines;
+  readonly #text: string;
+  readonly #declared = new Set(['undefined', 'NaN', 'Infinity']);
+
+  constructor(routines: Routines, text: string) {
+    this.#routines = routines;
+    this.#text = text;
+  }
+
+  addStatement(statement: Node): void {
+    if (isErased(statement)) return;
+    const entry = importOf(statement);
+    if (HOISTED_CALL.test(this.#text.slice(statement.start, statement.end))) {
+      const summary = this.#routines.summarise(statement);
+      this.all.push({
+        ...summary,
+        kind: 'effect',
+        hash: digest(new Writer(true).write(statement)),
+        binds: [],
+      });
+    } else if (entry && !entry.whole) {
+      this.#addImport(statement, entry);
+    } else if (statement.type === 'ExportDefaultDeclaration') {
+      const { declaration } = statement;
+      if (isErased(declaration)) return;
+      const [name = 'default'] = this.#declare(declaration) ?? [
+        this.#define('default', declaration, declaration),
+      ];
+      this.#export('default', name);
+    } else if (statement.type === 'ExportNamedDeclaration') {
+      this.#addExports(statement);
+    } else if (!this.#declare(statement)) {
+      this.#addEffect(statement);
+    }
+  }
+
+  #addExports(statement: Oxc.ExportNamedDeclaration): void {
+    const { declaration, specifiers } = statement;
+    const names = !declaration || isErased(declaration) ? [] : this.#declare(declaration);
+    if (!names) this.#addEffect(statement);
+    for (const name of names ?? []) this.#export(name, name);
+    for (const specifier of specifiers) {
+      if (isErased(specifier)) continue;
+      this.#routines.writer.names.add(nameOf(specifier.local));
+      this.#export(nameOf(specifier.exported), nameOf(specifier.local));
+    }
+  }
+
+  #addImport(statement: Node, { specifier, names = [], star }: Import): void {
+    const whole = `@${specifier}`;
+    const hash = digest(new Writer(false).write(statement));
+    this.#routines.specifiers.add(specifier);
+    this.all.push({ kind: 'link', hash, binds: star ? [ALL_EXPORTS] : [], mentions: star ? [whole] : [] });
+    for (const [local, imported] of names) {
+      const isExport = statement.type !== 'ImportDeclaration';
+      const binds = [isExport ? `:${local}` : imported ? local : `&${local}`];
+      // Every module has a `default`, so that name tells nothing apart.
+      const mentions = [imported && imported !== 'default' ? `:${imported}` : whole];
+      this.all.push({ kind: 'link', hash: '', binds, mentions });
+      if (!isExport) this.#declared.add(local);
+    }
+  }
+
+  #export(exported: string, local: string): void {
+    const kind = RESERVED_NAME.test(`export ${exported}`) ? 'effect' : 'binding';
+    const mentions = [local, `&${local}`];
+    this.all.push({ kind, hash: `export ${local} as ${exported}`, binds: [`:${exported}`], mentions });
+  }
+
+  #addEffect(node: Node, name?: string): void {
+    this.all.push({ ...this.#routines.summarise(node, name), kind: 'effect', binds: [] });
+  }
+
+  /** The names that it declares; undefined where it is no declaration that can be taken apart. */
+  #declare(node: Node): string[] | undefined {
+    if (node.type === 'VariableDeclaration') {
+      const isPlain =
+        !node.kind.includes('using') && node.declarations.every(({ id }) => id.type === 'Identifier');
+      return isPlain
+        ? node.declarations.map((declarator) =>
+            this.#define(chainOf(declarator.id) ?? '', declarator, declarator.init, node.kind),
+          )
+        : undefined;
+    }
+    const isNamed = /^(?:Function|Class|TSEnum)Declaration$/.test(node.type) && 'id' in node && node.id;
+    return isNamed ? [this.#define(chainOf(node.id as Node) ?? '', node, node)] : undefined;
+  }
+
+  #define(name: string, node: Node, value: Node | null, keyword = ''): string {
+    const lookups: string[] = [];
+    if (RESERVED_NAME.test(name) || (value && !this.#isInert(value, lookups))) {
+      this.#addEffect(node, name);
+    } else {
+      const { hash, ...summary } = this.#routines.summarise(node, name);
+      const bare = value && withoutTypes(value);
+      // Only a constructor can be extended, and what a name stands for is not known here.
+      if (bare && 'superClass' in bare && bare.superClass)
+        lookups.push(`extends ${chainOf(bare.superClass)}`);
+      const shape = `${keyword} ${bare && (chainOf(bare) ?? shapeOf(bare))}`;
+      this.all.push({
+        ...summary,
+        kind: 'binding',
+        hash: `${hash} ${keyword} ${lookups}`,
+        binds: [name],
+        shape,
+        lookups,
+      });
+    }
+    this.#declared.add(name);
+    return name;
+  }
+
+  /** Building the value runs no code. Names that it reads before they are declared go to `lookups`. */
+  #isInert(value: Node, lookups: string[]): boolean {
+    const bare = withoutTypes(value);
+    if (bare.type === 'Identifier') {
+      if (!this.#declared.has(bare.name)) lookups.push(bare.name);
+      return true;
+    }
+    // A `Map` of the file's own is not the built-in one.
+    if (bare.type === 'NewExpression' && this.#declared.has(chainOf(bare.callee) ?? '')) return false;
+    return partsOf(bare)?.every((part) => this.#isInert(part, lookups)) ?? false;
+  }
+}

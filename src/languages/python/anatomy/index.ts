@@ -1,0 +1,66 @@
+import { addTo } from '../../../model/collections.ts';
+import { digest } from '../../../system/files.ts';
+import { type Anatomy, opaqueAnatomy } from '../../anatomy.ts';
+import { type Import, namesBoundBy } from '../../outline.ts';
+import { directivesIn } from '../fingerprint.ts';
+import { importsOf } from '../imports.ts';
+import { inertIn } from '../inert.ts';
+import { isStandard } from '../library.ts';
+import { hasLazyAnnotations } from '../phases.ts';
+import { declarationOf, parseModule, type Statement } from '../statements.ts';
+import { PythonSyntaxError } from '../tokens.ts';
+import { markKeepers } from './keepers.ts';
+import { type Scope, wordImported } from './mentions.ts';
+import { Routines } from './routines.ts';
+import { Steps } from './steps.ts';
+import { namesBoundIn } from './stores.ts';
+
+export function dissectPython(source: string): Anatomy {
+  let module: Statement[];
+  try {
+    module = parseModule(source);
+  } catch (error) {
+    if (error instanceof PythonSyntaxError) return opaqueAnatomy(digest(source));
+    throw error;
+  }
+  const nested = module.flatMap(({ body = [] }) => importsIn(body));
+  const imports = [...module.flatMap(({ tokens }) => importsOf(tokens) ?? []), ...nested];
+  const importedLocally = new Map<string, string[]>();
+  for (const entry of nested)
+    for (const [local, name] of entry.names ?? []) addTo(importedLocally, local, wordImported(entry, name));
+  const scope: Scope = {
+    imported: new Set(namesBoundBy(imports)),
+    importedLocally,
+    hasStar: imports.some(({ star }) => star),
+  };
+  const routines = new Routines(scope);
+  const steps = new Steps({
+    scope,
+    routines,
+    inert: inertIn(module),
+    hasLazyAnnotations: hasLazyAnnotations(module),
+  });
+  steps.addModule(module);
+  const globals = new Set([...scope.imported, ...namesAssignedIn(module)]);
+  for (const name of namesBoundBy(imports.filter(({ specifier }) => isStandard(specifier))))
+    globals.delete(name);
+  markKeepers(module, routines.definitions, globals);
+  return {
+    routines: routines.definitions.map(({ routine }) => routine),
+    steps: [{ kind: 'effect', hash: directivesIn(source).join('\n'), binds: [], mentions: [] }, ...steps.all],
+  };
+}
+
+function importsIn(block: readonly Statement[]): Import[] {
+  return block.flatMap(({ tokens, body }) => (body ? importsIn(body) : (importsOf(tokens) ?? [])));
+}
+
+function namesAssignedIn(block: readonly Statement[]): string[] {
+  return block.flatMap(
+    (statement) =>
+      declarationOf(statement)?.name ?? [
+        ...namesBoundIn(statement.tokens),
+        ...namesAssignedIn(statement.body ?? []),
+      ],
+  );
+}

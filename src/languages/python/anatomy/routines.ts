@@ -1,0 +1,115 @@
+// The bodies of a module's functions, each without those nested in it.
+import { digest } from '../../../system/files.ts';
+import { createNamer, type Routine } from '../../anatomy.ts';
+import { canonicalTokens } from '../canonical.ts';
+import { importsOf } from '../imports.ts';
+import { isDocstring } from '../phases.ts';
+import { declarationOf, type Statement } from '../statements.ts';
+import { mentionsIn, type Scope, wordImported } from './mentions.ts';
+
+/** What some statements amount to, with the bodies of their functions left out. */
+export interface Summary {
+  text: string;
+  mentions: Set<string>;
+  routines: string[];
+}
+
+/** A function with its statements, for those who look further into it. */
+export interface Definition {
+  routine: Routine;
+  statement: Statement;
+  isMethod: boolean;
+}
+
+interface Place {
+  prefix: string;
+  parent?: number;
+  isInClass: boolean;
+}
+
+export class Routines {
+  readonly definitions: Definition[] = [];
+  readonly #scope: Scope;
+  readonly #name = createNamer();
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  /** Takes note of each function in a top-level statement, or in a member of the class `owner`. */
+  summarise(statement: Statement, owner?: string): Summary {
+    const summary: Summary = { text: '', mentions: new Set(), routines: [] };
+    this.#add(summary, statement, { prefix: owner ? `${owner}.` : '', isInClass: owner !== undefined });
+    return summary;
+  }
+
+  /** Makes a routine of the statement's body, and returns its id. */
+  define(name: string, statement: Statement, { prefix, parent, isInClass }: Place): string {
+    const { first, last, body = [] } = statement;
+    const id = this.#name(prefix + name);
+    const routine: Routine = {
+      id,
+      parent,
+      from: first,
+      to: last,
+      body: body[0]?.first,
+      hash: '',
+      mentions: [],
+    };
+    const inside = { prefix: `${id}.`, parent: this.definitions.length, isInClass: false };
+    this.definitions.push({ routine, statement, isMethod: isInClass });
+    const summary: Summary = { text: '', mentions: new Set(), routines: [] };
+    for (const inner of docstringOf(statement) ? body.slice(1) : body) this.#add(summary, inner, inside);
+    routine.hash = digest(summary.text);
+    routine.mentions = [...summary.mentions];
+    return id;
+  }
+
+  #add(summary: Summary, statement: Statement, place: Place): void {
+    const { tokens, decorators = [], body } = statement;
+    for (const decorator of decorators) {
+      summary.text += `@${canonicalTokens(decorator)}\n`;
+      mentionsIn(decorator, this.#scope, summary.mentions);
+    }
+    summary.text += `${canonicalTokens(tokens)}\n`;
+    const imports = importsOf(tokens);
+    if (!imports) mentionsIn(tokens, this.#scope, summary.mentions);
+    for (const entry of imports ?? []) {
+      if (entry.star) summary.mentions.add(`&:${wordImported(entry, '')}`);
+      for (const [, imported] of entry.names ?? []) {
+        summary.mentions.add(`:${wordImported(entry, imported)}`);
+        // Outside a function, others may import it from here.
+        if (place.parent === undefined) summary.mentions.add(`&:${wordImported(entry, imported)}`);
+      }
+    }
+
+    const declaration = declarationOf(statement);
+    if (declaration?.keyword === 'def') {
+      summary.text += `${docstringOf(statement)} ${isGenerator(statement)}\n`;
+      summary.routines.push(this.define(declaration.name, statement, place));
+    } else if (body) {
+      const inside = declaration
+        ? { ...place, prefix: `${place.prefix}${declaration.name}.`, isInClass: true }
+        : place;
+      summary.text += '{\n';
+      for (const inner of body) this.#add(summary, inner, inside);
+      summary.text += '}\n';
+    }
+  }
+}
+
+/** '' where it has none. */
+export function docstringOf({ body }: Pick<Statement, 'body'>): string {
+  const [first] = body ?? [];
+  return first && isDocstring(first) ? canonicalTokens(first.tokens) : '';
+}
+
+/** Calling a generator enters nothing, so a test may depend on this without having entered the function. */
+export function isGenerator(statement: Statement): boolean {
+  return ownStatements(statement).some(({ tokens }) => tokens.some(({ text }) => text === 'yield'));
+}
+
+/** The statements and clauses in a body, in order, but none of those inside a nested function or class. */
+export function ownStatements({ body = [] }: Statement): Statement[] {
+  return body.flatMap((inner) => (declarationOf(inner) ? [] : [inner, ...ownStatements(inner)]));
+}

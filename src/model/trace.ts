@@ -1,0 +1,107 @@
+/** Something that a test can use: a kind, a path from the repository's root or '', and a detail. */
+export type Input = [kind: InputKind, path: string, detail: string];
+
+export type InputKind =
+  /** The body of the function whose id is the detail. */
+  | 'function'
+  /** What runs when the file is loaded. */
+  | 'load'
+  /** A module that was got by a computed name, or by a package. Any of its names may have been used. */
+  | 'module'
+  /** A file whose functions could not be told apart. */
+  | 'all'
+  | 'read'
+  | 'list'
+  | 'probe'
+  /** Everything in a folder and below it. */
+  | 'tree'
+  | 'package'
+  /** A module that was looked for and not found. */
+  | 'missing'
+  /** A name in code that is in no source file. */
+  | 'word'
+  | 'variable'
+  | 'network'
+  /** A child process that left no trace. The detail is its command. */
+  | 'program'
+  /** Code that can open files unseen. */
+  | 'native'
+  /** A gap in the trace. The detail says why. */
+  | 'unseen'
+  /** Not used, but found: a class whose making runs no code. A mixed one has a base from elsewhere. */
+  | 'own class'
+  | 'mixed class'
+  | SpanKind;
+
+/** Work that tests share: the runner's start, a file's collection, a fixture, a cache's filling, a child. */
+export type SpanKind = 'startup' | 'file' | 'fixture' | 'kept' | 'child';
+
+/** The traces of one run of one suite. It never changes; how much of it still holds is worked out on use. */
+export interface Recording {
+  tree: RecordedTree;
+  /** The content id of each used file that git ignores; null where it was absent. */
+  ignored: [path: string, id: string | null][];
+  /** A hash of each environment variable that was read. */
+  variables: [name: string, hash: string][];
+  /** A hash of the checkout's place and of all the variables. A pass is reused only where it is the same. */
+  surroundings: string;
+  inputs: Input[];
+  files: TracedFile[];
+  users(): Users;
+}
+
+/** The tree that was tested, as a commit and the files that differed from it. */
+export interface RecordedTree {
+  commit: string | null;
+  edits: [path: string, id: string | null][];
+}
+
+/** The id of a file that changed while the tests ran. It matches no content. */
+export const UNKNOWN_CONTENT = 'f'.repeat(40);
+
+/** A test file with every test that it held. A runner that is traced by file has one test, named ''. */
+export interface TracedFile {
+  path: string;
+  /** The input that stands for its collection. */
+  node: number;
+  names: string[];
+  /** One letter of `TRACE_STATE` for each name. */
+  states: string;
+  ms: number[];
+}
+
+export const TRACE_STATE = { passed: 'p', skipped: 's', none: '-' } as const;
+
+/**
+ * Who uses each node. The inputs come first, and then the tests, file by file. The users of input `n` lie from
+ * `starts[n]` to `starts[n + 1]`, each as its distance from the one before, which packs well.
+ */
+export interface Users {
+  starts: Uint32Array;
+  steps: Int32Array;
+}
+
+/** In a probe's log, a function is given by a `line`: its first, minus that for a lambda, 0 for the main block. */
+export type LoggedInput =
+  | Input
+  | ['line', path: string, line: number]
+  | ['kept', path: string, line: number]
+  | ['test', path: string, name: string];
+
+/** What a probe writes, one to a line, to a log of its own for each process or thread. */
+export type TraceEvent =
+  /** Gives an input the log's next number. */
+  | ['input', ...LoggedInput]
+  | ['uses', user: number, used: number[]]
+  | ['used', user: LoggedInput, used: LoggedInput]
+  /** A script ran, but for the functions between each pair of offsets. `code` names a file with its text. */
+  | ['ran', user: LoggedInput, path: string, code: string, unentered: number[]]
+  /** Each test of a file, with the name under which its trace is kept. */
+  | ['plan', path: string, tests: [name: string, unit: string][]]
+  | ['ended', path: string, name: string]
+  /** The pid is 0 where it is not known. */
+  | ['started', token: string, pid: number, folder: string, command: string[]]
+  /** The log is that of a child, and holds all that it did. */
+  | ['child', token: string, pid: number]
+  /** A log without this line is not to be trusted. */
+  | ['finished'];

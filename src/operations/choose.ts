@@ -1,0 +1,142 @@
+// Gathers what selection needs: the change, the history, the traces and, where they fall short, the graphs.
+import { changedPaths, describeChanges, doubtAbout } from '../change/change.ts';
+import { type Comparison, compareFinely } from '../change/comparison.ts';
+import { isCi } from '../checkout/repository.ts';
+import { buildGraphs, buildSupportGraphs } from '../graph/build.ts';
+import { FileTree } from '../languages/file-tree.ts';
+import type { FileChange } from '../model/change.ts';
+import { addTo, once } from '../model/collections.ts';
+import { messageOf } from '../model/errors.ts';
+import { globMatcher } from '../model/globs.ts';
+import type { Selection } from '../model/selection.ts';
+import type { Suite } from '../model/suite.ts';
+import { type SuiteInput, selectEverything, selectTests } from '../selection/select.ts';
+import type { StoredRecordings } from '../store/store.ts';
+import { TraceLoader } from './load-traces.ts';
+import { projectFolders, type Survey } from './survey.ts';
+import { createCodeReader, recordingKey, scopeOf, type TraceRequest } from './trace-setting.ts';
+import { askStore } from './workspace.ts';
+
+export interface ChoiceRequest extends TraceRequest {
+  /** False to select from the import graph alone, and to record nothing. */
+  trace?: boolean;
+  /** False to run a test that has already passed with the same inputs. CI never reuses a pass. */
+  reuse?: boolean;
+}
+
+export interface Choice {
+  selection: Selection;
+  changes: FileChange[];
+}
+
+interface History {
+  openFailures: Map<string, string[]>;
+  /** Only for the suites that have been traced, here or elsewhere. */
+  stored: Map<Suite, StoredRecordings>;
+}
+
+const NO_CHANGE: Comparison = { changes: [], edits: new Map(), folders: new Set() };
+
+export async function choose(
+  survey: Survey,
+  suites: Suite[],
+  request: ChoiceRequest,
+  warnings: string[],
+): Promise<Choice> {
+  const { base, snapshot, checkout, sources, head, baseConfig } = survey;
+  const all = (reason: string): Choice => ({ selection: selectEverything(suites, reason), changes: [] });
+  if (JSON.stringify(head.config.runners) !== JSON.stringify(baseConfig.runners))
+    return all('a [[runner]] table of the config changed');
+  const reuses = request.reuse !== false && !isCi();
+  const comparing = { checkout, sources, suites, isDeclaredGenerated: globMatcher(baseConfig.generated) };
+  const paths = snapshot ? changedPaths(snapshot, checkout) : [];
+  const doubt = 'problem' in base ? base.problem : snapshot && doubtAbout(snapshot, checkout, paths);
+  const [described, { openFailures, stored }] = await Promise.all([
+    snapshot && !doubt ? describeChanges({ ...comparing, base: snapshot }, paths) : [],
+    readHistory(survey, suites, request),
+  ]);
+  const leftovers = described.filter(
+    ({ path, role }) => role === 'generated' && checkout.untracked.has(path),
+  );
+  const isEmpty = leftovers.length === paths.length && 'ref' in base;
+  const everything =
+    doubt ??
+    (isEmpty ? `nothing has changed since ${base.ref}, which is no evidence that the tests pass` : undefined);
+  if (everything !== undefined && (!reuses || stored.size === 0)) return all(everything);
+  const changes = everything === undefined ? described : [];
+
+  const loader = new TraceLoader(survey, comparing);
+  let change = NO_CHANGE;
+  if (stored.size > 0 && snapshot && base.commit && everything === undefined) {
+    change = await compareFinely({ ...comparing, base: snapshot }, changes);
+    loader.adopt(base.commit, change);
+  }
+  const tree = once(() => new FileTree(checkout, [...paths, ...loader.deleted]));
+  const inputs: SuiteInput[] = [];
+  for (const suite of suites) {
+    const recordings = stored.get(suite);
+    const traces = recordings && {
+      ...(await loader.load(recordings)),
+      ...createCodeReader(survey, suite, tree),
+      change,
+      reuses,
+      supportGraphs: (isTraced: (path: string) => boolean) =>
+        buildSupportGraphs(suite, tree(), sources, isTraced),
+    };
+    inputs.push({
+      suite,
+      traces,
+      graphs: once(() => (suite.doubt === undefined ? buildGraphs(suite, tree(), sources) : [])),
+    });
+  }
+
+  const withBase = <Rule>(of: (config: typeof baseConfig) => Rule[]): Rule[] => [
+    ...of(head.config),
+    ...(head.config === baseConfig ? [] : of(baseConfig)),
+  ];
+  const select = (suiteInputs: SuiteInput[]): Choice => ({
+    changes,
+    selection: selectTests({
+      changes,
+      everything,
+      suites: suiteInputs,
+      projects: projectFolders(tree(), suites),
+      rules: {
+        widening: {
+          alwaysRun: withBase(({ alwaysRun }) => alwaysRun),
+          depends: withBase(({ depends }) => depends),
+        },
+        narrowing: baseConfig.depends,
+        openFailures,
+      },
+      isTracked: (path) => checkout.files.has(path),
+    }),
+  });
+  try {
+    return select(inputs);
+  } catch (error) {
+    if (stored.size === 0) throw error;
+    warnings.push(`The traces cannot be used, so the import graph decides: ${messageOf(error)}.`);
+    return select(inputs.map((input) => ({ ...input, traces: undefined })));
+  }
+}
+
+async function readHistory(
+  survey: Survey,
+  suites: readonly Suite[],
+  request: ChoiceRequest,
+): Promise<History> {
+  const { repository, branches, repoName } = survey;
+  const history: History = { openFailures: new Map(), stored: new Map() };
+  await askStore(repository, async (store) => {
+    for (const { file, testId } of await store.openFailures(await repoName(), branches.current))
+      if (file !== undefined) addTo(history.openFailures, file, testId);
+    for (const suite of request.trace === false ? [] : suites) {
+      const key = await recordingKey(survey, suite, request);
+      const stored = key && (await store.recordings(key, ['', scopeOf(branches, false)]));
+      if (stored && (stored.recordings.length > 0 || stored.areOnlyElsewhere))
+        history.stored.set(suite, stored);
+    }
+  });
+  return history;
+}

@@ -1,0 +1,128 @@
+// Turns what the probes logged into a recording of the tree that was tested.
+import { randomUUID } from 'node:crypto';
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { changedPaths } from '../change/change.ts';
+import { Drafts } from '../change/drafts.ts';
+import { readSnapshot } from '../change/snapshot.ts';
+import { type Checkout, idOfIgnored, readCheckout, treeId } from '../checkout/checkout.ts';
+import { FileTree } from '../languages/file-tree.ts';
+import { LANGUAGES } from '../languages/index.ts';
+import { once, unique } from '../model/collections.ts';
+import { isGenerated } from '../model/generated.ts';
+import type { SuiteSelection } from '../model/selection.ts';
+import type { Suite } from '../model/suite.ts';
+import { type Input, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
+import { assemble } from '../recording/assemble.ts';
+import type { SuiteRun, Tracing } from '../runners/runner.ts';
+import { packRecording } from '../store/packed-traces.ts';
+import type { NewRecording, RecordingKey } from '../store/store.ts';
+import type { Origin } from './record-origin.ts';
+import type { Survey } from './survey.ts';
+import { createCodeReader, hashOfSurroundings, hashOfVariable, scopeOf } from './trace-setting.ts';
+
+export interface TracedRun {
+  survey: Survey;
+  origin: Omit<Origin, 'warnings'>;
+  key: RecordingKey;
+  part: SuiteSelection;
+  folder: string;
+  run: SuiteRun;
+}
+
+const BUILT = /(?:^|\/)(?:dist|build|lib|out|esm?|cjs)\//;
+
+export function prepareTracing({ checkout, sources }: Survey, suite: Suite, folder: string): Tracing {
+  for (const name of ['logs', 'code']) mkdirSync(join(folder, name), { recursive: true });
+  writeFileSync(join(folder, 'root'), checkout.root);
+  const language = LANGUAGES[suite.language];
+  const keepers = (): ReturnType<Tracing['keepers']> =>
+    [...checkout.files.keys()]
+      .filter(language.owns)
+      .flatMap((path) =>
+        sources
+          .keepers(language, path)
+          .map(([line, { lines, isPerObject }]) => ({ path, line, lines, isPerObject })),
+      );
+  return { folder, keepers };
+}
+
+/** Undefined where no test left a trace. */
+export async function makeRecording(traced: TracedRun): Promise<NewRecording | undefined> {
+  const { survey, origin, key, part, folder, run } = traced;
+  const { repository, checkout, branches, startedAt } = survey;
+  const { suite, worth } = part;
+  const afterwards = readCheckout(repository);
+  afterwards.catch(() => {});
+  const assembled = assemble({
+    ...createCodeReader(
+      survey,
+      suite,
+      once(() => new FileTree(checkout)),
+    ),
+    ...run,
+    suite,
+    folder,
+    root: repository.root,
+    isRebuilt: (path) => run.wasBuilt === true && (!checkout.files.has(path) || BUILT.test(path)),
+  });
+  if (assembled.files.length === 0) return undefined;
+
+  const pathsOf = (...kinds: Input[0][]): string[] =>
+    unique(assembled.inputs.flatMap(([kind, path]) => (kinds.includes(kind) ? path : [])));
+  const wasWritten = (path: string): boolean => {
+    const stats = lstatSync(join(repository.root, path), { throwIfNoEntry: false });
+    return stats?.isFile() === true && stats.ctimeMs > startedAt.getTime();
+  };
+  // An edit that was undone before the end shows only in the file's time.
+  const rewritten = pathsOf('load', 'read').filter((path) => checkout.files.has(path) && wasWritten(path));
+  const now = await afterwards;
+  const tree = await treeOf(survey, origin.commit, [...changedPaths(checkout, now), ...rewritten]);
+  new Drafts(repository.stateDir).keep(checkout, tree);
+
+  const ignored = pathsOf('load', 'read', 'probe').filter(
+    (path) => !checkout.files.has(path) && !now.files.has(path) && !isGenerated(path),
+  );
+  const packed = packRecording({
+    ...assembled,
+    tree,
+    ignored: ignored.map((path) => [path, idOfIgnored(repository, path)]),
+    variables: assembled.inputs.flatMap(([kind, , name]): [string, string][] => {
+      const hash = kind === 'variable' ? hashOfVariable(name) : undefined;
+      return hash ? [[name, hash]] : [];
+    }),
+    surroundings: hashOfSurroundings(repository.root),
+  });
+  const { branch, trusted } = origin;
+  const scope = scopeOf(branches, trusted);
+  return {
+    ...key,
+    id: randomUUID(),
+    scope,
+    branch,
+    trusted,
+    tree: treeId(checkout),
+    recordedAt: startedAt,
+    worth,
+    packed,
+  };
+}
+
+/** Given from the base where there is one, since that commit outlives a rebase. */
+async function treeOf(
+  survey: Survey,
+  head: string | undefined,
+  unsettled: readonly string[],
+): Promise<RecordedTree> {
+  const { base, checkout, repository } = survey;
+  const commit = base.commit ?? head ?? null;
+  const committed: Pick<Checkout, 'files'> =
+    survey.snapshot ??
+    (commit ? await readSnapshot(repository.root, commit, Promise.resolve(checkout)) : { files: new Map() });
+  const edits = new Map(
+    changedPaths(committed, checkout).map((path) => [path, checkout.files.get(path) ?? null]),
+  );
+  for (const path of unsettled)
+    if (checkout.files.has(path) || !isGenerated(path)) edits.set(path, UNKNOWN_CONTENT);
+  return { commit, edits: [...edits] };
+}

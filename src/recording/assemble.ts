@@ -1,0 +1,102 @@
+// Builds one graph from the logs of all the processes of a run.
+import { join } from 'node:path';
+import { addTo } from '../model/collections.ts';
+import type { LoggedInput, Recording, TraceEvent } from '../model/trace.ts';
+import { inputsOfCommand, isOneProgram } from './children.ts';
+import { CodeNodes } from './code-nodes.ts';
+import { GraphBuilder } from './graph-builder.ts';
+import { readLogs } from './logs.ts';
+import { type Outcomes, Units } from './units.ts';
+import { linkUnlogged, type UnloggedContext } from './unlogged.ts';
+
+export interface AssemblyRequest extends UnloggedContext, Outcomes {
+  root: string;
+  /** Where the probes wrote. */
+  folder: string;
+}
+
+export type Assembled = Pick<Recording, 'inputs' | 'files' | 'users'>;
+
+export function assemble(request: AssemblyRequest): Assembled {
+  const assembly = new Assembly(request);
+  for (const events of readLogs(join(request.folder, 'logs'))) assembly.addLog(events);
+  return assembly.finish();
+}
+
+class Assembly {
+  readonly #request: AssemblyRequest;
+  readonly #graph = new GraphBuilder();
+  readonly #code: CodeNodes;
+  readonly #units = new Units();
+  readonly #started: Extract<TraceEvent, ['started', ...unknown[]]>[] = [];
+  readonly #tracedChildren = new Map<string, number[]>();
+
+  constructor(request: AssemblyRequest) {
+    const { root, folder, anatomyOf } = request;
+    this.#request = request;
+    this.#code = new CodeNodes(this.#graph, { root, codeFolder: join(folder, 'code'), anatomyOf });
+  }
+
+  addLog(events: Iterable<TraceEvent>): void {
+    const nodes: (number | undefined)[] = [];
+    const link = (user: number | undefined, used: ArrayLike<number>): void => {
+      if (user !== undefined) this.#graph.link(user, used);
+    };
+    const numbered = (number: number): number => {
+      const node = nodes[number];
+      if (node === undefined || node < 0) throw new Error(`a log uses input ${number}, which it never named`);
+      return node;
+    };
+    for (const event of events) {
+      if (event[0] === 'input') nodes.push(this.#nodeOf(event.slice(1) as LoggedInput));
+      else if (event[0] === 'uses') link(nodes[event[1]], Int32Array.from(event[2], numbered));
+      else if (event[0] === 'used') link(this.#nodeOf(event[1]), [this.#nodeOf(event[2]) as number]);
+      else if (event[0] === 'ran')
+        link(this.#nodeOf(event[1]), this.#code.ofScript(event[2], event[3], event[4]));
+      else if (event[0] === 'plan') this.#units.plan(event[1], event[2], this.#sharesState(event[1]));
+      else if (event[0] === 'ended') this.#units.end(event[1], event[2]);
+      else if (event[0] === 'started') this.#started.push(event);
+      else if (event[0] === 'child') addTo(this.#tracedChildren, event[1], event[2]);
+    }
+  }
+
+  finish(): Assembled {
+    const graph = this.#graph;
+    for (const [, token, pid, folder, command] of this.#started) {
+      // A shell between us and a traced program has another pid, and may have done anything.
+      const pids = this.#tracedChildren.get(token) ?? [];
+      if (pids.includes(pid) || (pids.length > 0 && isOneProgram(command))) continue;
+      const inputs = inputsOfCommand(this.#request.root, folder, command);
+      graph.link(
+        graph.node('child', '', token),
+        inputs.map((input) => graph.node(...input)),
+      );
+    }
+    let unit = 0;
+    const files = this.#units.finish(this.#request).map((file) => {
+      const node = graph.node('file', file.path, '');
+      const collection = [node];
+      for (const _name of file.names) graph.link(~unit++, collection);
+      return { ...file, node };
+    });
+    linkUnlogged(graph, this.#request);
+    const users = graph.finish();
+    return { inputs: graph.inputs, files, users: () => users };
+  }
+
+  /** Undefined for a test that was never planned. */
+  #nodeOf([kind, path, detail]: LoggedInput): number | undefined {
+    if (kind === 'line') return this.#code.atLine(path, detail);
+    if (kind === 'kept') return this.#code.keptAt(path, Number(detail));
+    if (kind === 'all') return this.#code.all(path);
+    if (kind !== 'test') return this.#graph.node(kind, path, String(detail));
+    const unit = this.#units.numberOf(path, detail);
+    return unit === undefined ? undefined : ~unit;
+  }
+
+  /** One of its tests leaves something in a global or on its class, which a later one may need. */
+  #sharesState(path: string): boolean {
+    const { routines = [] } = this.#request.anatomyOf(path) ?? {};
+    return routines.some(({ id, leavesState }) => leavesState && /(?:^|\.)test[^.]*$/.test(id));
+  }
+}

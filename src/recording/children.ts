@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import { toRepositoryPath } from '../checkout/checkout.ts';
+import { reachOfCommand } from '../languages/programs.ts';
+import type { Input } from '../model/trace.ts';
+import { splitWords } from '../system/shell-words.ts';
+
+const LONGEST_COMMAND_SHOWN = 60;
+
+/** What a child that left no trace may have used. */
+export function inputsOfCommand(root: string, folder: string, command: readonly string[]): Input[] {
+  const inRepository = (path: string): string[] =>
+    [toRepositoryPath(root, resolve(folder, path)) ?? []].flat();
+  const reach = reachOfCommand(command);
+  const isOwnProgram = reach?.programs.some(
+    (program) => program.includes('/') && inRepository(program).length > 0,
+  );
+  if (!reach || isOwnProgram) return [['program', '', command.join(' ').slice(0, LONGEST_COMMAND_SHOWN)]];
+  const named = reach.paths.flatMap(inRepository).map((path): Input => ['tree', path, '']);
+  // git answers from its history too, so the same files do not make the same result.
+  const roams = reach.roams && inRepository('.').length > 0;
+  return roams
+    ? [
+        ['tree', '', ''],
+        ['network', '', ''],
+      ]
+    : named;
+}
+
+/** The command starts Node, Python or a script in their language, and nothing else, with or without a shell. */
+export function isOneProgram(command: readonly string[]): boolean {
+  const isLine = /(?:^|\/)(?:ba|da|z)?sh$/.test(command[0] ?? '') && command[1] === '-c';
+  if (isLine && /[;&|<`*?\n]|\$\(/.test(command[2] ?? '')) return false;
+  const [program = ''] = isLine ? splitWords(command[2] ?? '') : command;
+  return /(?:^|[\\/])(?:node|python[\d.]*)(?:\.exe)?$|\.(?:[cm]?js|py)$|node_modules\/\.bin\//.test(program);
+}

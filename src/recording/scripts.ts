@@ -1,0 +1,114 @@
+// Works out which functions of a source file ran, from the ranges of its compiled script that did not.
+import { decode as decodeMappings } from '@jridgewell/sourcemap-codec';
+import type { Routine } from '../languages/anatomy.ts';
+import { baseName } from '../model/paths.ts';
+
+/** Given pairs of offsets in order, tells for each routine whether it may have run. */
+export type Entered = (unentered: readonly number[]) => boolean[];
+
+const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,\n]*;base64,([\w+/=]+)/g;
+const WORD = /[A-Za-z_$][\w$]*/y;
+/** Compilers rename and rewrite much. A map that is out by a line or a column agrees on almost nothing. */
+const LEAST_AGREEMENT = 0.3;
+
+/** Undefined where the script cannot be matched with its source. */
+export function matchScript(
+  script: string,
+  source: string,
+  path: string,
+  routines: readonly Routine[],
+): Entered | undefined {
+  const shift = isBlanked(script, source) ? 0 : script.indexOf(source);
+  if (shift >= 0) return byPosition(routines, shift);
+  const marks = marksOf(script, source, path);
+  return marks && byMarks(routines, marks);
+}
+
+/** Node runs TypeScript with its types turned to spaces, which moves nothing. */
+function isBlanked(script: string, source: string): boolean {
+  if (script.length < source.length) return false;
+  for (let at = 0; at < source.length; at++)
+    if (script[at] !== source[at] && !/[\s;()]/.test(script[at] as string)) return false;
+  return true;
+}
+
+function byPosition(routines: readonly Routine[], shift: number): Entered {
+  return (unentered) => {
+    let range = 0;
+    const byStart = routines
+      .map((routine, at) => ({ ...routine, at }))
+      .sort((one, other) => one.from - other.from);
+    const entered = routines.map(() => true);
+    for (const { from, to, at } of byStart) {
+      while (range < unentered.length && (unentered[range + 1] as number) - shift <= from) range += 2;
+      const [start, end] = [(unentered[range] as number) - shift, (unentered[range + 1] as number) - shift];
+      // In `() => () => 1`, the range that starts at the outer function's body is the inner one's.
+      const isOfInner = start === from && routines[at + 1]?.parent === at && routines[at + 1]?.to === to;
+      entered[at] = !(start <= from && end > to) || isOfInner;
+    }
+    return entered;
+  };
+}
+
+/** A routine ran if any code that was compiled from its own text lies outside the ranges. */
+function byMarks(routines: readonly Routine[], marks: readonly [script: number, source: number][]): Entered {
+  const owners = new Int32Array(routines.reduce((end, { to }) => Math.max(end, to), 0)).fill(-1);
+  for (const [at, { from, to }] of routines.entries()) owners.fill(at, from, to);
+  const owned = marks.flatMap(([offset, origin]) => {
+    const owner = owners[origin] ?? -1;
+    return owner < 0 ? [] : [{ offset, owner }];
+  });
+  const isMarked = new Set(owned.map(({ owner }) => owner));
+  return (unentered) => {
+    const entered = routines.map(() => false);
+    let range = 0;
+    for (const { offset, owner } of owned) {
+      while (range < unentered.length && (unentered[range + 1] as number) <= offset) range += 2;
+      if (!(offset >= (unentered[range] as number))) entered[owner] = true;
+    }
+    routines.forEach(({ parent }, at) => {
+      if (!isMarked.has(at)) entered[at] = parent === undefined || (entered[parent] as boolean);
+    });
+    return entered;
+  };
+}
+
+/** The script's source map, as pairs of offsets in the order of the script. */
+function marksOf(script: string, source: string, path: string): [number, number][] | undefined {
+  const inline = [...script.matchAll(INLINE_MAP)].at(-1)?.[1];
+  // Compilers do not agree on whether these end a line.
+  if (!inline || /[\u2028\u2029]|\r(?!\n)/.test(source)) return undefined;
+  const { mappings, sources } = JSON.parse(Buffer.from(inline, 'base64').toString()) as {
+    mappings?: string;
+    sources?: string[];
+  };
+  if (!mappings || sources?.length !== 1 || !decodeURI(sources[0] ?? '').includes(baseName(path)))
+    return undefined;
+
+  const [scriptLines, sourceLines] = [lineStartsOf(script), lineStartsOf(source)];
+  const marks: [number, number][] = [];
+  let [words, agreeing] = [0, 0];
+  for (const [line, segments] of decodeMappings(mappings).entries()) {
+    for (const [column, , sourceLine, sourceColumn = 0] of segments) {
+      if (sourceLine === undefined) continue;
+      const offset = (scriptLines[line] as number) + column;
+      const origin = (sourceLines[sourceLine] as number) + sourceColumn;
+      if (Number.isNaN(offset + origin)) continue;
+      // The runner's wrapper moves the first line by an amount that we do not know, so all of it counts as run.
+      marks.push([line === 0 ? -1 : offset, origin]);
+      const word = line === 0 ? undefined : wordAt(source, origin);
+      if (word) words++;
+      if (word && word === wordAt(script, offset)) agreeing++;
+    }
+  }
+  return agreeing >= words * LEAST_AGREEMENT ? marks : undefined;
+}
+
+function lineStartsOf(text: string): number[] {
+  return [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+}
+
+function wordAt(text: string, offset: number): string | undefined {
+  WORD.lastIndex = offset;
+  return WORD.exec(text)?.[0];
+}

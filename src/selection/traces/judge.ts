@@ -1,0 +1,115 @@
+// Decides each test of a file from the traces that still hold, and from the import graph where none does.
+import { type Cause, functionOf, SKIP_REASONS } from '../../model/selection.ts';
+import { TRACE_STATE } from '../../model/trace.ts';
+import type { PlacedFile } from './trace-graph.ts';
+import type { Witness } from './witness.ts';
+
+/** A test runs for a cause, or is skipped for a reason. */
+export type Verdict = Cause | string;
+
+export interface Trial {
+  file: string;
+  /** Newest first. */
+  witnesses: readonly Witness[];
+  reuses: boolean;
+  /** Applies to every test of the file, whatever its trace holds. */
+  fileCause(): Cause | undefined;
+  byGraph(): Cause | undefined;
+  /** The ids of the file's tests whose latest result is a failure. */
+  failures: readonly string[];
+  /** Gains the time of each test that a recording speaks for. */
+  worth: Map<string, number>;
+}
+
+export interface JudgedTest {
+  name: string;
+  verdict: Verdict;
+  ms: number;
+}
+
+interface Holder {
+  witness: Witness;
+  traced: PlacedFile;
+  positions?: Map<string, number>;
+}
+
+/** One test named '' stands for the whole file. Undefined where no recording knows the file. */
+export function judgeFile(trial: Trial): JudgedTest[] | undefined {
+  const { file, witnesses } = trial;
+  const holders = witnesses.flatMap((witness): Holder[] => {
+    const traced = witness.graph.files.get(file);
+    return traced ? [{ witness, traced }] : [];
+  });
+  const [newest] = holders;
+  if (!newest) return undefined;
+  // Only while nothing that went into its collection has changed is it known which tests the file holds.
+  const { traced } = holders.find(({ witness, traced }) => !witness.whyStale(file, traced.node)) ?? {};
+  const failing = new Map(trial.failures.map((id) => [id.slice(file.length + '::'.length), id]));
+  const names = new Set(traced?.names);
+  const stray = [...failing].find(([name]) => !names.has(name) && !names.has(functionOf(name)));
+  if (stray) return [{ name: '', verdict: failedBefore(stray[1]), ms: 0 }];
+  if (!traced) return [{ name: '', verdict: judgeUnlisted(trial, newest), ms: 0 }];
+
+  for (const [name, id] of [...failing]) if (!names.has(name)) failing.set(functionOf(name), id);
+  return traced.names.map((name, at) => {
+    const failure = failing.get(name);
+    return failure ? { name, verdict: failedBefore(failure), ms: 0 } : judgeTest(trial, holders, name, at);
+  });
+}
+
+export function failedBefore(id: string): Cause {
+  return { evidence: 'history', reason: `failed when it last ran on this branch (${id})`, chain: [] };
+}
+
+function judgeUnlisted(trial: Trial, { witness, traced }: Holder): Verdict {
+  const causes = [traced.node, ...traced.names.map((_, at) => traced.first + at)].map((node) =>
+    witness.causeOf(node),
+  );
+  return (
+    causes.find(Boolean) ?? trial.fileCause() ?? fromGraph(trial, witness.whyStale(trial.file, traced.node))
+  );
+}
+
+function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likelyAt: number): JudgedTest {
+  const { file, reuses, worth } = trial;
+  let valid: { witness: Witness; node: number; state: string | undefined } | undefined;
+  let stale: { cause: Cause | undefined; why: string } | undefined;
+  let ms = 0;
+  for (const holder of holders) {
+    const { witness, traced } = holder;
+    const at = traced.names[likelyAt] === name ? likelyAt : positionsIn(holder).get(name);
+    if (at === undefined || traced.states[at] === TRACE_STATE.none) continue;
+    const node = traced.first + at;
+    ms ||= traced.ms[at] ?? 0;
+    const why = witness.whyStale(file, node);
+    if (why) {
+      stale ??= { cause: witness.causeOf(node), why };
+      continue;
+    }
+    const isReused = reuses && witness.isRepeatable(node);
+    if (isReused || !valid) worth.set(witness.id, (worth.get(witness.id) ?? 0) + ms + 1);
+    const isAffected = (): boolean => Boolean(witness.causeOf(node) ?? trial.fileCause());
+    if (isReused) return { name, ms, verdict: isAffected() ? SKIP_REASONS.reuse : SKIP_REASONS.trace };
+    valid ??= { witness, node, state: traced.states[at] };
+    if (!reuses) break;
+  }
+
+  const cause = (valid ? valid.witness.causeOf(valid.node) : stale?.cause) ?? trial.fileCause();
+  if (cause) return { name, ms, verdict: cause };
+  if (valid?.state === TRACE_STATE.passed) return { name, ms, verdict: SKIP_REASONS.trace };
+  // What made it skip itself, such as a missing service, may not hold here.
+  const why = valid
+    ? 'it skipped itself when it was traced'
+    : (stale?.why ?? 'it has not passed while traced');
+  return { name, ms, verdict: fromGraph(trial, why) };
+}
+
+function fromGraph({ byGraph }: Trial, untraced: string | undefined): Verdict {
+  const cause = byGraph();
+  return cause ? { ...cause, untraced } : SKIP_REASONS.graph;
+}
+
+function positionsIn(holder: Holder): Map<string, number> {
+  holder.positions ??= new Map(holder.traced.names.map((name, at) => [name, at]));
+  return holder.positions;
+}

@@ -1,0 +1,72 @@
+import { type Anatomy, isLocalMention, type Routine, type Step } from '../../languages/anatomy.ts';
+import { addTo } from '../../model/collections.ts';
+
+export type Site = { file: string; routine: Routine; step?: undefined } | { file: string; step: Step };
+
+/** The files that an import may lead to; undefined where it could be any. */
+export type Resolve = (from: string, specifier: string) => readonly string[] | undefined;
+
+/** Where each name is mentioned, among the files that tests have loaded. */
+export class MentionIndex {
+  readonly #anatomies: ReadonlyMap<string, Anatomy>;
+  readonly #resolve: Resolve;
+  readonly #shared = new Map<string, Site[]>();
+  readonly #local = new Map<string, Map<string, Site[]>>();
+  #importers: Map<string | undefined, [from: string, specifier: string][]> | undefined;
+
+  constructor(anatomies: ReadonlyMap<string, Anatomy>, resolve: Resolve) {
+    this.#anatomies = anatomies;
+    this.#resolve = resolve;
+    for (const file of anatomies.keys()) this.#index(file, this.#shared, false);
+  }
+
+  sitesOf(file: string, mention: string): readonly Site[] {
+    if (!isLocalMention(mention)) return this.#shared.get(mention) ?? [];
+    let local = this.#local.get(file);
+    if (!local) {
+      local = this.#index(file, new Map(), true);
+      this.#local.set(file, local);
+    }
+    return local.get(mention) ?? [];
+  }
+
+  /** The step that makes a class. */
+  headerOf(file: string, name: string): Step | undefined {
+    return this.#anatomies
+      .get(file)
+      ?.steps.findLast(({ shape, binds }) => shape === 'class' && binds[0] === name);
+  }
+
+  /** The code that takes all of a module by its specifier. Undefined where nothing is seen to import it. */
+  takersOf(file: string): Site[] | undefined {
+    if (!this.#anatomies.get(file)?.specifiers) return [];
+    this.#importers ??= this.#indexImports();
+    const certain = this.#importers.get(file);
+    return (
+      certain &&
+      [...certain, ...(this.#importers.get(undefined) ?? [])].flatMap(([from, specifier]) =>
+        this.sitesOf(from, `@${specifier}`).filter((site) => site.file === from),
+      )
+    );
+  }
+
+  #index(file: string, sites: Map<string, Site[]>, isLocal: boolean): Map<string, Site[]> {
+    const { routines = [], steps = [] } = this.#anatomies.get(file) ?? {};
+    const add = (site: Site, mentions: readonly string[]): void => {
+      for (const mention of mentions) if (isLocalMention(mention) === isLocal) addTo(sites, mention, site);
+    };
+    for (const routine of routines) add({ file, routine }, routine.mentions);
+    for (const step of steps) add({ file, step }, step.mentions);
+    return sites;
+  }
+
+  #indexImports(): Map<string | undefined, [string, string][]> {
+    const importers = new Map<string | undefined, [string, string][]>();
+    for (const [from, { specifiers = [] }] of this.#anatomies) {
+      for (const specifier of specifiers)
+        for (const file of this.#resolve(from, specifier) ?? [undefined])
+          addTo(importers, file, [from, specifier]);
+    }
+    return importers;
+  }
+}

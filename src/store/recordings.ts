@@ -1,0 +1,80 @@
+import type { NewRecording, RecordingKey, StoredRecordings } from './store.ts';
+import type { Database } from './tables.ts';
+import { storable } from './text.ts';
+
+/** Each one that is kept costs every selection a comparison with its tree. */
+const MOST_KEPT = 16;
+/** Those that spoke for no test in the latest run may again, after a revert or a switch of branch. */
+const MOST_IDLE_KEPT = 6;
+const LONGEST_IDLE_MS = 30 * 24 * 3600 * 1000;
+
+export async function readRecordings(
+  db: Database,
+  key: RecordingKey,
+  scopes: readonly string[],
+): Promise<StoredRecordings> {
+  const ofSuite = db
+    .selectFrom('recordings')
+    .where((where) => where.and({ repo: storable(key.repo), suite: key.suite }))
+    .where('scope', 'in', scopes.map(storable));
+  const recordings = await ofSuite
+    .select(['id', 'packed'])
+    .where('environment', '=', key.environment)
+    .orderBy('recorded_at', 'desc')
+    .limit(2 * MOST_KEPT)
+    .execute();
+  const other = recordings.length > 0 ? undefined : await ofSuite.select('id').limit(1).executeTakeFirst();
+  return { recordings, areOnlyElsewhere: other !== undefined };
+}
+
+export function saveRecording(db: Database, recording: NewRecording): Promise<void> {
+  const { id, suite, environment, tree, trusted, worth, packed } = recording;
+  const [repo, scope, branch] = [recording.repo, recording.scope, recording.branch ?? ''].map(storable) as [
+    string,
+    string,
+    string,
+  ];
+  const now = recording.recordedAt.getTime();
+  const group = { repo, suite, environment, scope };
+  return db.transaction().execute(async (transaction) => {
+    const row = {
+      ...group,
+      id,
+      branch,
+      tree,
+      trusted: Number(trusted),
+      recorded_at: now,
+      used_at: now,
+      worth_ms: 0,
+      packed,
+    };
+    await transaction.insertInto('recordings').values(row).execute();
+    for (const [used, worth_ms] of worth)
+      await transaction
+        .updateTable('recordings')
+        .set({ used_at: now, worth_ms })
+        .where((where) => where.and({ repo, id: used }))
+        .execute();
+
+    const others = await transaction
+      .selectFrom('recordings')
+      .select('id')
+      .where((where) => where.and(group))
+      .where('id', '!=', id)
+      .orderBy('used_at', 'desc')
+      .orderBy('worth_ms', 'desc')
+      .execute();
+    const inUse = others.filter((other) => worth.has(other.id)).length;
+    const dropped = others.slice(Math.min(MOST_KEPT - 1, inUse + MOST_IDLE_KEPT)).map((other) => other.id);
+    await transaction
+      .deleteFrom('recordings')
+      .where('repo', '=', repo)
+      .where((where) =>
+        where.or([
+          where('used_at', '<', now - LONGEST_IDLE_MS),
+          ...dropped.map((one) => where('id', '=', one)),
+        ]),
+      )
+      .execute();
+  });
+}
