@@ -133,7 +133,11 @@ function absorb(reported: readonly Profiler.ScriptCoverage[]): void {
       const { startOffset: start, endOffset: end, count } = ranges[0] as Profiler.CoverageRange;
       if (start === 0 && functionName === '') script.length = Math.max(script.length ?? 0, end);
       const key = `${start} ${end}`;
-      script.functions.set(key, { start, end, isEntered: count > 0 || script.functions.get(key)?.isEntered });
+      script.functions.set(key, {
+        start,
+        end,
+        isEntered: count > 0 || script.functions.get(key)?.isEntered === true,
+      });
     }
   }
 }

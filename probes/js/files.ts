@@ -63,12 +63,12 @@ function noteUse(kind: InputKind, given: string | undefined, options?: unknown):
     written.add(path);
     return;
   }
-  if ((kind !== 'read' || CODE.test(path)) && isForToolchain()) return;
+  if ((kind !== 'read' || CODE.test(path)) && isForToolchain(path)) return;
   note(kind === 'list' && (options as { recursive?: boolean })?.recursive ? 'tree' : kind, path);
 }
 
 /** Node's own loader, or a tool that the runner called. A test that calls a compiler itself means to read. */
-function isForToolchain(): boolean {
+function isForToolchain(path: string): boolean {
   for (const file of callers()) {
     if (/^node:internal\/(?:modules|source_map|assert|test_runner)|^node:assert/.test(file)) return true;
     const name = packageOf(file);
@@ -76,5 +76,6 @@ function isForToolchain(): boolean {
     if (name === undefined || !TOOLCHAIN.test(name)) return false;
     if (/jest|vite|tsx|ts-node|source-map|stack-utils/.test(name)) return true;
   }
-  return false;
+  // Deep inside a compiler, or in none: a compiler looks its settings up for each file.
+  return path.endsWith('.json') && callers().some((file) => packageOf(file)?.includes('babel'));
 }

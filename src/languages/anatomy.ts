@@ -34,7 +34,7 @@ export interface Routine {
   hash: string;
   mentions: string[];
   keeps?: Keeping;
-  /** It stores something in a global or on a class. */
+  /** It is a test, and stores something in a global or on a class. */
   leavesState?: true;
 }
 
@@ -46,6 +46,10 @@ export interface Keeping {
   isPerObject?: true;
   /** The mentions by which code can get the result without entering the function. */
   names: string[];
+  /** Those name the function, which can be handed on, and not its result. */
+  isCallable?: true;
+  /** A decorator has handed it on. */
+  isHandedOn?: true;
 }
 
 export interface Step {

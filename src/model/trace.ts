@@ -82,17 +82,16 @@ export interface Users {
 }
 
 /** In a probe's log, a function is given by a `line`: its first, minus that for a lambda, 0 for the main block. */
-export type LoggedInput =
-  | Input
-  | ['line', path: string, line: number]
-  | ['kept', path: string, line: number]
-  | ['test', path: string, name: string];
+export type LoggedInput = Input | ['line', path: string, line: number] | ['test', path: string, name: string];
 
 /** What a probe writes, one to a line, to a log of its own for each process or thread. */
 export type TraceEvent =
   /** Gives an input the log's next number. */
   | ['input', ...LoggedInput]
-  | ['uses', user: number, used: number[]]
+  /** `clock` is the number of `saved` events that came before the span's end. */
+  | ['uses', user: number, used: number[], clock: number]
+  /** A function saved a result, and this went into it that had gone into none before. */
+  | ['saved', keeper: number, used: number[]]
   | ['used', user: LoggedInput, used: LoggedInput]
   /** A script ran, but for the functions between each pair of offsets. `code` names a file with its text. */
   | ['ran', user: LoggedInput, path: string, code: string, unentered: number[]]

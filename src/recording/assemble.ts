@@ -6,6 +6,7 @@ import { inputsOfCommand, isOneProgram } from './children.ts';
 import { CodeNodes } from './code-nodes.ts';
 import { GraphBuilder } from './graph-builder.ts';
 import { readLogs } from './logs.ts';
+import { SavedResults } from './saved-results.ts';
 import { type Outcomes, Units } from './units.ts';
 import { linkUnlogged, type UnloggedContext } from './unlogged.ts';
 
@@ -27,9 +28,11 @@ class Assembly {
   readonly #request: AssemblyRequest;
   readonly #graph = new GraphBuilder();
   readonly #code: CodeNodes;
+  readonly #saved = new SavedResults(this.#graph);
   readonly #units = new Units();
   readonly #started: Extract<TraceEvent, ['started', ...unknown[]]>[] = [];
   readonly #tracedChildren = new Map<string, number[]>();
+  #logs = 0;
 
   constructor(request: AssemblyRequest) {
     const { root, folder, anatomyOf } = request;
@@ -38,9 +41,13 @@ class Assembly {
   }
 
   addLog(events: Iterable<TraceEvent>): void {
+    const log = this.#logs++;
     const nodes: (number | undefined)[] = [];
-    const link = (user: number | undefined, used: ArrayLike<number>): void => {
-      if (user !== undefined) this.#graph.link(user, used);
+    let clock = 0;
+    const link = (user: number | undefined, used: ArrayLike<number>, at?: number): void => {
+      if (user === undefined) return;
+      this.#graph.link(user, used);
+      this.#saved.addUse({ user, used, log, clock: at });
     };
     const numbered = (number: number): number => {
       const node = nodes[number];
@@ -48,15 +55,34 @@ class Assembly {
       return node;
     };
     for (const event of events) {
-      if (event[0] === 'input') nodes.push(this.#nodeOf(event.slice(1) as LoggedInput));
-      else if (event[0] === 'uses') link(nodes[event[1]], Int32Array.from(event[2], numbered));
-      else if (event[0] === 'used') link(this.#nodeOf(event[1]), [this.#nodeOf(event[2]) as number]);
-      else if (event[0] === 'ran')
-        link(this.#nodeOf(event[1]), this.#code.ofScript(event[2], event[3], event[4]));
-      else if (event[0] === 'plan') this.#units.plan(event[1], event[2], this.#sharesState(event[1]));
-      else if (event[0] === 'ended') this.#units.end(event[1], event[2]);
-      else if (event[0] === 'started') this.#started.push(event);
-      else if (event[0] === 'child') addTo(this.#tracedChildren, event[1], event[2]);
+      switch (event[0]) {
+        case 'input':
+          nodes.push(this.#nodeOf(event.slice(1) as LoggedInput));
+          break;
+        case 'uses':
+          link(nodes[event[1]], Int32Array.from(event[2], numbered), event[3]);
+          break;
+        case 'saved':
+          this.#saved.addFilling(numbered(event[1]), log, ++clock, Int32Array.from(event[2], numbered));
+          break;
+        case 'used':
+          link(this.#nodeOf(event[1]), [this.#nodeOf(event[2]) as number]);
+          break;
+        case 'ran':
+          link(this.#nodeOf(event[1]), this.#code.ofScript(event[2], event[3], event[4]));
+          break;
+        case 'plan':
+          this.#units.plan(event[1], event[2], this.#sharesState(event[1]));
+          break;
+        case 'ended':
+          this.#units.end(event[1], event[2]);
+          break;
+        case 'started':
+          this.#started.push(event);
+          break;
+        case 'child':
+          addTo(this.#tracedChildren, event[1], event[2]);
+      }
     }
   }
 
@@ -79,6 +105,7 @@ class Assembly {
       for (const _name of file.names) graph.link(~unit++, collection);
       return { ...file, node };
     });
+    this.#saved.link(this.#request);
     linkUnlogged(graph, this.#request);
     const users = graph.finish();
     return { inputs: graph.inputs, files, users: () => users };
@@ -87,7 +114,6 @@ class Assembly {
   /** Undefined for a test that was never planned. */
   #nodeOf([kind, path, detail]: LoggedInput): number | undefined {
     if (kind === 'line') return this.#code.atLine(path, detail);
-    if (kind === 'kept') return this.#code.keptAt(path, Number(detail));
     if (kind === 'all') return this.#code.all(path);
     if (kind !== 'test') return this.#graph.node(kind, path, String(detail));
     const unit = this.#units.numberOf(path, detail);
@@ -97,6 +123,6 @@ class Assembly {
   /** One of its tests leaves something in a global or on its class, which a later one may need. */
   #sharesState(path: string): boolean {
     const { routines = [] } = this.#request.anatomyOf(path) ?? {};
-    return routines.some(({ id, leavesState }) => leavesState && /(?:^|\.)test[^.]*$/.test(id));
+    return routines.some(({ leavesState }) => leavesState);
   }
 }

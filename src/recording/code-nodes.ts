@@ -36,13 +36,6 @@ export class CodeNodes {
     return routine ? this.#ofRoutine(path, routine) : this.#graph.node('load', path, '');
   }
 
-  keptAt(path: string, line: number): number {
-    const entered = this.atLine(path, line);
-    const node = this.#graph.node('kept', path, this.#graph.inputs[entered]?.[2] ?? '');
-    this.#graph.link(node, [entered]);
-    return node;
-  }
-
   all(path: string): number {
     const known = this.#graph.find('all', path, '');
     if (known !== undefined) return known;

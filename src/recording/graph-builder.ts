@@ -1,5 +1,5 @@
 import { getOrCreate } from '../model/collections.ts';
-import type { Input, Users } from '../model/trace.ts';
+import type { Input, InputKind, Users } from '../model/trace.ts';
 
 /** Gathers who uses what. Equal inputs are one node, which is how the logs of workers merge. */
 export class GraphBuilder {
@@ -14,6 +14,10 @@ export class GraphBuilder {
 
   find(...input: Input): number | undefined {
     return this.#nodes.get(input.join('\0'));
+  }
+
+  pathsOf(kind: InputKind): string[] {
+    return this.inputs.flatMap((input) => (input[0] === kind ? input[1] : []));
   }
 
   /** @param user a node, or `~n` for the nth test, whose node is known only once all the inputs are */

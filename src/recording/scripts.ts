@@ -10,6 +10,11 @@ const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,\n]*;base64,
 const WORD = /[A-Za-z_$][\w$]*/y;
 /** Compilers rename and rewrite much. A map that is out by a line or a column agrees on almost nothing. */
 const LEAST_AGREEMENT = 0.3;
+const SURE_AGREEMENT = 0.6;
+const LONGEST_WRAPPER = 1000;
+
+/** An offset in the script, and the one in the source that it was compiled from. */
+type Mark = [script: number, source: number];
 
 /** Undefined where the script cannot be matched with its source. */
 export function matchScript(
@@ -51,7 +56,7 @@ function byPosition(routines: readonly Routine[], shift: number): Entered {
 }
 
 /** A routine ran if any code that was compiled from its own text lies outside the ranges. */
-function byMarks(routines: readonly Routine[], marks: readonly [script: number, source: number][]): Entered {
+function byMarks(routines: readonly Routine[], marks: readonly Mark[]): Entered {
   const owners = new Int32Array(routines.reduce((end, { to }) => Math.max(end, to), 0)).fill(-1);
   for (const [at, { from, to }] of routines.entries()) owners.fill(at, from, to);
   const owned = marks.flatMap(([offset, origin]) => {
@@ -73,8 +78,8 @@ function byMarks(routines: readonly Routine[], marks: readonly [script: number, 
   };
 }
 
-/** The script's source map, as pairs of offsets in the order of the script. */
-function marksOf(script: string, source: string, path: string): [number, number][] | undefined {
+/** The script's source map, in the order of the script. */
+function marksOf(script: string, source: string, path: string): Mark[] | undefined {
   const inline = [...script.matchAll(INLINE_MAP)].at(-1)?.[1];
   // Compilers do not agree on whether these end a line.
   if (!inline || /[\u2028\u2029]|\r(?!\n)/.test(source)) return undefined;
@@ -86,22 +91,32 @@ function marksOf(script: string, source: string, path: string): [number, number]
     return undefined;
 
   const [scriptLines, sourceLines] = [lineStartsOf(script), lineStartsOf(source)];
-  const marks: [number, number][] = [];
-  let [words, agreeing] = [0, 0];
-  for (const [line, segments] of decodeMappings(mappings).entries()) {
-    for (const [column, , sourceLine, sourceColumn = 0] of segments) {
-      if (sourceLine === undefined) continue;
-      const offset = (scriptLines[line] as number) + column;
-      const origin = (sourceLines[sourceLine] as number) + sourceColumn;
-      if (Number.isNaN(offset + origin)) continue;
-      // The runner's wrapper moves the first line by an amount that we do not know, so all of it counts as run.
-      marks.push([line === 0 ? -1 : offset, origin]);
-      const word = line === 0 ? undefined : wordAt(source, origin);
-      if (word) words++;
-      if (word && word === wordAt(script, offset)) agreeing++;
-    }
-  }
-  return agreeing >= words * LEAST_AGREEMENT ? marks : undefined;
+  const lines = decodeMappings(mappings).map((segments, line) =>
+    segments.flatMap(([column, , sourceLine = Number.NaN, sourceColumn = 0]): Mark[] => {
+      const mark: Mark = [
+        (scriptLines[line] as number) + column,
+        (sourceLines[sourceLine] as number) + sourceColumn,
+      ];
+      return mark.some(Number.isNaN) ? [] : [mark];
+    }),
+  );
+  const agreementOf = (marks: readonly Mark[]): number => {
+    const words = marks.filter(([, origin]) => wordAt(source, origin));
+    return (
+      words.filter(([offset, origin]) => wordAt(script, offset) === wordAt(source, origin)).length /
+      words.length
+    );
+  };
+  // A runner may put its wrapper, which ends in a brace, before the first line. Unplaced, that counts as run.
+  const [first = [], ...rest] = lines;
+  const shifts = [0, ...[...script.slice(0, LONGEST_WRAPPER).matchAll(/\{/g)].map(({ index }) => index + 1)];
+  const placed = shifts
+    .map((shift) => first.map(([offset, origin]): Mark => [offset + shift, origin]))
+    .find((marks) => agreementOf(marks) > SURE_AGREEMENT);
+  const marks = rest.flat();
+  return agreementOf(marks) < LEAST_AGREEMENT
+    ? undefined
+    : [...(placed ?? first.map(([, origin]): Mark => [-1, origin])), ...marks];
 }
 
 function lineStartsOf(text: string): number[] {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .spans import Spans
 
 # Switching an event on again costs about as much as this many callbacks.
-HITS_BEFORE_DISABLING = 32
+HITS_BEFORE_DISABLING = 12
 # The ids that Python has not set aside for debuggers, coverage tools, profilers and optimisers.
 FREE_TOOL_IDS = (4, 3)
 # They write methods from a class's own fields.
@@ -53,7 +53,7 @@ class Calls:
         if path is not None and not is_text:
             self.learn(path, code)
         elif is_text and hasattr(code, "co_names") and not filename.startswith("<frozen"):
-            self.note_words(code, _getframe(2))
+            self.note_words(code, _getframe())
 
     def learn(self, path: str, code: CodeType) -> None:
         # Annotations are told by the text of their function, and are no part of its body.
@@ -68,11 +68,8 @@ class Calls:
 
     def note_words(self, code: CodeType, caller: FrameType) -> None:
         """Code that is in no source file, such as a doctest or a compiled template, depends on its names."""
-        owner = self.places.caller(caller)
-        is_example = code.co_filename.startswith("<doctest")
-        if not is_example and (
-            owner in (RUNNER, "attr") or self.places.is_inside(caller, *GENERATES_METHODS)
-        ):
+        owner = self.places.caller(caller, GENERATES_METHODS)
+        if owner in (RUNNER, "attr") and not code.co_filename.startswith("<doctest"):
             return
         # A package may keep what it has compiled, and run it for a later test.
         is_kept = owner not in (PROJECT, STANDARD, RUNNER)
@@ -87,7 +84,7 @@ class Calls:
 
     def on_copy(self, _bytecode: bytes, filename: str, *_rest: object) -> None:
         path = None if filename.startswith("<") else self.places.of(filename)
-        if path is not None and self.places.caller(_getframe(2)) != RUNNER:
+        if path is not None and self.places.caller(_getframe()) != RUNNER:
             self.spans.top.add(("all", path, ""))
 
     def on_function(self, code: CodeType) -> None:
@@ -122,27 +119,38 @@ class Monitored(Calls):
         events, disable = monitoring.events, monitoring.DISABLE
         self.entries = events.PY_START | events.PY_RESUME
         self.exits = events.PY_RETURN | events.PY_YIELD
-        self.disabled: dict[int, CodeType] = {}
+        self.disabled: dict[int, tuple[CodeType, Routine]] = {}
+        self.per_object: set[Routine] = set()
         routines, brackets, disabled = self.routines, self.brackets, self.disabled
 
         def on_entry(code: CodeType, _offset: int) -> object:
             routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
             spans.top.add(routine.label)
-            if routine.span is not None:
-                brackets.started(routine, _getframe(1))
-                return None
+            if routine.has_span:
+                if routine.memories or routine.lines is None:
+                    brackets.started(routine, _getframe(1))
+                if routine.lines is None:
+                    return None
             routine.hits += 1
             if routine.hits < HITS_BEFORE_DISABLING:
                 return None
             routine.hits = 0
+            if routine.memories:
+                brackets.recall_all(routine)
             # No thread can run between this store and the return, so none can miss it in `rearm`.
-            disabled[id(code)] = code
+            disabled[id(code)] = (code, routine)
             return disable
 
-        def on_line(code: CodeType, line: int) -> None:
-            brackets.at_line(
-                routines[code.co_filename, code.co_firstlineno, code.co_name], _getframe(1), line
-            )
+        def on_line(code: CodeType, line: int) -> object:
+            routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
+            if line > routine.last_line:
+                if brackets.open:
+                    brackets.leave(_getframe(1))
+            elif routine.lines and line in routine.lines:
+                brackets.at_line(routine, _getframe(1), line)
+            else:
+                return disable
+            return None
 
         def on_exit(_code: CodeType, _offset: int, _value: object) -> None:
             if brackets.open:
@@ -154,22 +162,36 @@ class Monitored(Calls):
             (events.LINE, on_line),
             (events.PY_RETURN, on_exit),
             (events.PY_YIELD, on_exit),
-            (events.PY_UNWIND, on_exit),
         ):
             monitoring.register_callback(self.tool, event, callback)
+        # This one cannot be had for single functions, so it has a callback only while one is needed.
         monitoring.set_events(self.tool, events.PY_UNWIND)
+        brackets.watch_unwinding = lambda is_needed: monitoring.register_callback(
+            self.tool, events.PY_UNWIND, on_exit if is_needed else None
+        )
         spans.rearm = self.rearm
 
     def arm(self, code: CodeType, routine: Routine) -> None:
-        extra = (self.exits if routine.span else 0) | (self.monitoring.events.LINE if routine.lines else 0)
-        self.monitoring.set_local_events(self.tool, code, self.entries | extra)
+        if routine.is_per_object:
+            self.per_object.add(routine)
+        self.monitoring.set_local_events(self.tool, code, self.events_of(routine))
+
+    def events_of(self, routine: Routine) -> int:
+        lines = self.monitoring.events.LINE if routine.lines else 0
+        return int(self.entries | lines | (self.exits if routine.has_span else 0))
+
+    def settle(self) -> None:
+        super().settle()
+        # The next test's first calls are to be told apart by their objects.
+        for routine in self.per_object:
+            routine.hits = 0
 
     def rearm(self) -> None:
         # restart_events() would wake the coverage tool's events too, and have all code instrumented again.
-        for key, code in list(self.disabled.items()):
+        for key, (code, routine) in list(self.disabled.items()):
             self.disabled.pop(key, None)
-            self.monitoring.set_local_events(self.tool, code, 0)
-            self.monitoring.set_local_events(self.tool, code, self.entries)
+            self.monitoring.set_local_events(self.tool, code, self.events_of(routine) & ~self.entries)
+            self.arm(code, routine)
 
 
 class Traced(Calls):
@@ -197,7 +219,7 @@ class Traced(Calls):
             if frame.f_globals.get("__file__") in foreign:
                 return None
             routine = enter(frame)
-            if routine is None or routine.span is None:
+            if routine is None or not routine.has_span:
                 return None
             brackets.started(routine, frame)
             frame.f_trace_lines = routine.lines is not None
@@ -214,7 +236,7 @@ class Traced(Calls):
         def on_profile(frame: FrameType, event: str, _value: object) -> None:
             if event == "call" and frame.f_globals.get("__file__") not in foreign:
                 routine = enter(frame)
-                if routine is not None and routine.span is not None:
+                if routine is not None and routine.has_span:
                     brackets.started(routine, frame)
                     # No line is reported here, so all of the function counts as the work.
                     if frame not in brackets.open:

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from .places import Places
     from .spans import Spans
 
-# What these read of the project is the code that is being loaded, or the packages that are installed.
-LOADERS = ("importlib._bootstrap", "importlib/_bootstrap", "zipimport")
-METADATA = ("importlib/metadata", "importlib\\metadata")
+# What these look at in the project is the code that is being loaded, or the packages that are installed.
+METADATA = ("importlib.metadata",)
+LOADERS = (*METADATA, "importlib._bootstrap", "_frozen_importlib", "zipimport", "warnings", "_py_warnings")
 
 
 def watch(spans: Spans, places: Places) -> dict[str, Callable[..., None]]:
@@ -31,14 +31,9 @@ def watch(spans: Spans, places: Places) -> dict[str, Callable[..., None]]:
         path = places.of(given)
         if path is None or path in written:
             return
-        frame = _getframe(1)
         is_source = path.endswith((".py", ".pyc"))
-        if places.is_inside(frame, *METADATA) or (
-            (is_source or kind != "read") and places.is_inside(frame, *LOADERS)
-        ):
-            return
-        owner = places.caller(frame)
-        if owner == RUNNER or (is_source and places.is_inside(frame, "warnings")):
+        owner = places.caller(_getframe(1), LOADERS if is_source or kind != "read" else METADATA)
+        if owner == RUNNER:
             return
         spans.top.add((kind, path, ""))
         # A package may keep what it has read, as a template engine does, and serve it to a later test.

@@ -59,7 +59,7 @@ def watch(spans: Spans, places: Places) -> None:
         labels_by_file[file] = label
         return label
 
-    def note(name: str, members: Sequence[str], frame: FrameType, is_statement: bool) -> None:
+    def note(name: str, members: Sequence[str], frame: FrameType | None, is_statement: bool) -> None:
         parts = name.split(".")
         names = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
         names += [f"{name}.{member}" for member in members if f"{name}.{member}" in modules]
@@ -91,11 +91,14 @@ def watch(spans: Spans, places: Places) -> None:
         module = real_import(name, globals, locals, fromlist, level)
         if level or name not in standard:
             try:
-                frame = _getframe(1)
+                # There is no caller where Python itself imports, as it does for `-m`.
+                frame = _getframe().f_back
                 package = getattr(module, "__name__", "") if level and fromlist else None
                 full = package or absolute(name, globals and globals.get("__package__"), level)
                 members = getattr(module, "__all__", ()) if fromlist and "*" in fromlist else fromlist or ()
-                note(full, members, frame, frame.f_code.co_code[frame.f_lasti] == opcode)
+                note(
+                    full, members, frame, frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
+                )
             except Exception as error:
                 spans.doubt(error)
         return module
@@ -103,7 +106,7 @@ def watch(spans: Spans, places: Places) -> None:
     def traced_gcd_import(name: str, package: str | None = None, level: int = 0) -> object:
         module = real_gcd_import(name, package, level)
         try:
-            note(absolute(name, package, level), (), _getframe(1), False)
+            note(absolute(name, package, level), (), _getframe(), False)
         except Exception as error:
             spans.doubt(error)
         return module
@@ -114,7 +117,7 @@ def watch(spans: Spans, places: Places) -> None:
             spans.top.add(("missing", "", name))
             return spec
         found = places.of(spec.origin) if spec.has_location else None
-        if found is not None and places.caller(_getframe(1)) != RUNNER:
+        if found is not None and places.caller(_getframe()) != RUNNER:
             spans.top.add(("probe", found, ""))
         return spec
 

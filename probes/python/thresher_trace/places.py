@@ -83,22 +83,20 @@ class Places:
             return RUNNER if filename.endswith("thresher_probe.py") else STANDARD
         return STANDARD if filename.startswith(("<frozen", STANDARD_FOLDER)) else PROJECT
 
-    def caller(self, frame: FrameType | None) -> str:
-        """The owner of the nearest code that is neither the standard library's nor ours."""
+    def caller(self, frame: FrameType | None, passing: tuple[str, ...] = ()) -> str:
+        """The owner of the nearest code that is neither the standard library's nor ours.
+
+        The runner counts as the caller where the way leads through one of the modules in `passing`.
+        """
         while frame is not None:
-            owner = self.owner_of(frame.f_code.co_filename)
+            # Reading f_code would call the audit hook.
+            names = frame.f_globals
+            name, file = names.get("__name__"), names.get("__file__")
+            is_frozen = file is None and type(name) is str and name.startswith(("_frozen", "zipimport"))
+            owner = STANDARD if is_frozen else self.owner_of(file) if type(file) is str else PROJECT
             if owner != STANDARD:
                 return owner
+            if passing and type(name) is str and name.startswith(passing):
+                return RUNNER
             frame = frame.f_back
         return STANDARD
-
-    def is_inside(self, frame: FrameType | None, *parts: str) -> bool:
-        """Whether the standard library got here through a file with one of these in its path."""
-        while frame is not None:
-            filename = frame.f_code.co_filename
-            if self.owner_of(filename) != STANDARD:
-                break
-            if not filename.startswith(self.scratch) and any(part in filename for part in parts):
-                return True
-            frame = frame.f_back
-        return False

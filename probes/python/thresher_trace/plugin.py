@@ -50,6 +50,7 @@ class TracePlugin:
             is_text = not isinstance(collector, pytest.Module) or "Doctest" in type(collector).__name__
             span.add(("read" if is_text else "load", path, ""))
         self.spans.close_from(span)
+        self.spans.stamp(("file", path, ""))
         is_whole = outcome.excinfo is None and not outcome.get_result().failed
         self.collected[path] = self.collected.get(path, True) and is_whole
 
@@ -80,7 +81,7 @@ class TracePlugin:
         self.tracer.calls.settle()
         self.spans.close_from(span)
         label = ("test", self.path_of(item) or "", self.place_of(item)["name"])
-        self.spans.log.uses(label, span)
+        self.spans.log.link("uses", label, span, self.spans.clock)
         self.spans.report("ended", *label[1:])
         if len(self.spans.log.lines) > LOG_LINES_BUFFERED:
             self.spans.log.flush()
@@ -109,6 +110,7 @@ class TracePlugin:
         yield
         span.update(self.fixtures_of(request))
         self.spans.close(span)
+        self.spans.stamp(label)
         # A child that a fixture starts serves the fixture's users.
         for pid in set(running) - before:
             del running[pid]

@@ -8,6 +8,7 @@ from sys import modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType, FrameType
     from typing import Any, Optional
 
@@ -19,18 +20,19 @@ if TYPE_CHECKING:
 
 
 class Routine:
-    __slots__ = ("hits", "is_per_object", "label", "lines", "span")
+    __slots__ = ("has_span", "hits", "is_per_object", "label", "last_line", "lines", "memories")
 
     def __init__(self, path: str, code: CodeType, keepers: Keepers) -> None:
         name, line = code.co_name, code.co_firstlineno
         self.hits = 0
         self.lines: frozenset[int] | None = None
+        self.last_line = 0
         self.is_per_object = False
-        # Set where entering it may open a span.
-        self.span: Label | None = None
+        # By the id of each live object, what went into the results that it holds.
+        self.memories: dict[int, tuple[set[Label], object]] = {}
+        self.has_span = name == "<module>"
         if name == "<module>":
             self.label: Label = ("load", path, "")
-            self.span = self.label
         elif name.startswith("<"):
             # A lambda or a comprehension is a part of whatever lies around its line.
             self.label = ("line", path, -line)
@@ -39,8 +41,9 @@ class Routine:
             keeping = keepers.get(path, {}).get(str(line))
             if keeping:
                 self.lines = frozenset(keeping[0]) if keeping[0] else None
+                self.last_line = max(self.lines or [0])
                 self.is_per_object = keeping[1] and code.co_argcount > 0
-                self.span = ("kept", path, line)
+                self.has_span = True
 
 
 class Brackets:
@@ -48,33 +51,34 @@ class Brackets:
         self.spans = spans
         self.places = places
         self.open: dict[FrameType, tuple[Routine, set[Label], object]] = {}
-        # What went into the results that each live object holds, by its id.
-        self.memories: dict[int, dict[Routine, set[Label]]] = {}
-        self.watches: dict[int, object] = {}
+        self.watch_unwinding: Callable[[bool], object] = lambda _: None
 
     def started(self, routine: Routine, frame: FrameType) -> None:
-        if routine.is_per_object:
-            memory = self.memories.get(id(self_in(frame)))
-            if memory and routine in memory:
-                self.spans.top.update(memory[routine])
-        elif routine.span:
-            self.spans.top.add(routine.span)
+        if routine.memories:
+            memory = routine.memories.get(id(self_in(frame)))
+            if memory:
+                self.spans.top.update(memory[0])
         if routine.lines is None:
             self.enter(routine, frame)
 
+    def recall_all(self, routine: Routine) -> None:
+        """For a method whose calls are no longer watched, and so may be on any object."""
+        for used, _ in list(routine.memories.values()):
+            self.spans.top.update(used)
+
     def at_line(self, routine: Routine, frame: FrameType, line: int) -> None:
-        if routine.lines is None:
-            return
-        if line not in routine.lines:
+        if line > routine.last_line:
             self.leave(frame)
-        elif frame not in self.open:
+        elif routine.lines and line in routine.lines and frame not in self.open:
             self.enter(routine, frame)
 
     def enter(self, routine: Routine, frame: FrameType) -> None:
-        assert routine.span
-        if routine.label[0] == "load" and frame.f_globals.get("__name__") == "__main__":
+        is_load = routine.label[0] == "load"
+        if is_load and frame.f_globals.get("__name__") == "__main__":
             self.spans.top.add(("line", routine.label[1], 0))
-        span = set() if routine.is_per_object else self.spans.of(routine.span)
+        span = self.spans.of(routine.label) if is_load else set()
+        if not self.open:
+            self.watch_unwinding(True)
         self.open[frame] = (routine, self.spans.open(span), self_in(frame) if routine.is_per_object else None)
 
     def leave(self, frame: FrameType) -> None:
@@ -82,21 +86,18 @@ class Brackets:
         if opened is None:
             return
         routine, span, holder = opened
+        if not self.open:
+            self.watch_unwinding(False)
+        self.spans.close(span)
         if routine.label[0] == "load":
             span.update(self.classes_in(routine.label[1], frame.f_globals))
-        self.spans.close(span)
-        if routine.is_per_object and span and span is not self.spans.top:
+            self.spans.stamp(routine.label)
+        elif span is not self.spans.top:
             self.spans.top.update(span)
-            self.remember(holder).setdefault(routine, set()).update(span)
-
-    def remember(self, holder: object) -> dict[Routine, set[Label]]:
-        key = id(holder)
-        if key not in self.memories:
-            self.memories[key] = {}
-            # Without a weak reference, a later object at the same address inherits too much, which is safe.
-            if type(holder).__weakrefoffset__:
-                self.watches[key] = ref(holder, lambda _: (self.memories.pop(key), self.watches.pop(key)))
-        return self.memories[key]
+            if not routine.is_per_object:
+                self.spans.save(routine.label, span)
+            elif span:
+                remember(routine, holder, span)
 
     def classes_in(self, path: str, names: dict[str, Any]) -> list[Label]:
         """The classes whose making runs no code that looks at their members. Any other is not listed."""
@@ -116,6 +117,16 @@ class Brackets:
             return True
         filename = getattr(modules.get(base.__module__), "__file__", None)
         return filename is not None and self.places.of(filename) is not None
+
+
+def remember(routine: Routine, holder: object, used: set[Label]) -> None:
+    key, memories = id(holder), routine.memories
+    if key in memories:
+        memories[key][0].update(used)
+    else:
+        # Without a weak reference, a later object at the same address inherits too much, which is safe.
+        watch = ref(holder, lambda _: memories.pop(key)) if type(holder).__weakrefoffset__ else None
+        memories[key] = (used, watch)
 
 
 def self_in(frame: FrameType) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from _json import encode_basestring_ascii as quote
+from _thread import RLock
 from os import close, getpid, write
 from os import open as open_descriptor
 
@@ -31,14 +32,18 @@ class Log:
         self.numbers: dict[Label, str] = {}
         self.lines: list[str] = []
         self.is_broken = False
+        self.lock = RLock()
 
     def add(self, *fields: object) -> None:
         self.lines.append(encode(fields) + "\n")
 
-    def uses(self, user: Label, used: Iterable[Label]) -> None:
-        numbers = self.numbers
-        listed = ",".join([numbers.get(label) or self.define(label) for label in list(used)])
-        self.lines.append(f'["uses",{numbers.get(user) or self.define(user)},[{listed}]]\n')
+    def link(self, kind: str, user: Label, used: Iterable[Label], *rest: int) -> None:
+        # Threads must not get the numbers out of order.
+        with self.lock:
+            numbers = self.numbers
+            listed = ",".join([numbers.get(label) or self.define(label) for label in list(used)])
+            fields = [quote(kind), numbers.get(user) or self.define(user), f"[{listed}]", *map(str, rest)]
+            self.lines.append(f"[{','.join(fields)}]\n")
 
     def define(self, label: Label) -> str:
         number = self.numbers[label] = str(len(self.numbers))
@@ -70,6 +75,10 @@ class Spans:
         self.lasting: dict[Label, set[Label]] = {STARTUP: set()}
         self.top = self.lasting[STARTUP]
         self.stack = [self.top]
+        # What has gone into the results that each function saves, and how often that has grown.
+        self.saved: dict[Label, set[Label]] = {}
+        self.clock = 0
+        self.closed_at: dict[Label, int] = {}
 
     def of(self, label: Label) -> set[Label]:
         return self.lasting.setdefault(label, set())
@@ -88,6 +97,18 @@ class Spans:
                 break
         self.top = self.stack[-1]
 
+    def stamp(self, label: Label) -> None:
+        """The span cannot have got any result that is saved after this."""
+        self.closed_at[label] = self.clock
+
+    def save(self, keeper: Label, used: set[Label]) -> None:
+        known = self.saved.get(keeper)
+        if known is None or not used <= known:
+            with self.log.lock:
+                self.log.link("saved", keeper, used - (known or set()))
+                self.saved.setdefault(keeper, set()).update(used)
+                self.clock += 1
+
     def close_from(self, span: set[Label]) -> None:
         """For a span that is no part of the one around it. Those still open inside it end too."""
         while len(self.stack) > 1 and (inner := self.stack.pop()) is not span:
@@ -104,11 +125,11 @@ class Spans:
 
     def finish(self) -> None:
         for label, used in list(self.lasting.items()):
-            self.log.uses(label, used)
+            self.log.link("uses", label, used, self.closed_at.get(label, self.clock))
         # It was loaded before we began, or from bytecode that names another folder.
         for label in list(self.log.numbers):
             if label[0] == "load" and label not in self.lasting:
-                self.log.uses(label, [("all", label[1], "")])
+                self.log.link("uses", label, [("all", label[1], "")], self.clock)
         if not self.log.is_broken:
             self.log.add("finished")
         self.log.flush()
@@ -161,6 +182,9 @@ class ChildSpans(Spans):
 
     def open(self, span: set[Label]) -> set[Label]:
         return self.top
+
+    def stamp(self, label: Label) -> None:
+        pass
 
     def report(self, *fields: object) -> None:
         self.log.add(*fields)

@@ -41,10 +41,10 @@ export function dissectPython(source: string): Anatomy {
     hasLazyAnnotations: hasLazyAnnotations(module),
   });
   steps.addModule(module);
-  const globals = new Set([...scope.imported, ...namesAssignedIn(module)]);
-  for (const name of namesBoundBy(imports.filter(({ specifier }) => isStandard(specifier))))
-    globals.delete(name);
-  markKeepers(module, routines.definitions, globals);
+  markKeepers(module, routines.definitions, {
+    globals: new Set([...scope.imported, ...namesAssignedIn(module)]),
+    standard: new Set(namesBoundBy(imports.filter(({ specifier }) => isStandard(specifier)))),
+  });
   return {
     routines: routines.definitions.map(({ routine }) => routine),
     steps: [{ kind: 'effect', hash: directivesIn(source).join('\n'), binds: [], mentions: [] }, ...steps.all],

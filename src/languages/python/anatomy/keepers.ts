@@ -1,21 +1,21 @@
 // Finds the functions that save their results: behind a caching decorator, in a global, or on their object.
 import { addTo, unique } from '../../../model/collections.ts';
-import type { Keeping } from '../../anatomy.ts';
-import { chainAt, findOutermost } from '../brackets.ts';
+import type { Keeping, Routine } from '../../anatomy.ts';
+import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { type Definition, ownStatements } from './routines.ts';
 import { bindsOf } from './steps.ts';
-import { namesBoundIn, type Store, storesIn, targetsIn, wordsOf } from './stores.ts';
+import { namesBoundIn, type Store, type Surroundings, storesIn, targetsIn, wordsOf } from './stores.ts';
 
 /** A compiled function is entered once or never, like a cached one. */
 const CACHING = /cache|memo|lazy|once|singleton|reify|jit|vectorize/i;
+const SETS_UP = /(?:^|\.)(?:set_?up|tear_?down)_?(?:class|module|method|function)?$/i;
 
-/** @param globals the module's top-level names, less those of the standard library */
 export function markKeepers(
   module: Statement[],
   definitions: Definition[],
-  globals: ReadonlySet<string>,
+  names: Omit<Surroundings, 'ownAttributes'>,
 ): void {
   const bodies = definitions.map(({ statement }) => ownStatements(statement));
   const targets = bodies.flat().flatMap(({ tokens }) => targetsIn(tokens));
@@ -23,7 +23,7 @@ export function markKeepers(
     targets.flatMap((target) => (target.length === 3 ? (target[2] as Token).text : [])),
   );
   const stores = definitions.map((definition, at) =>
-    storesIn(definition, bodies[at] as Statement[], { globals, ownAttributes }),
+    storesIn(definition, bodies[at] as Statement[], { ...names, ownAttributes }),
   );
   // The look at what is saved, or the saving, may be left to a helper.
   const storesOf = new Map<string, Store[]>();
@@ -47,9 +47,31 @@ export function markKeepers(
     const keeps =
       byDecorator(definition, wrapped) ??
       combined(behindCheck(body, withHelpers, looksAt), unchecked(body, own));
-    if (keeps) definition.routine.keeps = keeps;
-    if (own.flat().some(({ isPerObject }) => !isPerObject)) definition.routine.leavesState = true;
+    // What a test leaves behind is no result that others may rely on, and a set-up has its own span.
+    if (
+      keeps &&
+      (!keeps.isPerObject || mayBeLazy(definition.statement, body, withHelpers)) &&
+      (!keeps.lines || !(isTest(definition.routine) || SETS_UP.test(definition.routine.id)))
+    )
+      definition.routine.keeps = keeps;
+    if (isTest(definition.routine) && own.flat().some(({ names }) => names.length > 0))
+      definition.routine.leavesState = true;
   });
+}
+
+function isTest({ id }: Routine): boolean {
+  return /^(?:Test\w*\.|\w+Tests?(?:Case)?\.)?test/.test(id);
+}
+
+/** It gives back what it saves, or is given nothing to save. Any other method only alters its object. */
+function mayBeLazy(statement: Statement, body: readonly Statement[], stores: readonly Store[][]): boolean {
+  if (itemsIn(statement.tokens, declarationOf(statement)?.open ?? 0).length === 1) return true;
+  const saved = new Set(stores.flat().map(({ word }) => word));
+  const holdsSaved = (tokens: readonly Token[]): boolean =>
+    [...wordsOf(tokens)].some((word) => saved.has(word));
+  for (const { tokens } of body)
+    if (holdsSaved(tokens)) for (const name of namesBoundIn(tokens)) saved.add(name);
+  return body.some(({ tokens }) => /^(?:return|yield)$/.test(tokens[0]?.text ?? '') && holdsSaved(tokens));
 }
 
 function byDecorator(
@@ -65,8 +87,25 @@ function byDecorator(
   // Nothing names a special method, and a nested function goes by whatever name its maker's caller gives it.
   const maker = routine.id.split('.')[0] ?? '';
   const isUnnamed = name.startsWith('__') || (routine.parent !== undefined && !isMethod);
-  const names = [...bindsOf(name, isMethod), ...wrappers, ...(isUnnamed ? bindsOf(maker) : [])];
-  return { names: unique(names) };
+  const names = [
+    ...(isCached ? bindsOf(name, isMethod) : []),
+    ...wrappers,
+    ...(isUnnamed ? bindsOf(maker) : []),
+  ];
+  const decorators = statement.decorators?.map((decorator) => chainAt(decorator, 0).join('.')) ?? [];
+  const outer = decorators.slice(
+    0,
+    Math.max(
+      decorators.findIndex((one) => CACHING.test(one)),
+      0,
+    ),
+  );
+  return {
+    names: unique(names),
+    ...(!decorators.some((one) => /property|reify|attribute/i.test(one)) &&
+      !isUnnamed && { isCallable: true }),
+    ...(outer.some((one) => !/(?:method|property|override|final|wraps)$/.test(one)) && { isHandedOn: true }),
+  };
 }
 
 /** For `fast = lru_cache(None)(slow)`, the names under which `slow` is cached. */
@@ -93,16 +132,23 @@ function behindCheck(
   looksAt: (tokens: readonly Token[], word: string) => boolean,
 ): Keeping[] {
   const lastStore = stores.findLastIndex((own) => own.length > 0);
-  return body.slice(0, Math.max(lastStore, 0)).flatMap(({ tokens, last }, at): Keeping[] => {
-    const isAttempt =
-      tokens[0]?.text === 'try' || (tokens[0]?.text === 'with' && wordsOf(tokens).has('suppress'));
-    if (!isAttempt && !/^(?:if|elif)$/.test(tokens[0]?.text ?? '')) return [];
-    // `value = cache.get(key)` comes before its `if`, and `return cache[key]` after its `try`.
-    const neighbour = body[isAttempt ? at + 1 : at - 1];
-    const check = [...tokens, ...(neighbour?.tokens ?? [])];
+  return body.slice(0, Math.max(lastStore, 0)).flatMap((clause, at): Keeping[] => {
+    const check = checkIn(clause, body[at - 1]);
     const isChecked = ({ word }: Store): boolean => looksAt(check, word);
     const store = stores.findLastIndex((own, index) => index > at && own.some(isChecked));
     if (store < 0) return [];
+    const { last } = clause;
+    const { first: storeLine } = body[store] as Statement;
+    const isInOtherClause = body.some(
+      (other) =>
+        /^(?:else|elif|except)$/.test(other.tokens[0]?.text ?? '') &&
+        other.first > last &&
+        other.first <= storeLine &&
+        storeLine <= other.last,
+    );
+    // The check must be able to spare the work.
+    const returnsEarly = ownStatements(clause).some(({ tokens }) => tokens[0]?.text === 'return');
+    if (storeLine > last && !isInOtherClause && !returnsEarly) return [];
     const end = Math.max(last, (body[store] as Statement).last);
     const working = body.slice(at + 1).filter(({ first }) => first <= end);
     const saved = stores.slice(at + 1, at + 1 + working.length).flat();
@@ -112,6 +158,17 @@ function behindCheck(
       ? [{ lines, isPerObject, names: isPerObject ? [] : saved.flatMap(({ names }) => names) }]
       : [];
   });
+}
+
+/** What an `if` tests, with the statement that has just fetched it; or what a `try` begins with. */
+function checkIn({ tokens, body }: Statement, previous: Statement | undefined): Token[] {
+  const keyword = tokens[0]?.text ?? '';
+  if (keyword === 'try' || (keyword === 'with' && wordsOf(tokens).has('suppress')))
+    return body?.[0]?.tokens ?? [];
+  if (keyword !== 'if' && keyword !== 'elif') return [];
+  const tested = wordsOf(tokens);
+  const isFetched = previous && namesBoundIn(previous.tokens).some((name) => tested.has(name));
+  return isFetched ? [...tokens, ...previous.tokens] : tokens;
 }
 
 /** A function that fills a global whenever it is called, which its callers may do only once. */

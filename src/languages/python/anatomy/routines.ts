@@ -1,6 +1,7 @@
 // The bodies of a module's functions, each without those nested in it.
 import { digest } from '../../../system/files.ts';
 import { createNamer, type Routine } from '../../anatomy.ts';
+import type { Import } from '../../outline.ts';
 import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
 import { isDocstring } from '../phases.ts';
@@ -12,6 +13,8 @@ export interface Summary {
   text: string;
   mentions: Set<string>;
   routines: string[];
+  /** Those that bind a top-level name, under an `if` or a `try`. */
+  imports: Import[];
 }
 
 /** A function with its statements, for those who look further into it. */
@@ -38,7 +41,7 @@ export class Routines {
 
   /** Takes note of each function in a top-level statement, or in a member of the class `owner`. */
   summarise(statement: Statement, owner?: string): Summary {
-    const summary: Summary = { text: '', mentions: new Set(), routines: [] };
+    const summary: Summary = { text: '', mentions: new Set(), routines: [], imports: [] };
     this.#add(summary, statement, { prefix: owner ? `${owner}.` : '', isInClass: owner !== undefined });
     return summary;
   }
@@ -58,7 +61,7 @@ export class Routines {
     };
     const inside = { prefix: `${id}.`, parent: this.definitions.length, isInClass: false };
     this.definitions.push({ routine, statement, isMethod: isInClass });
-    const summary: Summary = { text: '', mentions: new Set(), routines: [] };
+    const summary: Summary = { text: '', mentions: new Set(), routines: [], imports: [] };
     for (const inner of docstringOf(statement) ? body.slice(1) : body) this.#add(summary, inner, inside);
     routine.hash = digest(summary.text);
     routine.mentions = [...summary.mentions];
@@ -75,12 +78,10 @@ export class Routines {
     const imports = importsOf(tokens);
     if (!imports) mentionsIn(tokens, this.#scope, summary.mentions);
     for (const entry of imports ?? []) {
-      if (entry.star) summary.mentions.add(`&:${wordImported(entry, '')}`);
-      for (const [, imported] of entry.names ?? []) {
-        summary.mentions.add(`:${wordImported(entry, imported)}`);
-        // Outside a function, others may import it from here.
-        if (place.parent === undefined) summary.mentions.add(`&:${wordImported(entry, imported)}`);
-      }
+      if (place.parent === undefined && !place.isInClass) summary.imports.push(entry);
+      else
+        for (const [, imported] of entry.names ?? [])
+          summary.mentions.add(`:${wordImported(entry, imported)}`);
     }
 
     const declaration = declarationOf(statement);

@@ -74,15 +74,21 @@ export class Steps {
   }
 
   #addEffect(statement: Statement, owner?: Owner): void {
-    const { text, mentions, routines } = this.#context.routines.summarise(statement, owner?.name);
+    const { text, mentions, routines, imports } = this.#context.routines.summarise(statement, owner?.name);
     if (statement.tokens[0]?.text === '__all__')
       for (const { body } of statement.tokens) if (body) mentions.add(`!${body}`).add(`!:${body}`);
     this.#push({ kind: 'effect', text, binds: [], mentions, routines });
+    for (const entry of imports) this.#addLinks(entry);
     const name = declarationOf(statement)?.name ?? assignmentIn(statement.tokens)?.name;
     if (name) this.#bind(name);
   }
 
   #addImport(entry: Import): void {
+    this.#addLinks(entry);
+    for (const name of namesBoundBy([entry])) this.#bind(name);
+  }
+
+  #addLinks(entry: Import): void {
     const text = `import ${entry.specifier}`;
     const word = wordImported(entry, '');
     if (entry.star) this.#push({ kind: 'link', text, binds: [ALL_EXPORTS], mentions: [`&:${word}`] });
@@ -96,7 +102,6 @@ export class Steps {
         mentions: [mention, `&${mention}`],
       });
     }
-    for (const name of namesBoundBy([entry])) this.#bind(name);
   }
 
   #addAssignment(statement: Statement, owner?: Owner): void {

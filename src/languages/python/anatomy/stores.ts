@@ -19,8 +19,10 @@ export interface Store {
 }
 
 export interface Surroundings {
-  /** The module's top-level names, less those of the standard library. */
+  /** The module's top-level names. */
   globals: ReadonlySet<string>;
+  /** The names of the standard library, whose state no function of the project fills for another. */
+  standard: ReadonlySet<string>;
   /** The attributes that some method of the file sets on its object. Any other may belong to the class. */
   ownAttributes: ReadonlySet<string>;
 }
@@ -70,7 +72,8 @@ export function storesIn(
     const [root = '', ...attributes] = [...((!isRebinding && aliases.get(first)) || [first]), ...rest];
     if (root === self && !isRebinding) return storeOnSelf(attributes, isItem);
     if (!global.has(root) && !nonlocal.has(root) && (isRebinding || locals.has(root))) return [];
-    const [word = root] = attributes;
+    if (around.standard.has(root)) return [];
+    const word = attributes.find((attribute) => attribute && !attribute.startsWith('__')) ?? root;
     if (!global.has(root) && !around.globals.has(root)) return [{ word, names: [] }];
     return [{ word, names: word === root ? bindsOf(root) : [`.${word}`, `:${word}`] }];
   };
@@ -90,7 +93,12 @@ export function storesIn(
       locals.add(name);
       if (isAlias && !global.has(name)) aliases.set(name, chain);
     }
-    return found;
+    // A value made from the one before it is a state that moves on, and no saved result.
+    const isUpdate = ({ word, isPerObject }: Store): boolean =>
+      isPerObject === true &&
+      targets.length > 0 &&
+      (value.length === tokens.length || wordsOf(value).has(word));
+    return found.filter((store) => !isUpdate(store) || targets.some((target) => target.at(-1)?.text === ']'));
   });
 }
 
