@@ -19,6 +19,7 @@ const ANY_PID = 0;
 
 let count = 0;
 const running = new Map<object, { token: string; ask(): void }>();
+const settled = new WeakSet<object>();
 
 /** Takes out what the parent put in, and returns the token that it gave this process or thread. */
 export function claimEnvironment(): string | undefined {
@@ -126,11 +127,13 @@ export function answerParent(token: string, save: () => void): void {
   safely(() => write(`${markerOf(token)}.listens`, ''));
 }
 
+/** One that was told to end has written its trace, and may no longer be able to answer. */
 export function settleChildren(): void {
-  for (const child of running.keys()) settle(child);
+  for (const child of running.keys()) if (!settled.has(child)) settle(child);
 }
 
 function settle(child: unknown): void {
+  settled.add(child as object);
   const { token = '', ask } = running.get(child as object) ?? {};
   safely(() => {
     const marker = markerOf(token);

@@ -20,13 +20,13 @@ export interface Workspace extends Caller {
   checkout: Promise<Checkout>;
 }
 
-export async function openWorkspace(caller: Caller): Promise<Workspace> {
-  const repository = await openRepository(caller.cwd);
+export async function openWorkspace({ cwd, signal, progress }: Caller): Promise<Workspace> {
+  const repository = await openRepository(cwd);
   const startedAt = new Date();
   const checkout = readCheckout(repository);
   // Whoever awaits it gets its error; until then the error must not count as unhandled.
   checkout.catch(() => {});
-  return { ...caller, repository, startedAt, checkout, branches: await readBranches(repository) };
+  return { cwd, signal, progress, repository, startedAt, checkout, branches: await readBranches(repository) };
 }
 
 export async function withStore<Value>(

@@ -102,10 +102,10 @@ function marksOf(script: string, source: string, path: string): Mark[] | undefin
   );
   const agreementOf = (marks: readonly Mark[]): number => {
     const words = marks.filter(([, origin]) => wordAt(source, origin));
-    return (
-      words.filter(([offset, origin]) => wordAt(script, offset) === wordAt(source, origin)).length /
-      words.length
-    );
+    const agreeing = words.filter(([offset, origin]) => wordAt(script, offset) === wordAt(source, origin));
+    // By word of the source, since code that a compiler adds takes the place of a word beside it.
+    const countOf = (list: readonly Mark[]): number => new Set(list.map(([, origin]) => origin)).size;
+    return countOf(agreeing) / countOf(words);
   };
   // A runner may put its wrapper, which ends in a brace, before the first line. Unplaced, that counts as run.
   const [first = [], ...rest] = lines;

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { describe, type TestContext, test } from 'vitest';
 import { Project } from '../support/project.ts';
-import { describeWithPython } from '../support/toolchains.ts';
+import { describeWithEachTracer, describeWithPython } from '../support/toolchains.ts';
 
 function readCase(path: string) {
   const [top = '', ...parts] = readFileSync(path, 'utf8').split(/^-- (.+) --\n/m);
@@ -17,19 +17,28 @@ function readCase(path: string) {
   return { header, ...sides, breaks: testsIn(header.breaks), spares: testsIn(header.spares) };
 }
 
-async function check(path: string, { expect, onTestFinished }: TestContext) {
+async function check(path: string, { expect, onTestFinished }: TestContext, bin?: string) {
   const { header, base, head, breaks, spares } = readCase(path);
   const project = (await new Project(onTestFinished).init()).write(base);
+  if (bin) project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;
   if (['jest', 'vitest'].includes(header.runner)) project.linkRunners();
   await project.sh(header.setup ?? 'true');
   await project.commit();
+  if (header.mode === 'traced') {
+    const { passed, warnings } = await project.json('run', '--all');
+    expect({ passed, warnings }).toEqual({ passed: true, warnings: [] });
+  }
   await project.sh('git checkout -qb change');
   await project.write(head).sh(header.change ?? 'true');
   if (header.state !== 'uncommitted') await project.commit();
 
   const selection = await project.json('select');
-  const isSelected = (test: string) =>
-    selection.mode === 'full' || selection.tests.some(({ file }) => file === test);
+  const isSelected = (test: string) => {
+    const [path, wanted] = test.split(/::(.*)/);
+    const fits = ({ file, name }) =>
+      file === path && (!name || !wanted || [name, name.split('[')[0]].includes(wanted));
+    return selection.mode === 'full' || selection.tests.some(fits);
+  };
   expect(
     breaks.filter((test) => !isSelected(test)),
     'missed',
@@ -39,12 +48,14 @@ async function check(path: string, { expect, onTestFinished }: TestContext) {
   expect(status !== 0, stdout + stderr).toBe(breaks.length > 0);
 }
 
-function casesOf(language: string) {
+function casesOf(language: string, bin?: string) {
   const folder = join(import.meta.dirname, language);
   for (const name of readdirSync(folder)) {
-    test.concurrent(name.replace('.case', ''), (context) => check(join(folder, name), context));
+    test.concurrent(name.replace('.case', ''), (context) => check(join(folder, name), context, bin));
   }
 }
 
 describeWithPython('Python cases', () => casesOf('python'));
 describe('JavaScript cases', () => casesOf('js'));
+describeWithEachTracer('traced Python cases', (bin) => casesOf('python-traced', bin));
+describe('traced JavaScript cases', () => casesOf('js-traced'));

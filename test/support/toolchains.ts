@@ -24,3 +24,13 @@ export function describeWith(toolchain: string, isPresent: boolean, title: strin
 export function describeWithPython(title: string, body: () => void) {
   return describeWith('Python with pytest', existsSync(PYTHON), title, body);
 }
+
+/** Python is traced in one way up to 3.11 and in another from 3.12 on. `body` gets the folder of each one's programs. */
+export function describeWithEachTracer(title: string, body: (bin: string) => void) {
+  for (const bin of [VENV_BIN, VENV_BIN.replace('.venv', '.venv-other')]) {
+    const which = bin === VENV_BIN ? 'the default Python' : 'a Python on the other side of 3.12';
+    describeWith(which, existsSync(PYTHON.replace(VENV_BIN, bin)), `${title}, with ${which}`, () =>
+      body(bin),
+    );
+  }
+}

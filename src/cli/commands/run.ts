@@ -2,17 +2,18 @@ import type { Command } from 'commander';
 import { EXIT } from '../../model/errors.ts';
 import { testId } from '../../model/result.ts';
 import { SKIP_REASONS } from '../../model/selection.ts';
-import { counted, duration, grouped } from '../../model/wording.ts';
+import { counted, duration, grouped, listed } from '../../model/wording.ts';
 import type { PlanRequest } from '../../operations/plan.ts';
 import type { RunReport } from '../../operations/run.ts';
 import type { SelectionReport } from '../../operations/select.ts';
-import { printJson, tell } from '../terminal.ts';
+import { print, printJson, tell } from '../terminal.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 import { tellSelection } from './select.ts';
 
 const EXAMPLES = `
 Examples:
   thresher run
+  thresher run --watch
   thresher run --base origin/release -- -x`;
 
 const MOST_LISTED = 5;
@@ -23,22 +24,43 @@ export function registerRun(program: Command): void {
     .usage('[options] [-- runner arguments]')
     .argument('[args...]', 'after --, arguments for the test runner')
     .option('--all', 'run every test')
+    .option('--watch', 'run again whenever a file is saved')
     .option('--json', 'print the selection and the results as JSON')
     .addHelpText('after', EXAMPLES)
-    .action(async (args: string[], { json, ...request }: PlanRequest & { json?: boolean }) => {
-      const report = await inWorkspace(async (workspace) => {
-        const { run } = await import('../../operations/run.ts');
-        return run({ ...request, args }, workspace, announce);
-      });
-      if (json) printJson(report);
-      for (const warning of report.warnings) tell(warning, 'yellow');
-      tellFirst(
-        report.failures.map(({ test }) => `failed: ${test}`),
-        'red',
-      );
-      tell(closingLine(report), report.passed ? 'green' : 'red');
-      process.exitCode = report.passed ? EXIT.done : EXIT.failed;
-    });
+    .action(
+      async (
+        args: string[],
+        { json, watch: watches, ...options }: PlanRequest & { json?: boolean; watch?: boolean },
+      ) => {
+        const request = { ...options, args };
+        const report = await inWorkspace(async (workspace) => {
+          if (!watches) return (await import('../../operations/run.ts')).run(request, workspace, announce);
+          const { watch } = await import('../../operations/watch.ts');
+          return watch(request, workspace, {
+            onSelected: announce,
+            onRan(outcome) {
+              if (outcome instanceof Error) tell(outcome.message, 'red');
+              else present(outcome, json && 'one line');
+              tell('Watching for changes. Ctrl-C stops.', 'dim');
+            },
+            onChange: (paths) => tell(`${listed(paths)} changed.`, 'bold'),
+          });
+        });
+        present(report, json);
+        process.exitCode = report.passed ? EXIT.done : EXIT.failed;
+      },
+    );
+}
+
+function present(report: RunReport, json: boolean | 'one line' | undefined): void {
+  if (json === 'one line') print(JSON.stringify(report));
+  else if (json) printJson(report);
+  for (const warning of report.warnings) tell(warning, 'yellow');
+  tellFirst(
+    report.failures.map(({ test }) => `failed: ${test}`),
+    'red',
+  );
+  tell(closingLine(report), report.passed ? 'green' : 'red');
 }
 
 function announce(selection: SelectionReport, skippedSteps: readonly string[]): void {
