@@ -82,7 +82,7 @@ function watchWorkers(): void {
       const token = newToken();
       // A worker with options of its own takes the preload from its environment.
       const isOwn = options?.execArgv || (options?.env && typeof options.env === 'object');
-      const canPass = token && isOwn && options.env !== threads.SHARE_ENV;
+      const canPass = isOwn && options.env !== threads.SHARE_ENV;
       const given = canPass
         ? { ...options, env: withTracing(options.env ?? process.env, undefined) }
         : options;

@@ -87,9 +87,9 @@ export function stopCounting(): void {
   isStarted = false;
 }
 
-/** Notes all that has run so far. False where that cannot be known yet. */
-export function noteCounted(): boolean {
-  if (user === 'counting' && !NODES_FOLDER) return false;
+/** Notes all that has run so far, and returns the files. Undefined where that cannot be known yet. */
+export function noteCounted(): string[] | undefined {
+  if (user === 'counting' && !NODES_FOLDER) return undefined;
   take();
   let isDebugging = false;
   for (const [scriptId, { file, path, length, functions }] of scripts) {
@@ -101,7 +101,7 @@ export function noteCounted(): boolean {
     noteScript(path, nameOfCode(file, length, askDebugger) ?? 'unknown', unenteredOf(functions));
   }
   if (isDebugging) ask('Debugger.disable');
-  return true;
+  return [...scripts.values()].map(({ path }) => path);
 }
 
 function take(): void {

@@ -1,5 +1,6 @@
 // Records what each test file uses of a repository. src/model/trace.ts describes the log. It is preloaded into
-// every Node process of a run, or loaded by a set-up file, and must never change what a test does.
+// every Node process of a run, and must never change what a test does.
+import type { TraceEvent } from '../../src/model/trace.ts';
 import type * as Children from './children.ts';
 import type * as Coverage from './coverage.ts';
 import type * as Files from './files.ts';
@@ -23,13 +24,14 @@ function watch(): void {
   Module.syncBuiltinESMExports();
 }
 
-function save(last: Parameters<typeof span.report>[0]): boolean | undefined {
-  return span.safely(() => {
+/** @param own a file that must be among the scripts, or else something has taken the coverage from us */
+function save(last: TraceEvent, own?: string): void {
+  span.safely(() => {
     children.settleChildren();
-    if (!coverage.noteCounted()) return false;
+    const loaded = coverage.noteCounted();
+    if (!loaded || (own !== undefined && !loaded.includes(own))) return;
     span.report(last);
     span.flush();
-    return true;
   });
 }
 
@@ -41,7 +43,7 @@ function traceFile(file: string): () => void {
   span.safely(coverage.startCounting);
   return () => {
     if (!span.isTracing()) return;
-    save(['ended', path, '']);
+    save(['ended', path, ''], path);
     span.end();
     span.safely(coverage.stopCounting);
   };
@@ -81,7 +83,7 @@ function traceJest(): void {
 const token = children.claimEnvironment();
 span.safely(watch);
 if (token) {
-  const saveChild = (): unknown => save(['child', token, process.pid]);
+  const saveChild = (): void => save(['child', token, process.pid]);
   span.begin(['child', '', token]);
   span.safely(coverage.startCounting);
   atExit(saveChild);

@@ -7,11 +7,16 @@ interface WorkerState {
   current?: { file?: { result?: { state: string } } };
 }
 
+interface Tracer {
+  traceFile(file: string): () => void;
+}
+
 const state = (globalThis as { __vitest_worker__?: WorkerState }).__vitest_worker__;
-if (state?.filepath) {
-  // Not through Vitest's own loader, which would compile it, and load it anew each time.
-  const tracer = createRequire(fileURLToPath(import.meta.url))('./trace.cjs');
-  const finish = (tracer as { traceFile(file: string): () => void }).traceFile(state.filepath);
+const require = createRequire(fileURLToPath(import.meta.url));
+// Loaded only now, it would not know that Vitest is measuring coverage, and the two would spoil each other.
+const tracer = require.cache[require.resolve('./trace.cjs')]?.exports as Tracer | undefined;
+if (tracer && state?.filepath) {
+  const finish = tracer.traceFile(state.filepath);
   let { current } = state;
   // Vitest clears this after the file's last hook and fixture, and after it has taken its own coverage.
   Object.defineProperty(state, 'current', {

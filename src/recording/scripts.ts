@@ -25,6 +25,7 @@ export function matchScript(
 ): Entered | undefined {
   const shift = isBlanked(script, source) ? 0 : script.indexOf(source);
   if (shift >= 0) return byPosition(routines, shift);
+  if (routines.length === 0 && script.search(INLINE_MAP) >= 0) return () => [];
   const marks = marksOf(script, source, path);
   return marks && byMarks(routines, marks);
 }
@@ -87,7 +88,11 @@ function marksOf(script: string, source: string, path: string): Mark[] | undefin
     mappings?: string;
     sources?: string[];
   };
-  if (!mappings || sources?.length !== 1 || !decodeURI(sources[0] ?? '').includes(baseName(path)))
+  if (
+    mappings === undefined ||
+    sources?.length !== 1 ||
+    !decodeURI(sources[0] ?? '').includes(baseName(path))
+  )
     return undefined;
 
   const [scriptLines, sourceLines] = [lineStartsOf(script), lineStartsOf(source)];

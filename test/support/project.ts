@@ -59,7 +59,7 @@ export class Project {
 
   /** Makes the real Jest, Vitest, ts-jest and Playwright look installed here. */
   linkRunners() {
-    const packages = ['jest', 'vitest', 'typescript', 'ts-jest', '@playwright'];
+    const packages = ['jest', 'vitest', 'typescript', 'ts-jest', '@playwright', '@vitest'];
     mkdirSync(join(this.root, 'node_modules', '.bin'), { recursive: true });
     for (const name of [...packages, '.bin/jest', '.bin/vitest', '.bin/playwright']) {
       symlinkSync(join(NODE_MODULES, name), join(this.root, 'node_modules', name));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Suite } from '../../model/suite.ts';
 import { placeProbe } from '../js/ask.ts';
 import { detailsOf, filesToName } from '../js/details.ts';
-import { type Batch, runBatches, runWhole } from '../js/run.ts';
+import { type Batch, preloadingTracer, runBatches, runWhole } from '../js/run.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import type { VitestDetails } from './commands.ts';
 import type { Plan } from './config.ts';
@@ -14,7 +14,6 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
   const named = filesToName(suite, request.files);
   const root = realpathSync(request.root);
   const { tracing } = request;
-  if (tracing) placeProbe('js/trace.cjs', tracing.folder);
   const plan: Plan = {
     files: named?.map((file) => join(root, file).replaceAll('\\', '/')),
     tracer: tracing && placeProbe('vitest/trace.mjs', tracing.folder).replaceAll('\\', '/'),
@@ -22,7 +21,10 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
   const args = (named || !whole ? suite.command : whole).slice(programLength);
   const batch: Batch = (folder) => {
     writeFileSync(join(folder, 'plan.json'), JSON.stringify(plan));
-    return { argv: [...node, placeProbe('vitest/run.mjs', folder), ...args, ...request.args] };
+    return {
+      argv: [...node, placeProbe('vitest/run.mjs', folder), ...args, ...request.args],
+      env: preloadingTracer(suite, request),
+    };
   };
   return runBatches(suite, request, named?.length === 0 ? [] : [batch]);
 }
