@@ -48,6 +48,21 @@ test('a current store opens and reads while another connection holds the write l
   await store.close();
 });
 
+test('a store from before traces is migrated with its history', async () => {
+  const { root } = new Project();
+  const old = await openStore(root);
+  await old.saveRun(run(1, [result('a.py::x', 'failed')]));
+  await old.close();
+  connectTo(root).exec('drop table recordings; update schema_version set version = 1');
+  const store = await openStore(root);
+  expect(await store.openFailures(REPO, 'main')).toEqual([{ testId: 'a.py::x', file: 'a.py' }]);
+  expect(await store.recordings({ repo: REPO, suite: 's', environment: 'e' }, [''])).toEqual({
+    recordings: [],
+    areOnlyElsewhere: false,
+  });
+  await store.close();
+});
+
 test("a newer release's store is refused", async () => {
   const { root } = new Project();
   await (await openStore(root)).close();
