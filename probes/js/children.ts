@@ -2,8 +2,20 @@
 import childProcess, { ChildProcess } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import threads, { BroadcastChannel, threadId, Worker } from 'node:worker_threads';
-import { type AnyFunction, callers, FOLDER, intercept, isTracing, note, report, safely } from './span.ts';
+import { startsNode } from './programs.ts';
+import {
+  type AnyFunction,
+  callers,
+  cwd,
+  FOLDER,
+  intercept,
+  isTracing,
+  note,
+  report,
+  safely,
+} from './span.ts';
 
 type Options = { env?: NodeJS.ProcessEnv; cwd?: string | URL; shell?: unknown };
 
@@ -14,9 +26,6 @@ const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 const SETTLE_SIGNAL = 'SIGURG';
 /** A child that is too busy to answer in this time counts as untraced. */
 const PATIENCE_MS = 500;
-/** Stands for the pid of a child that was waited for, and whose pid nobody was told. */
-const ANY_PID = 0;
-
 let count = 0;
 const running = new Map<object, { token: string; ask(): void }>();
 const settled = new WeakSet<object>();
@@ -37,18 +46,15 @@ export function watchChildren(): void {
   const { spawn } = ChildProcess.prototype as unknown as { spawn: AnyFunction };
   Object.assign(ChildProcess.prototype, {
     spawn(this: ChildProcess, options: { args?: string[]; cwd?: string; envPairs?: string[] }) {
-      const token = newToken();
-      const given = options.envPairs?.map((pair) => [
-        pair.slice(0, pair.indexOf('=')),
-        pair.slice(pair.indexOf('=') + 1),
-      ]);
-      const envPairs = Object.entries(withTracing(Object.fromEntries(given ?? []), token)).map((pair) =>
-        pair.join('='),
-      );
-      const result = spawn.call(this, given ? { ...options, envPairs } : options);
+      const pairs = options.envPairs?.map((pair) => pair.split(/=(.*)/s, 2));
+      const { token, env } = prepare(options.args ?? [], {
+        ...options,
+        env: Object.fromEntries(pairs ?? []),
+      });
+      const envPairs = env && pairs && Object.entries(env).map((pair) => pair.join('='));
+      const result = spawn.call(this, envPairs ? { ...options, envPairs } : options);
       const { pid } = this;
       if (token && pid) {
-        noteChild(token, pid, options.cwd, options.args ?? []);
         running.set(this, { token, ask: () => kill(pid, SETTLE_SIGNAL) });
         this.once('exit', () => running.delete(this));
       }
@@ -63,23 +69,48 @@ export function watchChildren(): void {
 
   for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
     intercept(childProcess, name, (args) => {
-      const token = newToken();
       const at = Array.isArray(args[1]) || (args[1] == null && args.length > 2) ? 2 : 1;
       const options = (args[at] ?? {}) as Options;
       if (typeof options !== 'object') return;
-      args[at] = { ...options, env: withTracing(options.env ?? process.env, token) };
       const words = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
-      const isShell = name === 'execSync' || options.shell;
-      if (token) noteChild(token, ANY_PID, options.cwd, isShell ? ['sh', '-c', words.join(' ')] : words);
+      const { env } = prepare(
+        name === 'execSync' || options.shell ? ['sh', '-c', words.join(' ')] : words,
+        options,
+      );
+      if (env) args[at] = { ...options, env };
     });
   }
   watchWorkers();
 }
 
+/** Notes a program that is about to start. It gets an environment only if it is to load the tracer. */
+function prepare(
+  command: string[],
+  { env = process.env, cwd: given }: Options,
+): { token?: string; env?: NodeJS.ProcessEnv } {
+  // The runner's own workers, which may be behind any wrapper.
+  if (!isTracing()) return { env: withTracing(env, undefined) };
+  const prepared = safely(() => {
+    const folder = resolve(
+      cwd(),
+      String(given ?? '').startsWith('file:') ? fileURLToPath(String(given)) : String(given ?? ''),
+    );
+    const isTraceable = startsNode(command, folder, env);
+    if (!isTraceable && isForCompiler()) return {};
+    const token = noteChild(folder, command);
+    return { token, env: isTraceable ? withTracing(env, token) : undefined };
+  });
+  return prepared ?? {};
+}
+
 function watchWorkers(): void {
   const Traced = new Proxy(Worker, {
     construct(target, [script, options, ...rest], made) {
-      const token = newToken();
+      const command = ['node', options?.eval ? '--eval' : String(script)];
+      const token = isTracing()
+        ? safely(() => (isForCompiler() ? undefined : noteChild(cwd(), command)))
+        : undefined;
+      if (token && options?.eval) note('unseen', '', 'a worker ran code that was given as text');
       // A worker with options of its own takes the preload from its environment.
       const isOwn = options?.execArgv || (options?.env && typeof options.env === 'object');
       const canPass = isOwn && options.env !== threads.SHARE_ENV;
@@ -93,7 +124,7 @@ function watchWorkers(): void {
           [script, given, ...rest],
           made === Traced ? target : made,
         ) as Worker;
-        if (token) watchWorker(worker, token, options?.eval ? undefined : String(script));
+        if (token) watchWorker(worker, token);
         return worker;
       } finally {
         threads.setEnvironmentData(TOKEN, undefined as never);
@@ -104,9 +135,7 @@ function watchWorkers(): void {
   intercept(Worker.prototype, 'terminate', (_args, worker) => settle(worker));
 }
 
-function watchWorker(worker: Worker, token: string, script: string | undefined): void {
-  noteChild(token, process.pid, undefined, ['node', script ?? '--eval']);
-  if (script === undefined) note('unseen', '', 'a worker ran code that was given as text');
+function watchWorker(worker: Worker, token: string): void {
   const ask = (): void => {
     const channel = new BroadcastChannel(`${TOKEN} ${token}`);
     channel.postMessage(0);
@@ -150,14 +179,8 @@ function markerOf(token: string): string {
   return join(FOLDER, 'code', `settled-${token}`);
 }
 
-/** Undefined outside a test, and for the compiler's own helpers. */
-function newToken(): string | undefined {
-  if (
-    !isTracing() ||
-    callers().some((file) => /node_modules[\\/](?:tsx|ts-jest|jest-haste-map)[\\/]/.test(file))
-  )
-    return undefined;
-  return `${process.pid}.${threadId}.${++count}`;
+function isForCompiler(): boolean {
+  return callers().some((file) => /node_modules[\\/](?:tsx|ts-jest|jest-haste-map)[\\/]/.test(file));
 }
 
 function withTracing(env: NodeJS.ProcessEnv, token: string | undefined): NodeJS.ProcessEnv {
@@ -168,7 +191,9 @@ function withTracing(env: NodeJS.ProcessEnv, token: string | undefined): NodeJS.
   return token ? { ...copy, [TOKEN]: token } : copy;
 }
 
-function noteChild(token: string, pid: number, cwd: Options['cwd'], command: string[]): void {
-  report(['started', token, pid, resolve(String(cwd ?? '.').replace(/^file:\/\//, '')), command]);
+function noteChild(folder: string, command: string[]): string {
+  const token = `${process.pid}.${threadId}.${++count}`;
+  report(['started', token, folder, command]);
   note('child', '', token);
+  return token;
 }

@@ -5,7 +5,7 @@ import { type Profiler, Session } from 'node:inspector';
 import { join } from 'node:path';
 import { takeCoverage } from 'node:v8';
 import { threadId } from 'node:worker_threads';
-import { fileOf, forgetScripts, nameOfCode } from './scripts.ts';
+import { fileOf, forgetScripts, nameOfCode, serialised, textOf } from './scripts.ts';
 import {
   type AnyFunction,
   intercept,
@@ -14,6 +14,7 @@ import {
   noteScript,
   packageOf,
   placeOf,
+  report,
   safely,
 } from './span.ts';
 
@@ -31,6 +32,7 @@ const post = Session.prototype.post as AnyFunction;
 const NODES_FOLDER = process.env.NODE_V8_COVERAGE;
 
 const scripts = new Map<string, Script>();
+const packageFiles = new Set<string>();
 const readReports = new Set<string>();
 let session: Session | undefined;
 let isStarted = false;
@@ -92,13 +94,20 @@ export function noteCounted(): string[] | undefined {
   if (user === 'counting' && !NODES_FOLDER) return undefined;
   take();
   let isDebugging = false;
+  const lengths = new Set([...serialised].map(({ length }) => length));
   for (const [scriptId, { file, path, length, functions }] of scripts) {
-    const askDebugger = (): string => {
+    let text = textOf(file, length);
+    if (text === undefined) {
       if (!isDebugging) ask('Debugger.enable');
       isDebugging = true;
-      return ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource;
-    };
-    noteScript(path, nameOfCode(file, length, askDebugger) ?? 'unknown', unenteredOf(functions));
+      text = ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource;
+    }
+    const ranges = [...functions.values()];
+    for (const { start, end } of ranges) {
+      if (!lengths.has(end - start) || !serialised.has(text.slice(start, end))) continue;
+      for (const inner of ranges) inner.isEntered ||= inner.start >= start && inner.end <= end;
+    }
+    noteScript(path, nameOfCode(text), unenteredOf(functions));
   }
   if (isDebugging) ask('Debugger.disable');
   return [...scripts.values()].map(({ path }) => path);
@@ -124,6 +133,8 @@ function absorb(reported: readonly Profiler.ScriptCoverage[]): void {
     const file = fileOf(url);
     const installed = file && packageOf(file);
     if (installed) note('package', '', installed);
+    if (installed && !packageFiles.has(file) && packageFiles.add(file))
+      report(['package file', installed, file]);
     const path = file && !installed ? placeOf(file.replace(/\?.*/, '')) : undefined;
     if (!file || path === undefined) continue;
     if (file.includes('?')) note('read', path);

@@ -1,24 +1,23 @@
 // Notes the files that are read, the folders that are listed, the paths that are probed, and connections.
 import dgram from 'node:dgram';
 import fs from 'node:fs';
+import Module from 'node:module';
 import net from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { InputKind } from '../../src/model/trace.ts';
-import { callers, intercept, isTracing, note, packageOf, placeOf, safely } from './span.ts';
+import { callers, cwd, intercept, isTracing, note, packageOf, placeOf, safely, written } from './span.ts';
 
 const KINDS: [InputKind, string[]][] = [
-  ['read', ['readFile', 'open', 'createReadStream', 'copyFile', 'openAsBlob', 'link']],
+  ['read', ['readFile', 'open', 'createReadStream', 'copyFile', 'openAsBlob', 'link', 'rename']],
   ['list', ['readdir', 'opendir']],
   ['probe', ['stat', 'lstat', 'access', 'exists', 'realpath', 'readlink']],
   ['tree', ['cp', 'watch']],
 ];
 /** What these look at is the code that they load and compile, which the coverage shows more finely. */
 const TOOLCHAIN =
-  /^(?:jest(?:-[\w-]+)?|@jest\/.+|babel-.+|@babel\/.+|ts-jest|typescript|@swc\/.+|(?:@cspotcode\/)?source-map-support|stack-utils|vitest|@vitest\/.+|vite(?:-node)?|tsx|ts-node|get-tsconfig|pirates|resolve|browserslist|caniuse-lite)$/;
+  /^(?:jest(?:-[\w-]+)?|@jest\/.+|babel-.+|@babel\/.+|ts-jest|typescript|@swc\/.+|(?:@cspotcode\/)?source-map-support|stack-utils|vitest|@vitest\/(?!snapshot).+|vite-node|tsx|ts-node|get-tsconfig|pirates|resolve|browserslist|caniuse-lite)$/;
 const CODE = /\.[cm]?[jt]sx?$|(?:^|\/)(?:package|[tj]sconfig[\w.-]*)\.json$/;
-
-const written = new Set<string>();
 
 export function watchFiles(): void {
   const watch = (names: string[], look: (args: unknown[]) => void): void => {
@@ -31,21 +30,50 @@ export function watchFiles(): void {
   };
   for (const [kind, names] of KINDS)
     watch(names, ([given, options]) => noteUse(kind, textOf(given), options));
-  watch(['writeFile', 'createWriteStream'], ([given]) => written.add(placeOf(textOf(given) ?? '/') ?? '/'));
+  // Its size or its time may be what is wanted.
+  watch(['stat'], ([given]) => noteUse('read', textOf(given), undefined, true));
+  watch(['writeFile'], ([given, , options]) => {
+    if (!(options as { flag?: string })?.flag) written.add(placeOf(textOf(given) ?? '/') ?? '/');
+  });
   watch(['symlink'], ([source, link]) =>
-    noteUse('tree', resolve(dirname(textOf(link) ?? ''), textOf(source) ?? '')),
+    noteUse('tree', resolve(cwd(), dirname(textOf(link) ?? ''), textOf(source) ?? '')),
   );
   watch(['glob'], ([, options]) => noteUse('tree', textOf((options as { cwd?: unknown })?.cwd) ?? '.'));
+  intercept(
+    process,
+    'loadEnvFile',
+    ([given = '.env']) => isTracing() && safely(() => noteUse('read', textOf(given))),
+  );
+  const { _extensions } = Module as unknown as { _extensions: object };
+  intercept(_extensions, '.json', ([, file]) => isTracing() && safely(() => noteModule(String(file))));
+  intercept(Module, 'register', ([specifier]) => {
+    const isOwn = /^(?:[./]|file:)/.test(String(specifier)) && !packageOf(safely(callers)?.[0] ?? '');
+    if (isTracing() && isOwn) note('unseen', '', 'loader hooks ran on a thread of their own');
+  });
   intercept(process, 'dlopen', ([, file]) => {
     const name = packageOf(String(file)) ?? String(file);
-    if (isTracing() && !/resolver|rollup|rolldown|swc|oxc|fsevents|lightningcss/.test(name))
-      note('native', '', name);
+    if (!isTracing() || /resolver|swc|parser|fsevents|rollup/.test(name)) return;
+    if (/rolldown|rspack|oxc|turbo/.test(name)) note('unseen', '', `${name} reads sources unseen`);
+    else note('native', '', name);
   });
   for (const [holder, name] of [
     [net.Socket.prototype, 'connect'],
     [dgram.Socket.prototype, 'send'],
   ] as const)
     intercept(holder, name, () => isTracing() && note('network', ''));
+}
+
+/** Node reads these before any code runs. */
+export function noteEnvFiles(): void {
+  process.execArgv.forEach((option, at, all) => {
+    const [name = '', path = all[at + 1]] = option.split(/=(.*)/s);
+    if (name.startsWith('--env-file') && path) noteModule(path);
+  });
+}
+
+function noteModule(file: string): void {
+  const path = placeOf(file);
+  if (path !== undefined) note('read', path);
 }
 
 function textOf(given: unknown): string | undefined {
@@ -56,14 +84,14 @@ function textOf(given: unknown): string | undefined {
   return href?.startsWith('file:') ? fileURLToPath(href) : undefined;
 }
 
-function noteUse(kind: InputKind, given: string | undefined, options?: unknown): void {
+function noteUse(kind: InputKind, given: string | undefined, options?: unknown, isLook = false): void {
   const path = given === undefined ? undefined : placeOf(given);
   if (path === undefined || written.has(path)) return;
   if (kind === 'read' && typeof options === 'string' && /^w[x+]*$/.test(options)) {
     written.add(path);
     return;
   }
-  if ((kind !== 'read' || CODE.test(path)) && isForToolchain(path)) return;
+  if ((kind !== 'read' || isLook || CODE.test(path)) && isForToolchain(path)) return;
   note(kind === 'list' && (options as { recursive?: boolean })?.recursive ? 'tree' : kind, path);
 }
 
@@ -73,6 +101,7 @@ function isForToolchain(path: string): boolean {
     if (/^node:internal\/(?:modules|source_map|assert|test_runner)|^node:assert/.test(file)) return true;
     const name = packageOf(file);
     if (file.startsWith('node:') || name === 'graceful-fs') continue;
+    if (name === 'vite' && file.includes('module-runner')) return true;
     if (name === undefined || !TOOLCHAIN.test(name)) return false;
     if (/jest|vite|tsx|ts-node|source-map|stack-utils/.test(name)) return true;
   }

@@ -6,7 +6,7 @@ import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import vm from 'node:vm';
 import { threadId } from 'node:worker_threads';
-import { FOLDER, intercept, isTracing, placeOf, safely } from './span.ts';
+import { type AnyFunction, FOLDER, intercept, isTracing, safely } from './span.ts';
 
 const [exists, read, rename, write] = [existsSync, readFileSync, renameSync, writeFileSync];
 /** One file may be compiled twice in a test: by the runner, and by Node for a package that requires it. */
@@ -30,7 +30,21 @@ export function watchScripts(): void {
   intercept(Module.prototype, '_compile', ([text, filename]) => keep(text, filename));
 }
 
+/** The texts of functions that were asked for, and so may have been run elsewhere. */
+export const serialised = new Set<string>();
+
+export function watchSerialising({ prototype }: { prototype: { toString: AnyFunction } }): void {
+  prototype.toString = new Proxy(prototype.toString, {
+    apply(target, self, args) {
+      const text = Reflect.apply(target, self, args) as string;
+      if (isTracing()) serialised.add(text);
+      return text;
+    },
+  });
+}
+
 export function forgetScripts(): void {
+  serialised.clear();
   textsByFile.clear();
 }
 
@@ -40,26 +54,17 @@ export function fileOf(url: string): string | undefined {
   return isAbsolute(url) ? url : undefined;
 }
 
-/**
- * Writes a script's text where thresher will find it, and returns its name there; '' for the file's own text.
- * @param length of the script, where V8 has told it
- */
-export function nameOfCode(
-  file: string,
-  length: number | undefined,
-  askDebugger: () => string | undefined,
-): string | undefined {
+/** @param length of the script, where V8 has told it */
+export function textOf(file: string, length: number | undefined): string | undefined {
   const texts = [...(textsByFile.get(file) ?? [])];
   const fitting = length === undefined ? texts : texts.filter((text) => text.length === length);
-  if (
-    fitting.length === 0 &&
-    /\.[cm]?js$/.test(file) &&
-    placeOf(file) &&
-    read(file, 'utf8').length === length
-  )
-    return '';
-  const text = fitting.length === 1 ? fitting[0] : askDebugger();
-  if (text === undefined) return undefined;
+  if (fitting.length > 0 || !/\.[cm]?js$/.test(file)) return fitting.length === 1 ? fitting[0] : undefined;
+  const own = read(file, 'utf8');
+  return own.length === length ? own : undefined;
+}
+
+/** Writes a script's text where thresher will find it, and returns its name there. */
+export function nameOfCode(text: string): string {
   let name = names.get(text);
   if (name !== undefined) return name;
   name = createHash('sha256').update(text).digest('hex');

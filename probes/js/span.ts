@@ -6,12 +6,14 @@ import type { InputKind, LoggedInput, TraceEvent } from '../../src/model/trace.t
 
 // Taken now, since a test may replace any of these.
 const [append, realpath, stringify, pid] = [appendFileSync, realpathSync.native, JSON.stringify, process.pid];
-const cwd = process.cwd.bind(process);
+export const cwd = process.cwd.bind(process);
 
 export const FOLDER = __dirname;
 const ROOT = readFileSync(join(FOLDER, 'root'), 'utf8') + sep;
 const LOG = join(FOLDER, 'logs', `node-${pid}-${threadId}.jsonl`);
 
+/** What the test has written itself is no input of it. */
+export const written = new Set<string>();
 let current: { user: LoggedInput; noted: Set<string>; events: TraceEvent[] } | undefined;
 let isBusy = false;
 const realFolders = new Map<string, string>();
@@ -21,6 +23,7 @@ export function isTracing(): boolean {
 }
 
 export function begin(user: LoggedInput, ...events: TraceEvent[]): void {
+  written.clear();
   current = { user, noted: new Set(), events };
 }
 

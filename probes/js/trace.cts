@@ -12,13 +12,14 @@ import threads = require('node:worker_threads');
 
 const children = require('./children.ts') as typeof Children;
 const coverage = require('./coverage.ts') as typeof Coverage;
-const { watchFiles } = require('./files.ts') as typeof Files;
-const { watchScripts } = require('./scripts.ts') as typeof Scripts;
+const { noteEnvFiles, watchFiles } = require('./files.ts') as typeof Files;
+const { watchScripts, watchSerialising } = require('./scripts.ts') as typeof Scripts;
 const span = require('./span.ts') as typeof Span;
 
 function watch(): void {
   watchFiles();
   watchScripts();
+  watchSerialising(Function);
   coverage.watchUsersCoverage();
   children.watchChildren();
   Module.syncBuiltinESMExports();
@@ -28,6 +29,7 @@ function watch(): void {
 function save(last: TraceEvent, own?: string): void {
   span.safely(() => {
     children.settleChildren();
+    noteEnvFiles();
     const loaded = coverage.noteCounted();
     if (!loaded || (own !== undefined && !loaded.includes(own))) return;
     span.report(last);
@@ -72,6 +74,7 @@ function traceJest(): void {
       construct(Runtime, given) {
         const runtime = new Runtime(...given);
         const finish = traceFile(given.find((one) => typeof one === 'string') ?? '/');
+        span.safely(() => watchSerialising(given[1].global.Function));
         span.intercept(runtime, 'teardown', finish);
         return runtime;
       },
@@ -83,10 +86,13 @@ function traceJest(): void {
 const token = children.claimEnvironment();
 span.safely(watch);
 if (token) {
-  const saveChild = (): void => save(['child', token, process.pid]);
+  const saveChild = (): void => save(['child', token]);
   span.begin(['child', '', token]);
   span.safely(coverage.startCounting);
+  delete require.cache[__filename];
   atExit(saveChild);
+  // A handler for a signal often ends by raising it again.
+  span.intercept(process, 'kill', ([pid]) => pid === process.pid && saveChild());
   children.answerParent(token, saveChild);
 } else if (threads.isMainThread && process.env.NODE_TEST_CONTEXT && process.argv[1]) {
   atExit(traceFile(process.argv[1]));

@@ -31,6 +31,10 @@ export function compareAnatomies(before: Anatomy | undefined, after: Anatomy | u
       steps.push({ step: withRoutinesOf(was.step, step), how: 'value' });
     else if (was.step.notes !== step.notes) steps.push({ step, how: 'notes' });
   }
+  // Code that goes through a module's or a class's names meets them in their order.
+  const order = [...old.keys()].filter((key) => now.has(key));
+  for (const [at, [key, { step }]] of [...now].filter(([key]) => old.has(key)).entries())
+    if (order[at] !== key) steps.push({ step, how: step.owner ? 'value' : 'notes' });
   const proven = new Set(before.steps.flatMap(({ lookups = [] }) => lookups));
   if (after.steps.some(({ lookups }) => lookups?.some((lookup) => !proven.has(lookup)))) return WHOLE_FILE;
 

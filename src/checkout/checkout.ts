@@ -1,4 +1,12 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { isGenerated } from '../model/generated.ts';
 import { childOf, isInside, parentOf } from '../model/paths.ts';
@@ -112,9 +120,26 @@ async function listRepository(
   }
 }
 
-/** The content id of a file that git does not list; null where there is no such file. */
-export function idOfIgnored({ root, objectFormat }: Repository, path: string): string | null {
-  return idOnDisk(join(root, path), objectFormat) ?? null;
+/**
+ * The content id of a file that git does not list; null where there is none. For a path that ends in a slash,
+ * that of the entries in the folder which git does not list.
+ */
+export function idOfIgnored(
+  { root, objectFormat }: Repository,
+  isListed: (path: string) => boolean,
+  path: string,
+): string | null {
+  const absolute = join(root, path);
+  if (!existsSync(absolute)) return null;
+  if (!statSync(absolute).isDirectory()) return idOnDisk(absolute, objectFormat) ?? null;
+  if (!path.endsWith('/')) return 'folder';
+  const entries = readdirSync(absolute).map((name) => childOf(path.slice(0, -1), name));
+  return digest(
+    entries
+      .filter((entry) => !isListed(entry) && !isGenerated(entry) && !isGenerated(`${entry}/`))
+      .sort()
+      .join('\0'),
+  );
 }
 
 function idOnDisk(path: string, objectFormat: string): string | undefined {

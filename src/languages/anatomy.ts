@@ -6,7 +6,7 @@
  * - `total` is a top-level name of the same file;
  * - `:total` is a name taken from some module, and `.total` an attribute of anything;
  * - `&` before one of those says that the value is kept or handed on, and not only called;
- * - `!` says that only its being there matters;
+ * - `!` says that only its being there matters, and `~` that it stands in an annotation;
  * - `@./cart` is all of the module that the specifier leads to.
  */
 export interface Anatomy {
@@ -15,6 +15,8 @@ export interface Anatomy {
   steps: Step[];
   /** For a language that mentions modules by specifier: all that the file imports. */
   specifiers?: string[];
+  /** The names of functions from other files that it wraps in a cache. */
+  wraps?: string[];
   /** Environment variables that it may read, where no probe sees that. */
   variables?: string[];
   /** A compiler builds other files into it, or it into others, and no trace shows that. */
@@ -48,8 +50,10 @@ export interface Keeping {
   names: string[];
   /** Those name the function, which can be handed on, and not its result. */
   isCallable?: true;
-  /** A decorator has handed it on. */
+  /** Any code that has loaded the file may get the result, by ways that no name shows. */
   isHandedOn?: true;
+  /** The work goes on after it has returned, in a task or a thread. */
+  lingers?: true;
 }
 
 export interface Step {
@@ -72,7 +76,9 @@ export interface Step {
   notes?: string;
   /** The class that it is a member of. */
   owner?: string;
-  /** Every user of that class may meet it without naming it: data, a special method, part of a protocol. */
+  /** For a class: making it checks the fields that it inherits. */
+  checksFields?: true;
+  /** Every user of its owner may meet it without naming it: data, a special method, part of a protocol. */
   isImplicit?: true;
 }
 
@@ -88,8 +94,12 @@ export const REACHES = {
 /** Bound by a step that passes on all the names of another module. */
 export const ALL_EXPORTS = ':*';
 
+export function isClass({ shape }: Step): boolean {
+  return shape?.startsWith('class ') === true;
+}
+
 export function isLocalMention(mention: string): boolean {
-  return !/^[&!]?[:.@]/.test(mention);
+  return !/^[&!~]?[:.@]/.test(mention);
 }
 
 /** For a file that cannot be taken apart: any edit is one to its load, and it may use anything. */

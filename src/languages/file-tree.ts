@@ -25,6 +25,9 @@ export class FileTree {
     return this.#indexed().children.has(path);
   }
 
+  /** As a file or as a folder. */
+  readonly holds = (path: string): boolean => this.has(path) || this.hasFolder(path);
+
   /** The path with its symbolic links followed. */
   realPath(path: string): string {
     const { links } = this.checkout;

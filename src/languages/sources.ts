@@ -2,17 +2,15 @@ import { join } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf, hasContentId } from '../checkout/content-id.ts';
 import { messageOf } from '../model/errors.ts';
+import type { Keepers } from '../model/trace.ts';
 import { Cache } from '../system/cache.ts';
 import { decode, digest, readBytes } from '../system/files.ts';
-import { type Anatomy, type Keeping, opaqueAnatomy } from './anatomy.ts';
+import { type Anatomy, opaqueAnatomy } from './anatomy.ts';
 import type { Language } from './language.ts';
 import type { Fingerprint, Outline } from './outline.ts';
 
 /** Source past this size is a bundle or data. It is not parsed, and so may do anything. */
 const LARGEST_SOURCE_BYTES = 8 * 1024 * 1024;
-
-/** A function that saves its results, by the line where it starts. */
-export type Keeper = [line: number, keeps: Keeping];
 
 /** The outlines, fingerprints and anatomies of a checkout's files, each worked out once for any content. */
 export class Sources {
@@ -20,7 +18,7 @@ export class Sources {
   readonly #outlines: Cache<Outline>;
   readonly #fingerprints: Cache<Fingerprint>;
   readonly #anatomies: Cache<Anatomy>;
-  readonly #keepers: Cache<Keeper[]>;
+  readonly #keepers: Cache<Keepers>;
   readonly #compiled: Cache<string>;
   readonly #onParse: (count: number) => void;
   #parsed = 0;
@@ -85,13 +83,20 @@ export class Sources {
   }
 
   /** Kept apart from the anatomy, since a run needs this little of every file. */
-  keepers(language: Language, path: string): Keeper[] {
+  keepers(language: Language, path: string): Keepers {
     const id = this.#checkout.files.get(path);
     const key = keyOf(language, path, id);
     let keepers = this.#keepers.get(key);
     if (keepers) return keepers;
-    const { routines = [] } = this.anatomy(language, path) ?? {};
-    keepers = routines.flatMap(({ from, keeps }): Keeper[] => (keeps ? [[from, keeps]] : []));
+    const { routines = [], wraps = [] } = this.anatomy(language, path) ?? {};
+    keepers = { functions: {}, wraps };
+    for (const { from, keeps } of routines)
+      if (keeps)
+        keepers.functions[from] = {
+          lines: keeps.lines,
+          isPerObject: keeps.isPerObject,
+          lingers: keeps.lingers,
+        };
     if (id && this.knowsAnatomy(language, path, id)) this.#keepers.set(key, keepers);
     return keepers;
   }

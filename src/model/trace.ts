@@ -39,7 +39,7 @@ export type SpanKind = 'startup' | 'file' | 'fixture' | 'kept' | 'child';
 /** The traces of one run of one suite. It never changes; how much of it still holds is worked out on use. */
 export interface Recording {
   tree: RecordedTree;
-  /** The content id of each used file that git ignores; null where it was absent. */
+  /** The content id of each used file that git ignores, or null. A folder, with its slash, has that of its listing. */
   ignored: [path: string, id: string | null][];
   /** A hash of each environment variable that was read. */
   variables: [name: string, hash: string][];
@@ -95,12 +95,21 @@ export type TraceEvent =
   | ['used', user: LoggedInput, used: LoggedInput]
   /** A script ran, but for the functions between each pair of offsets. `code` names a file with its text. */
   | ['ran', user: LoggedInput, path: string, code: string, unentered: number[]]
+  /** A script of an installed package ran. The path is absolute. */
+  | ['package file', name: string, path: string]
   /** Each test of a file, with the name under which its trace is kept. */
   | ['plan', path: string, tests: [name: string, unit: string][]]
   | ['ended', path: string, name: string]
-  /** The pid is 0 where it is not known. */
-  | ['started', token: string, pid: number, folder: string, command: string[]]
+  | ['started', token: string, folder: string, command: string[]]
   /** The log is that of a child, and holds all that it did. */
-  | ['child', token: string, pid: number]
+  | ['child', token: string]
   /** A log without this line is not to be trusted. */
   | ['finished'];
+
+/** What a tracer whose tests share a process must be told of a file's caches. */
+export interface Keepers {
+  /** By the first line of each function that saves its results. Without `lines`, all of it does the work. */
+  functions: Record<number, { lines?: number[]; isPerObject?: true; lingers?: true }>;
+  /** The names of functions from other files that this one wraps in a cache. */
+  wraps: string[];
+}

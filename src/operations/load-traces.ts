@@ -4,7 +4,8 @@ import { type Comparison, compareFinely } from '../change/comparison.ts';
 import { Drafts } from '../change/drafts.ts';
 import { readSnapshot, type Snapshot } from '../change/snapshot.ts';
 import { idOfIgnored } from '../checkout/checkout.ts';
-import { getOrCreate } from '../model/collections.ts';
+import { FileTree } from '../languages/file-tree.ts';
+import { getOrCreate, once } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import type { RecordedTree, Recording } from '../model/trace.ts';
 import type { AgedRecording } from '../selection/traces/witness.ts';
@@ -26,6 +27,7 @@ export class TraceLoader {
   readonly deleted = new Set<string>();
   readonly #survey: Survey;
   readonly #request: Omit<ChangeRequest, 'base'>;
+  readonly #holds: (path: string) => boolean;
   readonly #drafts: Drafts;
   readonly #commits = new Map<string | null, Promise<Snapshot>>([[null, Promise.resolve(NO_COMMIT)]]);
   readonly #comparisons = new Map<string, Promise<Comparison>>();
@@ -33,6 +35,8 @@ export class TraceLoader {
   constructor(survey: Survey, request: Omit<ChangeRequest, 'base'>) {
     this.#survey = survey;
     this.#request = request;
+    const tree = once(() => new FileTree(survey.checkout));
+    this.#holds = (path) => survey.checkout.files.has(path) || tree().holds(path);
     this.#drafts = new Drafts(survey.repository.stateDir);
     if (survey.base.commit && survey.snapshot)
       this.#commits.set(survey.base.commit, Promise.resolve(survey.snapshot));
@@ -69,7 +73,9 @@ export class TraceLoader {
       id,
       recording,
       since: await getOrCreate(this.#comparisons, keyOf(tree), () => this.#compare(tree)),
-      changedIgnored: ignored.flatMap(([path, was]) => (idOfIgnored(repository, path) === was ? [] : path)),
+      changedIgnored: ignored.flatMap(([path, was]) =>
+        idOfIgnored(repository, this.#holds, path) === was ? [] : path,
+      ),
       changedVariables: variables.flatMap(([name, was]) => (hashOfVariable(name) === was ? [] : name)),
       hasSameSurroundings: surroundings === hashOfSurroundings(repository.root),
     };

@@ -1,6 +1,6 @@
 // Turns what the probes logged into a recording of the tree that was tested.
 import { randomUUID } from 'node:crypto';
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { changedPaths } from '../change/change.ts';
 import { Drafts } from '../change/drafts.ts';
@@ -8,11 +8,11 @@ import { readSnapshot } from '../change/snapshot.ts';
 import { type Checkout, idOfIgnored, readCheckout, treeId } from '../checkout/checkout.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES } from '../languages/index.ts';
-import { once, unique } from '../model/collections.ts';
+import { unique } from '../model/collections.ts';
 import { isGenerated } from '../model/generated.ts';
 import type { SuiteSelection } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
-import { type Input, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
+import { type Input, type Keepers, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
 import { assemble } from '../recording/assemble.ts';
 import type { SuiteRun, Tracing } from '../runners/runner.ts';
 import { packRecording } from '../store/packed-traces.ts';
@@ -36,14 +36,10 @@ export function prepareTracing({ checkout, sources }: Survey, suite: Suite, fold
   for (const name of ['logs', 'code']) mkdirSync(join(folder, name), { recursive: true });
   writeFileSync(join(folder, 'root'), checkout.root);
   const language = LANGUAGES[suite.language];
-  const keepers = (): ReturnType<Tracing['keepers']> =>
-    [...checkout.files.keys()]
-      .filter(language.owns)
-      .flatMap((path) =>
-        sources
-          .keepers(language, path)
-          .map(([line, { lines, isPerObject }]) => ({ path, line, lines, isPerObject })),
-      );
+  const keepers = (): Map<string, Keepers> =>
+    new Map(
+      [...checkout.files.keys()].filter(language.owns).map((path) => [path, sources.keepers(language, path)]),
+    );
   return { folder, keepers };
 }
 
@@ -54,12 +50,9 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
   const { suite, worth } = part;
   const afterwards = readCheckout(repository);
   afterwards.catch(() => {});
+  const files = new FileTree(checkout);
   const assembled = assemble({
-    ...createCodeReader(
-      survey,
-      suite,
-      once(() => new FileTree(checkout)),
-    ),
+    ...createCodeReader(survey, suite, () => files),
     ...run,
     suite,
     folder,
@@ -71,7 +64,8 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
   const pathsOf = (...kinds: Input[0][]): string[] =>
     unique(assembled.inputs.flatMap(([kind, path]) => (kinds.includes(kind) ? path : [])));
   const wasWritten = (path: string): boolean => {
-    const stats = lstatSync(join(repository.root, path), { throwIfNoEntry: false });
+    const absolute = join(repository.root, path);
+    const stats = existsSync(absolute) ? statSync(absolute) : undefined;
     return stats?.isFile() === true && stats.ctimeMs > startedAt.getTime();
   };
   // An edit that was undone before the end shows only in the file's time.
@@ -80,13 +74,19 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
   const tree = await treeOf(survey, origin.commit, [...changedPaths(checkout, now), ...rewritten]);
   new Drafts(repository.stateDir).keep(checkout, tree);
 
-  const ignored = pathsOf('load', 'read', 'probe').filter(
-    (path) => !checkout.files.has(path) && !now.files.has(path) && !isGenerated(path),
-  );
+  const ignored = [
+    ...pathsOf('load', 'read', 'probe').filter(
+      (path) => !files.holds(path) && !now.files.has(path) && !isGenerated(path),
+    ),
+    ...pathsOf('list', 'tree').map((folder) => `${folder}/`),
+  ];
   const packed = packRecording({
     ...assembled,
     tree,
-    ignored: ignored.map((path) => [path, idOfIgnored(repository, path)]),
+    ignored: ignored.map((path) => [
+      path,
+      wasWritten(path) ? UNKNOWN_CONTENT : idOfIgnored(repository, files.holds, path),
+    ]),
     variables: assembled.inputs.flatMap(([kind, , name]): [string, string][] => {
       const hash = kind === 'variable' ? hashOfVariable(name) : undefined;
       return hash ? [[name, hash]] : [];

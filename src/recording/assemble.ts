@@ -1,14 +1,15 @@
 // Builds one graph from the logs of all the processes of a run.
 import { join } from 'node:path';
-import { addTo } from '../model/collections.ts';
+import { getOrCreate, once } from '../model/collections.ts';
 import type { LoggedInput, Recording, TraceEvent } from '../model/trace.ts';
-import { inputsOfCommand, isOneProgram } from './children.ts';
+import { indexMentions } from '../selection/traces/index.ts';
+import { inputsOfCommand } from './children.ts';
 import { CodeNodes } from './code-nodes.ts';
 import { GraphBuilder } from './graph-builder.ts';
 import { readLogs } from './logs.ts';
 import { SavedResults } from './saved-results.ts';
 import { type Outcomes, Units } from './units.ts';
-import { linkUnlogged, type UnloggedContext } from './unlogged.ts';
+import { linkUnimported, linkUnlogged, linkVariablesOfPackages, type UnloggedContext } from './unlogged.ts';
 
 export interface AssemblyRequest extends UnloggedContext, Outcomes {
   root: string;
@@ -31,7 +32,10 @@ class Assembly {
   readonly #saved = new SavedResults(this.#graph);
   readonly #units = new Units();
   readonly #started: Extract<TraceEvent, ['started', ...unknown[]]>[] = [];
-  readonly #tracedChildren = new Map<string, number[]>();
+  readonly #tracedChildren = new Set<string>();
+  /** For a tracer that reports scripts: the files that each test or child loaded. */
+  readonly #loadedBy = new Map<number, Set<string>>();
+  readonly #packageOfFile = new Map<string, string>();
   #logs = 0;
 
   constructor(request: AssemblyRequest) {
@@ -68,8 +72,14 @@ class Assembly {
         case 'used':
           link(this.#nodeOf(event[1]), [this.#nodeOf(event[2]) as number]);
           break;
-        case 'ran':
-          link(this.#nodeOf(event[1]), this.#code.ofScript(event[2], event[3], event[4]));
+        case 'ran': {
+          const user = this.#nodeOf(event[1]);
+          link(user, this.#code.ofScript(event[2], event[3], event[4]));
+          if (user !== undefined) getOrCreate(this.#loadedBy, user, () => new Set()).add(event[2]);
+          break;
+        }
+        case 'package file':
+          this.#packageOfFile.set(event[2], event[1]);
           break;
         case 'plan':
           this.#units.plan(event[1], event[2], this.#sharesState(event[1]));
@@ -81,17 +91,15 @@ class Assembly {
           this.#started.push(event);
           break;
         case 'child':
-          addTo(this.#tracedChildren, event[1], event[2]);
+          this.#tracedChildren.add(event[1]);
       }
     }
   }
 
   finish(): Assembled {
     const graph = this.#graph;
-    for (const [, token, pid, folder, command] of this.#started) {
-      // A shell between us and a traced program has another pid, and may have done anything.
-      const pids = this.#tracedChildren.get(token) ?? [];
-      if (pids.includes(pid) || (pids.length > 0 && isOneProgram(command))) continue;
+    for (const [, token, folder, command] of this.#started) {
+      if (this.#tracedChildren.has(token)) continue;
       const inputs = inputsOfCommand(this.#request.root, folder, command);
       graph.link(
         graph.node('child', '', token),
@@ -105,7 +113,11 @@ class Assembly {
       for (const _name of file.names) graph.link(~unit++, collection);
       return { ...file, node };
     });
-    this.#saved.link(this.#request);
+    const { anatomyOf, resolve } = this.#request;
+    const index = once(() => indexMentions(graph.pathsOf('load'), anatomyOf, resolve));
+    this.#saved.link(this.#request, index);
+    linkUnimported(graph, this.#loadedBy, index);
+    linkVariablesOfPackages(graph, this.#packageOfFile);
     linkUnlogged(graph, this.#request);
     const users = graph.finish();
     return { inputs: graph.inputs, files, users: () => users };

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { toRepositoryPath } from '../checkout/checkout.ts';
 import { reachOfCommand } from '../languages/programs.ts';
 import type { Input } from '../model/trace.ts';
-import { splitWords } from '../system/shell-words.ts';
 
 const LONGEST_COMMAND_SHOWN = 60;
 
@@ -24,12 +23,4 @@ export function inputsOfCommand(root: string, folder: string, command: readonly 
         ['network', '', ''],
       ]
     : named;
-}
-
-/** The command starts Node, Python or a script in their language, and nothing else, with or without a shell. */
-export function isOneProgram(command: readonly string[]): boolean {
-  const isLine = /(?:^|\/)(?:ba|da|z)?sh$/.test(command[0] ?? '') && command[1] === '-c';
-  if (isLine && /[;&|<`*?\n]|\$\(/.test(command[2] ?? '')) return false;
-  const [program = ''] = isLine ? splitWords(command[2] ?? '') : command;
-  return /(?:^|[\\/])(?:node|python[\d.]*)(?:\.exe)?$|\.(?:[cm]?js|py)$|node_modules\/\.bin\//.test(program);
 }

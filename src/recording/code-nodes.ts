@@ -49,7 +49,6 @@ export class CodeNodes {
     return node;
   }
 
-  /** @param code names the script's text; '' where that is the file's own */
   ofScript(path: string, code: string, unentered: readonly number[]): Int32Array {
     return getOrCreate(this.#scripts, `${path}\0${code}\0${unentered}`, () => {
       const load = this.#graph.node('load', path, '');
@@ -70,7 +69,7 @@ export class CodeNodes {
   #match(path: string, code: string, routines: readonly Routine[]): Entered | undefined {
     const { root, codeFolder } = this.#context;
     const source = readText(join(root, path));
-    const script = code === '' ? source : readText(join(codeFolder, code));
+    const script = readText(join(codeFolder, code));
     return source === undefined || script === undefined
       ? undefined
       : matchScript(script, source, path, routines);

@@ -1,6 +1,7 @@
 // Credits the work that went into a saved result to the code that can get that result without doing the work.
+import type { Keeping } from '../languages/anatomy.ts';
 import { addTo, getOrCreate } from '../model/collections.ts';
-import { indexMentions } from '../selection/traces/index.ts';
+import type { MentionIndex } from '../selection/traces/mention-index.ts';
 import { Spread } from '../selection/traces/spread.ts';
 import type { GraphBuilder } from './graph-builder.ts';
 import type { UnloggedContext } from './unlogged.ts';
@@ -51,9 +52,9 @@ export class SavedResults {
   }
 
   /** A span can have got only what was saved before it ended. Alone, it would do that same work itself. */
-  link(context: UnloggedContext): void {
+  link(context: UnloggedContext, index: () => MentionIndex): void {
     if (this.#keepers.size === 0) return;
-    const readBy = this.#findReaders(context);
+    const readBy = this.#findReaders(context, index());
     const behind = new Map<Keeper, Set<Keeper>>();
     const withInner = (keeper: Keeper): Set<Keeper> => {
       const found = new Set([keeper]);
@@ -84,17 +85,15 @@ export class SavedResults {
       );
   }
 
-  #findReaders({ anatomyOf, resolve }: UnloggedContext): Map<number, Keeper[]> {
+  #findReaders({ anatomyOf }: UnloggedContext, index: MentionIndex): Map<number, Keeper[]> {
     const graph = this.#graph;
-    const index = indexMentions(graph.pathsOf('load'), anatomyOf, resolve);
     const readBy = new Map<number, Keeper[]>();
     for (const keeper of this.#keepers.values()) {
       const [, path = '', id = ''] = graph.inputs[keeper.node] ?? [];
-      const {
-        names = [],
-        isCallable,
-        isHandedOn,
-      } = anatomyOf(path)?.routines.find((one) => one.id === id)?.keeps ?? {};
+      // Without a mark of its own, it is one that another file wraps in a cache.
+      const wrapped: Keeping = { names: [`:${id.replace(/.*\./, '')}`], isCallable: true };
+      const { names, isCallable, isHandedOn } =
+        anatomyOf(path)?.routines.find((one) => one.id === id)?.keeps ?? wrapped;
       const mentioning = (mentions: string[]): number[] => {
         const spread = new Spread({ index, natureOf: () => 'own', isTest: () => false });
         spread.addMentions(path, mentions, id);

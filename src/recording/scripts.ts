@@ -48,12 +48,16 @@ function byPosition(routines: readonly Routine[], shift: number): Entered {
     for (const { from, to, at } of byStart) {
       while (range < unentered.length && (unentered[range + 1] as number) - shift <= from) range += 2;
       const [start, end] = [(unentered[range] as number) - shift, (unentered[range + 1] as number) - shift];
-      // In `() => () => 1`, the range that starts at the outer function's body is the inner one's.
-      const isOfInner = start === from && routines[at + 1]?.parent === at && routines[at + 1]?.to === to;
-      entered[at] = !(start <= from && end > to) || isOfInner;
+      entered[at] = !(start <= from && end > to) || (start === from && isOnlyAFunction(routines, at));
     }
     return entered;
   };
+}
+
+/** In `() => () => 1`, what starts at the outer function's body belongs to the inner one. */
+function isOnlyAFunction(routines: readonly Routine[], at: number): boolean {
+  const [outer, inner] = [routines[at], routines[at + 1]];
+  return inner?.parent === at && inner.to === outer?.to && outer.body === outer.from;
 }
 
 /** A routine ran if any code that was compiled from its own text lies outside the ranges. */
@@ -73,7 +77,8 @@ function byMarks(routines: readonly Routine[], marks: readonly Mark[]): Entered 
       if (!(offset >= (unentered[range] as number))) entered[owner] = true;
     }
     routines.forEach(({ parent }, at) => {
-      if (!isMarked.has(at)) entered[at] = parent === undefined || (entered[parent] as boolean);
+      if (!isMarked.has(at) || isOnlyAFunction(routines, at))
+        entered[at] = parent === undefined || (entered[parent] as boolean);
     });
     return entered;
   };

@@ -3,6 +3,7 @@ import type { RunnerOverride } from '../model/config.ts';
 import type { TestResult } from '../model/result.ts';
 import type { Part } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
+import type { Keepers } from '../model/trace.ts';
 
 /** A test runner. It states facts, "could not tell" included; what runs is decided elsewhere. */
 export interface Runner {
@@ -57,8 +58,7 @@ export interface RunRequest {
 export interface Tracing {
   /** For the tracer. It holds `root`, which names the repository, and the empty folders `logs` and `code`. */
   folder: string;
-  /** The functions that save their results, for a tracer whose tests share a process. */
-  keepers(): { path: string; line: number; lines?: number[]; isPerObject?: boolean }[];
+  keepers(): Map<string, Keepers>;
 }
 
 export interface SuiteRun {

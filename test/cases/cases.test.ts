@@ -4,6 +4,8 @@ import { describe, type TestContext, test } from 'vitest';
 import { Project } from '../support/project.ts';
 import { describeWithEachTracer, describeWithPython } from '../support/toolchains.ts';
 
+const TSX = join(import.meta.dirname, '..', '..', 'node_modules', '.bin', 'tsx');
+
 function readCase(path: string) {
   const [top = '', ...parts] = readFileSync(path, 'utf8').split(/^-- (.+) --\n/m);
   const header = Object.fromEntries(
@@ -22,6 +24,8 @@ async function check(path: string, { expect, onTestFinished }: TestContext, bin?
   const project = (await new Project(onTestFinished).init()).write(base);
   if (bin) project.env.PATH = `${bin}${delimiter}${project.env.PATH}`;
   if (['jest', 'vitest'].includes(header.runner)) project.linkRunners();
+  if (header.tools === 'tsx')
+    await project.sh(`mkdir -p node_modules/.bin && ln -s '${TSX}' node_modules/.bin/tsx`);
   await project.sh(header.setup ?? 'true');
   await project.commit();
   if (header.mode === 'traced') {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { storePath } from '../../src/store/open.ts';
 import { connect } from '../../src/store/sqlite.ts';
-import type { Project } from '../support/project.ts';
-import { CART, shop, source } from '../support/shop.ts';
+import type { Files, Project } from '../support/project.ts';
+import { CART, selected, shop, source } from '../support/shop.ts';
 import { describeWithPython } from '../support/toolchains.ts';
 import { chosen, maths, TESTS, testsOfMaths, tracedMaths } from './support.ts';
 
@@ -174,4 +174,60 @@ test('cart', () => { cart(); });
   expect(tests).toMatchObject([
     { file: CART, evidence: 'import', untraced: 'no trace of it has been recorded' },
   ]);
+});
+
+describe('a JavaScript trace stops holding', () => {
+  const withTest = (body: string, files: Files = {}) =>
+    shop({
+      '.gitignore': 'out\n',
+      'test/odd.test.js': `import fs from 'node:fs';\nimport { cart } from '../src/cart.js';\n${body}\n`,
+      ...files,
+    });
+  const ODD = 'test/odd.test.js';
+
+  test('once an ignored folder that it listed has other entries', async () => {
+    const project = await withTest("fs.readdirSync('out');", { 'out/a.txt': '' });
+    await project.thresher('run', '--all');
+    expect(await selected(project)).toEqual([]);
+    expect(await selected(project.write({ 'out/b.txt': '' }))).toEqual([ODD]);
+  });
+
+  test('once an ignored folder that it looked for is there', async () => {
+    const project = await withTest("fs.existsSync('out');");
+    await project.thresher('run', '--all');
+    expect(await selected(project.write({ 'out/a.txt': '' }))).toEqual([ODD]);
+  });
+
+  test('where an ignored file that it read was written during the run', async () => {
+    const project = await withTest("fs.readFileSync('out/a.txt'); fs.appendFileSync('out/a.txt', 'b');", {
+      'out/a.txt': 'a',
+    });
+    await project.thresher('run', '--all');
+    expect(await selected(project)).toEqual([ODD]);
+  });
+
+  test('where a variable that a package reads has another value', async () => {
+    const flags = { 'node_modules/flags/index.js': 'exports.on = Boolean(process.env.FAST);' };
+    const project = await withTest("if ((await import('flags')).on) cart();", flags);
+    await project.thresher('run', '--all');
+    expect(await selected(project.write({ 'src/cart.js': source('cart', 2) }))).toEqual([CART]);
+    project.env.FAST = '1';
+    expect(await selected(project)).toEqual([CART, ODD]);
+  });
+
+  test('but is still heard behind a newer one from another branch', async () => {
+    const project = await withTest(
+      "(await (await import('load')).default((await import('../src/pick.js')).name)).cart?.();",
+      {
+        'node_modules/load/index.js': 'module.exports = (name) => import(`${process.cwd()}/src/${name}.js`);',
+        'src/pick.js': "export const name = 'cart';\n",
+      },
+    );
+    await project.thresher('run', '--all');
+    await project.sh('git checkout -qb other');
+    await (await project.commit({ 'src/pick.js': "export const name = 'users';\n" })).thresher('run');
+    await project.sh('git checkout -qb change main');
+    const { tests } = await project.write({ 'src/cart.js': source('cart', 2) }).json('select');
+    expect(tests).toContainEqual(expect.objectContaining({ file: ODD, evidence: 'trace' }));
+  });
 });

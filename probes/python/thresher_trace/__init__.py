@@ -53,5 +53,5 @@ def start_in_child() -> None:
     token = children.claim_environment()
     if token:
         spans = ChildSpans(token)
-        Tracer(spans, {})
+        Tracer(spans, {"files": {}, "wrapped": []})
         spans.announce()

@@ -7,6 +7,7 @@ from sys import _current_frames, _getframe, getprofile, gettrace, setprofile, se
 
 from .places import PROJECT, RUNNER, STANDARD
 from .routines import Brackets, Routine
+from .stand_in import replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,8 +107,8 @@ class Calls:
                 if routine is not None:
                     self.spans.top.add(routine.label)
                 frame = frame.f_back
-        for frame in list(self.brackets.open):
-            self.brackets.leave(frame)
+        for frame in reversed(list(self.brackets.open)):
+            self.brackets.leave(frame, is_final=True)
 
 
 class Monitored(Calls):
@@ -247,6 +248,8 @@ class Traced(Calls):
         self.on_call, self.on_profile = on_call, on_profile
         self.profiles = gettrace() is not None
         self.install()
+        # Code takes a trace function for a debugger, and then lifts its timeouts.
+        replace(sys, "gettrace", lambda real: None if real() is on_call else real())
 
     def install(self) -> None:
         if self.profiles:
@@ -261,8 +264,7 @@ class Traced(Calls):
 
     def on_settrace(self) -> None:
         caller = _getframe(2).f_globals.get("__name__")
-        # doctest only puts back the function that it found.
-        if caller in (__name__, "doctest") or getprofile() is self.on_profile:
+        if caller == __name__ or getprofile() is self.on_profile:
             return
         if caller == "threading" and vars(self.threading).get("_trace_hook") is self.on_call:
             return
@@ -284,3 +286,9 @@ class Traced(Calls):
             self.spans.doubt("tracing was switched off")
             if hook is None:
                 self.install()
+        elif self.profiles and gettrace() in (None, self.on_call):
+            # The other tool has done, as doctest has after each of its tests.
+            self.profiles = False
+            self.install()
+            self.threading.setprofile(None)
+            setprofile(None)

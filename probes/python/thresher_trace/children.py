@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from os import fsdecode, fsencode, getcwd, getpid, kill
+from io import FileIO
+from os import access, fsdecode, fsencode, getpid, kill
 from sys import _getframe
 
+from .places import absolute
 from .stand_in import replace
 
 TYPE_CHECKING = False
@@ -22,9 +24,9 @@ VARIABLE = "THRESHER_TRACE"
 
 def claim_environment() -> str | None:
     """Takes out what the parent put in, and returns the token that it gave this child."""
-    _, separator, rest = os.environ.get("PYTHONPATH", "").partition(os.pathsep)
-    if separator:
-        os.environ["PYTHONPATH"] = rest
+    entries = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry != FOLDER]
+    if entries:
+        os.environ["PYTHONPATH"] = os.pathsep.join(entries)
     else:
         os.environ.pop("PYTHONPATH", None)
     return os.environ.pop(VARIABLE, None)
@@ -68,8 +70,7 @@ class Children:
 
     def note(self, token: str, pid: int, folder: Any, words: Iterable[Any]) -> None:  # noqa: ANN401
         try:
-            place = os.path.join(getcwd(), fsdecode(folder or ""))
-            self.spans.report("started", token, pid, place, [fsdecode(word) for word in words])
+            self.spans.report("started", token, absolute(folder or "."), [fsdecode(word) for word in words])
         except Exception as error:
             self.spans.doubt(error)
         self.spans.top.add(("child", "", token))
@@ -79,11 +80,12 @@ class Children:
     def fork_exec(self, original: Callable[..., int], /, *arguments: Any) -> int:  # noqa: ANN401
         if is_for_xdist():
             return original(*arguments)
-        words, _, _, _, folder, given, *rest = arguments
-        inherited = os.environb if given is None else dict(pair.split(b"=", 1) for pair in given)
+        words, programs, _, _, folder, given, *rest = arguments
         token = self.new_token()
-        pairs = [name + b"=" + value for name, value in with_tracing(inherited, token).items()]
-        pid = original(*arguments[:5], pairs, *rest)
+        if is_python(words, programs, folder):
+            inherited = os.environb if given is None else dict(pair.split(b"=", 1) for pair in given)
+            given = [name + b"=" + value for name, value in with_tracing(inherited, token).items()]
+        pid = original(*arguments[:5], given, *rest)
         self.note(token, pid, folder, words)
         return pid
 
@@ -99,7 +101,9 @@ class Children:
         if is_for_xdist():
             return original(path, words, given, **options)
         token = self.new_token()
-        pid = original(path, words, with_tracing(os.environb if given is None else given, token), **options)
+        if is_python(words, [path], None):
+            given = with_tracing(os.environb if given is None else given, token)
+        pid = original(path, words, given, **options)
         self.note(token, pid, None, words)
         return pid
 
@@ -122,6 +126,30 @@ class Children:
             except OSError:
                 del self.running[pid]
         return list(self.running.values())
+
+
+def is_python(command: Iterable[Any], programs: Iterable[Any], folder: object) -> bool:
+    """Only Python is told to trace. What a shell does around it goes unseen, so that must be nothing."""
+    try:
+        first, *rest = map(fsdecode, command)
+        if first.endswith("sh") and rest[:1] == ["-c"]:
+            is_simple = not any(sign in rest[1] for sign in ";&|<`*?$\n")
+            return is_simple and names_python(rest[1].split()[0].strip("'\""))
+        if names_python(first):
+            return True
+        for program in programs:
+            path = absolute(program, absolute(folder or "."))
+            if access(path, os.X_OK):
+                with FileIO(path) as script:
+                    start = script.read(200).partition(b"\n")[0]
+                return start.startswith(b"#!") and b"python" in start
+    except (TypeError, ValueError, IndexError, OSError):
+        pass
+    return False
+
+
+def names_python(program: str) -> bool:
+    return program.rpartition("/")[2].startswith(("python", "pypy"))
 
 
 def with_tracing(given: Mapping[Any, Any], token: str) -> dict[bytes, bytes]:

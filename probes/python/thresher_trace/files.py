@@ -13,6 +13,7 @@ from .stand_in import replace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from types import FrameType
     from typing import Any
 
     from .places import Places
@@ -25,7 +26,8 @@ LOADERS = (*METADATA, "importlib._bootstrap", "_frozen_importlib", "zipimport", 
 
 def watch(spans: Spans, places: Places) -> dict[str, Callable[..., None]]:
     """Installs what no audit event covers, and returns the handlers for those that do."""
-    written: set[str] = set()
+    # What a test has written itself is no input of it.
+    written = spans.written
 
     def note(kind: str, given: object) -> None:
         path = places.of(given)
@@ -60,13 +62,17 @@ def watch(spans: Spans, places: Places) -> dict[str, Callable[..., None]]:
     def noting(kind: str) -> Callable[..., Any]:
         def call(original: Callable[..., Any], /, *arguments: object, **options: object) -> object:
             try:
-                note(kind, arguments[0] if arguments else options.get("path"))
+                given = arguments[0] if arguments else options.get("path")
+                note(kind, given)
+                if original is real_stat and places.of(given) and wants_size(_getframe(2)):
+                    note("read", given)
             except Exception as error:
                 spans.doubt(error)
             return original(*arguments, **options)
 
         return call
 
+    real_stat = os.stat
     for name in ("stat", "lstat", "access"):
         replace(os, name, noting("probe"))
     # Before 3.11, pathlib keeps its own reference.
@@ -87,6 +93,15 @@ def watch(spans: Spans, places: Places) -> dict[str, Callable[..., None]]:
         "sqlite3.connect": on_database,
         "ctypes.dlopen": lambda given: note("read", given),
     }
+
+
+def wants_size(frame: FrameType | None) -> bool:
+    """False where the caller of `stat` asks only whether a file is there."""
+    while frame is not None and frame.f_code.co_name == "stat":
+        frame = frame.f_back
+    return frame is None or not frame.f_code.co_name.lstrip("_").startswith(
+        ("exists", "is", "resolve", "same")
+    )
 
 
 def watch_variables(spans: Spans, places: Places) -> None:

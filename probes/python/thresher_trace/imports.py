@@ -115,10 +115,14 @@ def watch(spans: Spans, places: Places) -> None:
         spec = real_find_spec(name, path, target)
         if spec is None:
             spans.top.add(("missing", "", name))
-            return spec
-        found = places.of(spec.origin) if spec.has_location else None
-        if found is not None and places.caller(_getframe()) != RUNNER:
-            spans.top.add(("probe", found, ""))
+        return spec
+
+    def asked_find_spec(name: str, path: object = None, target: object = None) -> object:
+        """Whoever asks for a module's spec may load it later, and lazily."""
+        spec: Any = traced_find_spec(name, path, target)
+        found = places.of(spec.origin) if spec and spec.has_location else None
+        if found is not None and places.caller(_getframe(), ("runpy",)) != RUNNER:
+            spans.top.update([("load", found, ""), ("module", found, "")])
         return spec
 
     for hook in (traced_import, traced_gcd_import, traced_find_spec):
@@ -126,7 +130,7 @@ def watch(spans: Spans, places: Places) -> None:
     builtins.__import__ = traced_import  # type: ignore[assignment]
     bootstrap._gcd_import, bootstrap._find_spec = traced_gcd_import, traced_find_spec
     if "importlib.util" in modules:
-        vars(modules["importlib.util"])["_find_spec"] = traced_find_spec
+        vars(modules["importlib.util"])["_find_spec"] = asked_find_spec
 
 
 def file_of(module: object) -> object:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from os import fsdecode, getcwd, readlink, sep
-from os.path import dirname, isabs, join, split
+from os import fspath, getcwd, readlink, sep
+from os.path import abspath, dirname
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,24 @@ RUNNER = "<runner>"
 STANDARD_FOLDER = dirname(os.__file__) + sep
 RUNNER_PACKAGES = {"_pytest", "pytest", "pluggy", "xdist", "execnet", "pytest_cov", "coverage"}
 # These parts of pytest do what a test asks of them.
-SERVES_TESTS = ("outcomes.py", "monkeypatch.py", "pytester.py")
+SERVES_TESTS = (
+    "outcomes.py",
+    "monkeypatch.py",
+    "pytester.py",
+    "legacypath.py",
+    f"_py{sep}path.py",
+    f"_py{sep}error.py",
+)
 MOST_LINKS = 40
+ENCODING = sys.getfilesystemencoding()
+
+
+def absolute(given: object, folder: str | None = None) -> str:
+    path = fspath(given)  # type: ignore[call-overload]
+    text: str = path if isinstance(path, str) else path.decode(ENCODING, "surrogateescape")
+    if sep != "/":
+        return abspath(os.path.join(folder or "", text))
+    return text if text.startswith("/") else f"{getcwd() if folder is None else folder}/{text}"
 
 
 class Places:
@@ -27,36 +43,40 @@ class Places:
         self.root = root.rstrip(sep) + sep
         self.real_folders: dict[str, str] = {}
         self.scratch = scratch + sep
-        prefix = self.real(sys.prefix) + sep
-        self.outside = (self.scratch,) if self.root.startswith(prefix) else (self.scratch, prefix)
+        prefix = self.real(absolute(sys.prefix)) + sep
+        installed = [
+            self.real(absolute(entry)) + sep for entry in sys.path if entry.endswith("site-packages")
+        ]
+        self.outside = (self.scratch, *installed, *(() if self.root.startswith(prefix) else (prefix,)))
         self.owners: dict[str, str] = {}
 
     def of(self, given: object) -> str | None:
         """The path from the repository's root, for one that belongs to the project."""
         try:
-            path = fsdecode(given)  # type: ignore[arg-type]
-            folder, name = split(path if isabs(path) else join(getcwd(), path))
+            path = absolute(given)
         except (TypeError, OSError):
             return None
-        real = self.real(join(folder, name)) if name in ("", ".", "..") else join(self.real(folder), name)
-        real = real.rstrip(sep) + sep
-        if not real.startswith(self.root) or real.startswith(self.outside) or "site-packages" in real:
+        folder, _, name = path.rpartition(sep)
+        real = (self.real(path) if name in ("", ".", "..") else self.real(folder) + sep + name) + sep
+        if not real.startswith(self.root) or real.startswith(self.outside):
             return None
         return real[len(self.root) : -1].replace(sep, "/")
 
     def real(self, folder: str, links: int = 0) -> str:
-        """Like os.path.realpath, which calls functions that a test may have replaced."""
+        """As os.path.realpath, which calls functions that a test may have replaced. The top is ''."""
         known = self.real_folders.get(folder)
         if known is not None:
             return known
-        parent, name = split(folder)
-        if parent == folder:
+        parent, found, name = folder.rpartition(sep)
+        if not found:
             return folder
         above = self.real(parent, links)
-        real = above if name in ("", ".") else dirname(above) if name == ".." else join(above, name)
+        real = (
+            above if name in ("", ".") else above.rpartition(sep)[0] if name == ".." else above + sep + name
+        )
         try:
-            if links < MOST_LINKS:
-                real = self.real(join(above, readlink(real)), links + 1)
+            if links < MOST_LINKS and real:
+                real = self.real(absolute(readlink(real), above), links + 1)
         except FileNotFoundError:
             # It may yet be made, as a link.
             return real

@@ -6,28 +6,30 @@ from _weakref import ref
 from abc import ABCMeta
 from sys import modules
 
+from .places import RUNNER
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType, FrameType
-    from typing import Any, Optional
+    from typing import Any
 
     from .places import Places
     from .spans import Label, Spans
 
-    # By path and first line: the lines that do the work, if not all, and whether it is saved per object.
-    Keepers = dict[str, dict[str, tuple[Optional[list[int]], bool]]]
+    # `files` has the `functions` of Keepers in src/model/trace.ts by path, and `wrapped` all their `wraps`.
+    Keepers = dict[str, Any]
 
 
 class Routine:
-    __slots__ = ("has_span", "hits", "is_per_object", "label", "last_line", "lines", "memories")
+    __slots__ = ("has_span", "hits", "is_per_object", "label", "last_line", "lines", "lingers", "memories")
 
     def __init__(self, path: str, code: CodeType, keepers: Keepers) -> None:
         name, line = code.co_name, code.co_firstlineno
         self.hits = 0
         self.lines: frozenset[int] | None = None
         self.last_line = 0
-        self.is_per_object = False
+        self.is_per_object = self.lingers = False
         # By the id of each live object, what went into the results that it holds.
         self.memories: dict[int, tuple[set[Label], object]] = {}
         self.has_span = name == "<module>"
@@ -38,11 +40,14 @@ class Routine:
             self.label = ("line", path, -line)
         else:
             self.label = ("line", path, line)
-            keeping = keepers.get(path, {}).get(str(line))
-            if keeping:
-                self.lines = frozenset(keeping[0]) if keeping[0] else None
+            keeping = (
+                keepers["files"].get(path, {}).get(str(line), {} if name in keepers["wrapped"] else None)
+            )
+            if keeping is not None:
+                self.lines = frozenset(keeping["lines"]) if "lines" in keeping else None
                 self.last_line = max(self.lines or [0])
-                self.is_per_object = keeping[1] and code.co_argcount > 0
+                self.is_per_object = "isPerObject" in keeping and code.co_argcount > 0
+                self.lingers = "lingers" in keeping
                 self.has_span = True
 
 
@@ -76,16 +81,19 @@ class Brackets:
         is_load = routine.label[0] == "load"
         if is_load and frame.f_globals.get("__name__") == "__main__":
             self.spans.top.add(("line", routine.label[1], 0))
+        elif is_load and not is_imported(frame) and self.places.caller(frame.f_back) != RUNNER:
+            self.spans.top.add(("module", routine.label[1], ""))
         span = self.spans.of(routine.label) if is_load else set()
         if not self.open:
             self.watch_unwinding(True)
         self.open[frame] = (routine, self.spans.open(span), self_in(frame) if routine.is_per_object else None)
 
-    def leave(self, frame: FrameType) -> None:
-        opened = self.open.pop(frame, None)
-        if opened is None:
+    def leave(self, frame: FrameType, is_final: bool = False) -> None:
+        """The span of work that goes on elsewhere stays open until its test ends."""
+        opened = self.open.get(frame)
+        if opened is None or (opened[0].lingers and not is_final):
             return
-        routine, span, holder = opened
+        routine, span, holder = self.open.pop(frame)
         if not self.open:
             self.watch_unwinding(False)
         self.spans.close(span)
@@ -103,7 +111,9 @@ class Brackets:
         """The classes whose making runs no code that looks at their members. Any other is not listed."""
         labels: list[Label] = []
         for name, value in list(names.items()):
-            if type(value) not in (type, ABCMeta) or vars(value).get("__module__") != names.get("__name__"):
+            if (type(value) is not type and type(value) is not ABCMeta) or vars(value).get(
+                "__module__"
+            ) != names.get("__name__"):
                 continue
             bases = [base for base in value.__mro__[1:] if base.__module__ not in ("builtins", "typing")]
             if not any("__init_subclass__" in vars(base) for base in bases):
@@ -127,6 +137,15 @@ def remember(routine: Routine, holder: object, used: set[Label]) -> None:
         # Without a weak reference, a later object at the same address inherits too much, which is safe.
         watch = ref(holder, lambda _: memories.pop(key)) if type(holder).__weakrefoffset__ else None
         memories[key] = (used, watch)
+
+
+def is_imported(frame: FrameType | None) -> bool:
+    """False for a module that is run by its path, and whose names its loader may use as it likes."""
+    for _ in range(4):
+        frame = frame and frame.f_back
+        if frame and frame.f_code.co_name in ("_load_unlocked", "_exec"):
+            return True
+    return False
 
 
 def self_in(frame: FrameType) -> object:

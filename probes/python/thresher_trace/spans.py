@@ -78,6 +78,7 @@ class Spans:
         # What has gone into the results that each function saves, and how often that has grown.
         self.saved: dict[Label, set[Label]] = {}
         self.clock = 0
+        self.written: set[str] = set()
         self.closed_at: dict[Label, int] = {}
 
     def of(self, label: Label) -> set[Label]:
@@ -114,6 +115,7 @@ class Spans:
         while len(self.stack) > 1 and (inner := self.stack.pop()) is not span:
             span |= inner
         self.top = self.stack[-1]
+        self.written.clear()
         self.rearm()
 
     def doubt(self, cause: object) -> None:
@@ -170,11 +172,13 @@ class ChildSpans(Spans):
         self.token = token
         self.log = Log(token)
         self.lasting = {}
+        # The hooks of a fork hold the set that it inherited.
+        self.written = getattr(self, "written", set())
         self.top = WrittenThrough(self.log, ("child", "", token))
         self.stack = [self.top]
 
     def announce(self) -> None:
-        self.report("child", self.token, getpid())
+        self.report("child", self.token)
         self.report("finished")
 
     def of(self, label: Label) -> set[Label]:

@@ -32,10 +32,12 @@ export function environmentOf(
 /** Puts the tracer in its folder, and returns its part of the probe's plan. */
 export function placeTracer({ folder, keepers }: Tracing): object {
   cpSync(probePath('python'), folder, { recursive: true });
-  const byPath: Record<string, Record<number, unknown>> = Object.create(null);
-  for (const { path, line, lines = null, isPerObject = false } of keepers()) {
-    byPath[path] ??= {};
-    byPath[path][line] = [lines, isPerObject];
-  }
-  return { folder, keepers: byPath };
+  const files = [...keepers()];
+  const saving = files.flatMap(([path, { functions }]) =>
+    Object.keys(functions).length > 0 ? [[path, functions]] : [],
+  );
+  return {
+    folder,
+    keepers: { files: Object.fromEntries(saving), wrapped: files.flatMap(([, { wraps }]) => wraps) },
+  };
 }

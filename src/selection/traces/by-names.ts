@@ -1,6 +1,6 @@
 // The nodes of a recording that changed names can affect.
 import type { Edits } from '../../change/edits.ts';
-import { REACHES } from '../../languages/anatomy.ts';
+import { isClass, REACHES } from '../../languages/anatomy.ts';
 import type { Input } from '../../model/trace.ts';
 import type { MentionIndex } from './mention-index.ts';
 import { Spread, type SpreadContext } from './spread.ts';
@@ -32,7 +32,7 @@ export function routesByName(graph: TraceGraph, edits: ReadonlyMap<string, Edits
   for (const [file, { steps }] of edited) {
     // A class that is new, and has nothing to do at load, is listed in no recording.
     const newClasses = new Set(
-      steps.flatMap(({ step, how }) => (how === 'added' && step.shape === 'class' ? step.binds : [])),
+      steps.flatMap(({ step, how }) => (how === 'added' && isClass(step) ? step.binds : [])),
     );
     for (const edit of steps) if (!newClasses.has(edit.step.owner ?? '')) spread.addEdit(file, edit);
   }

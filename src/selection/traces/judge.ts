@@ -40,15 +40,14 @@ export function judgeFile(trial: Trial): JudgedTest[] | undefined {
     const traced = witness.graph.files.get(file);
     return traced ? [{ witness, traced }] : [];
   });
-  const [newest] = holders;
-  if (!newest) return undefined;
+  if (holders.length === 0) return undefined;
   // Only while nothing that went into its collection has changed is it known which tests the file holds.
   const { traced } = holders.find(({ witness, traced }) => !witness.whyStale(file, traced.node)) ?? {};
   const failing = new Map(trial.failures.map((id) => [id.slice(file.length + '::'.length), id]));
   const names = new Set(traced?.names);
   const stray = [...failing].find(([name]) => !names.has(name) && !names.has(functionOf(name)));
   if (stray) return [{ name: '', verdict: failedBefore(stray[1]), ms: 0 }];
-  if (!traced) return [{ name: '', verdict: judgeUnlisted(trial, newest), ms: 0 }];
+  if (!traced) return [{ name: '', verdict: judgeUnlisted(trial, holders), ms: 0 }];
 
   for (const [name, id] of [...failing]) if (!names.has(name)) failing.set(functionOf(name), id);
   return traced.names.map((name, at) => {
@@ -61,13 +60,15 @@ export function failedBefore(id: string): Cause {
   return { evidence: 'history', reason: `failed when it last ran on this branch (${id})`, chain: [] };
 }
 
-function judgeUnlisted(trial: Trial, { witness, traced }: Holder): Verdict {
-  const causes = [traced.node, ...traced.names.map((_, at) => traced.first + at)].map((node) =>
-    witness.causeOf(node),
-  );
-  return (
-    causes.find(Boolean) ?? trial.fileCause() ?? fromGraph(trial, witness.whyStale(trial.file, traced.node))
-  );
+function judgeUnlisted(trial: Trial, holders: readonly Holder[]): Verdict {
+  let why: string | undefined;
+  for (const { witness, traced } of holders) {
+    const nodes = [traced.node, ...traced.names.map((_, at) => traced.first + at)];
+    const reached = nodes.find((node) => witness.causeOf(node));
+    if (reached !== undefined) return witness.causeOf(reached) as Cause;
+    why ??= witness.whyStale(trial.file, traced.node);
+  }
+  return trial.fileCause() ?? fromGraph(trial, why);
 }
 
 function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likelyAt: number): JudgedTest {
@@ -83,7 +84,8 @@ function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likel
     ms ||= traced.ms[at] ?? 0;
     const why = witness.whyStale(file, node);
     if (why) {
-      stale ??= { cause: witness.causeOf(node), why };
+      // A newer recording may be from another branch, so each stale one is heard.
+      stale = { cause: stale?.cause ?? witness.causeOf(node), why: stale?.why ?? why };
       continue;
     }
     const isReused = reuses && witness.isRepeatable(node);

@@ -1,4 +1,4 @@
-import { type Anatomy, isLocalMention, type Routine, type Step } from '../../languages/anatomy.ts';
+import { type Anatomy, isClass, isLocalMention, type Routine, type Step } from '../../languages/anatomy.ts';
 import { addTo } from '../../model/collections.ts';
 
 export type Site = { file: string; routine: Routine; step?: undefined } | { file: string; step: Step };
@@ -32,22 +32,21 @@ export class MentionIndex {
 
   /** The step that makes a class. */
   headerOf(file: string, name: string): Step | undefined {
-    return this.#anatomies
-      .get(file)
-      ?.steps.findLast(({ shape, binds }) => shape === 'class' && binds[0] === name);
+    return this.#anatomies.get(file)?.steps.findLast((step) => isClass(step) && step.binds[0] === name);
   }
 
-  /** The code that takes all of a module by its specifier. Undefined where nothing is seen to import it. */
-  takersOf(file: string): Site[] | undefined {
+  /** The code that takes all of a module, or its default, by a specifier. */
+  takersOf(file: string): Site[] {
     if (!this.#anatomies.get(file)?.specifiers) return [];
-    this.#importers ??= this.#indexImports();
-    const certain = this.#importers.get(file);
-    return (
-      certain &&
-      [...certain, ...(this.#importers.get(undefined) ?? [])].flatMap(([from, specifier]) =>
-        this.sitesOf(from, `@${specifier}`).filter((site) => site.file === from),
-      )
+    return [...this.importersOf(file), ...this.importersOf(undefined)].flatMap(([from, specifier]) =>
+      this.sitesOf(from, `@${specifier}`).filter((site) => site.file === from),
     );
+  }
+
+  /** @param file undefined for the imports that may lead anywhere */
+  importersOf(file: string | undefined): readonly [from: string, specifier: string][] {
+    this.#importers ??= this.#indexImports();
+    return this.#importers.get(file) ?? [];
   }
 
   #index(file: string, sites: Map<string, Site[]>, isLocal: boolean): Map<string, Site[]> {

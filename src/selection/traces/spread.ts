@@ -1,6 +1,6 @@
 // Follows a changed name to the code that can see it: by its mentions, and through the names made from it.
 import type { StepEdit } from '../../change/edits.ts';
-import { ALL_EXPORTS, isLocalMention, REACHES, type Step } from '../../languages/anatomy.ts';
+import { ALL_EXPORTS, isClass, isLocalMention, REACHES, type Step } from '../../languages/anatomy.ts';
 import type { Input } from '../../model/trace.ts';
 import type { MentionIndex, Site } from './mention-index.ts';
 
@@ -62,17 +62,25 @@ export class Spread {
     if (word) this.hits.push([['word', '', word], origin]);
     for (const site of this.#context.index.sitesOf(file, mention))
       this.#reach(site, mention.startsWith('&'), origin);
+    for (const { file: user, step } of this.#context.index.sitesOf(file, `~${mention}`))
+      if (step) this.#pending.push(() => this.#changeAnnotated(user, step, origin));
   }
 
   #reach(site: Site, isOnlyHeld: boolean, origin: Origin): void {
     const { file, step } = site;
     if (!step) {
       this.hits.push([['function', file, site.routine.id], origin]);
-    } else if (isOnlyHeld && step.kind === 'link' && !step.binds.includes(ALL_EXPORTS)) {
+    } else if (isOnlyHeld && step.kind === 'link' && !this.#looksInside(file, step)) {
       this.#pending.push(() => this.#hold(file, step, origin));
     } else {
       this.#pending.push(() => this.#pass(file, step, origin));
     }
+  }
+
+  /** A star import takes every name, and a base from elsewhere may look for any member of a class's other bases. */
+  #looksInside(file: string, step: Step): boolean {
+    if (isClass(step)) return this.#context.natureOf(file, step.binds[0] ?? '') !== 'own';
+    return step.binds.includes(ALL_EXPORTS);
   }
 
   /** The names of the step have changed only for code that keeps them or hands them on. */
@@ -82,9 +90,10 @@ export class Spread {
 
   #pass(file: string, step: Step, origin: Origin): void {
     if (!this.#isNew(step)) return;
-    const { kind, binds, owner, routines = [], shape } = step;
-    const mayHoldTests = kind === 'binding' || shape === 'class' || binds.includes(ALL_EXPORTS);
-    if (kind === 'effect' || this.#isEager(file, owner) || (mayHoldTests && this.#context.isTest(file)))
+    const { kind, binds, owner, routines = [], checksFields } = step;
+    const mayHoldTests = kind === 'binding' || isClass(step) || binds.includes(ALL_EXPORTS);
+    const isEager = checksFields || this.#isEager(file, isClass(step) && kind === 'link' ? binds[0] : owner);
+    if (kind === 'effect' || isEager || (mayHoldTests && this.#context.isTest(file)))
       this.hits.push([['load', file, ''], origin]);
     for (const id of routines) this.hits.push([['function', file, id], origin]);
     if (owner) {
@@ -114,19 +123,28 @@ export class Spread {
   }
 
   #changeNotes(file: string, step: Step, origin: Origin): void {
-    const owner = step.owner ?? (step.shape === 'class' ? step.binds[0] : undefined);
-    const header = owner === undefined ? undefined : this.#context.index.headerOf(file, owner);
-    if (this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
-    this.#hold(
-      file,
-      { ...step, binds: step.binds.filter((name) => !step.owner || !isLocalMention(name)) },
-      origin,
-    );
+    const { index, natureOf } = this.#context;
+    const owner = step.owner ?? (isClass(step) ? step.binds[0] : undefined);
+    const header = owner === undefined ? undefined : index.headerOf(file, owner);
+    this.#changeAnnotated(file, step, origin);
     this.#taint(file, REACHES.ownNames, origin);
     this.#changeModule(file, origin);
+    if (!header || owner === undefined) return;
+    if (this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
+    if (natureOf(file, owner) === 'own') this.#hold(file, header, origin);
+    else this.#pass(file, header, origin);
+  }
+
+  /** For the code that reads the step's annotations or docstring, as an injector does those of a constructor. */
+  #changeAnnotated(file: string, step: Step, origin: Origin): void {
+    const { owner, binds, shape } = step;
+    const header = isClass(step) ? step : owner && this.#context.index.headerOf(file, owner);
+    this.#hold(file, { ...step, binds: binds.filter((name) => !owner || !isLocalMention(name)) }, origin);
     if (!header) return;
-    this.#hold(file, header, origin);
     this.inspected.push({ by: 'notes', file, header, origin });
+    if (shape === 'def' && binds[0] !== '__init__') return;
+    this.#hold(file, header, origin);
+    if (this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
   }
 
   /** For the code that has the module as a value, and so may use any name of it. */
@@ -137,14 +155,13 @@ export class Spread {
     for (const word of file.replace(/\.\w+$/, '').split('/')) {
       for (const site of this.#context.index.sitesOf(file, `&:${word}`)) this.#reach(site, true, origin);
     }
-    const takers = this.#context.index.takersOf(file);
-    // It was loaded and nothing imports it, so a framework has looked its names up.
-    if (!takers) this.hits.push([['load', file, ''], origin]);
-    for (const site of takers ?? []) this.#reach(site, false, origin);
+    for (const site of this.#context.index.takersOf(file)) this.#reach(site, false, origin);
   }
 
   /** Looking a name up fails at load where it is gone. Importing it may where a second module now offers it. */
   #breakLoads(file: string, { binds }: Step, isAdded: boolean, origin: Origin): void {
+    for (const taker of binds.includes(':default') && !isAdded ? this.#context.index.takersOf(file) : [])
+      this.hits.push([['load', taker.file, ''], origin]);
     for (const mention of binds.flatMap((name) => [name, `!${name}`])) {
       for (const { file: user, step } of this.#context.index.sitesOf(file, mention))
         if (step && (!isAdded || (step.kind === 'link' && mention.startsWith(':'))))

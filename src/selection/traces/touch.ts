@@ -1,5 +1,5 @@
 import type { Comparison } from '../../change/comparison.ts';
-import { getOrCreate } from '../../model/collections.ts';
+import { getOrCreate, unique } from '../../model/collections.ts';
 import type { Cause } from '../../model/selection.ts';
 import { seedsByFile, type TracedSuite } from './by-files.ts';
 import { type Route, routesByName } from './by-names.ts';
@@ -32,7 +32,7 @@ function touchOfRoutes(graph: TraceGraph, routes: readonly Route[]): Touch {
       const input = graph.recording.inputs[step];
       return (input && labelOfInput(input)) ?? [];
     });
-    return { evidence: 'trace', reason: seeds.get(way[0] as number) ?? '', chain };
+    return { evidence: 'trace', reason: seeds.get(way[0] as number) ?? '', chain: unique(chain) };
   };
   return (node) => {
     for (const { seeds, reach, others, causes } of walked) {

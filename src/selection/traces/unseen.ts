@@ -33,9 +33,9 @@ export function createUnseen(context: UnseenContext): Unseen {
     const { path, status, role, code, manifest } = change;
     if (manifest || role === 'prose' || !isSubstantial(change)) return false;
     if (surroundings.isTest(path) && isNamedAsTest(path) && status === 'added') return false;
-    // A new module may take the place of another.
+    // A new module may take the place of another, and an old one may have been looked for and never loaded.
     if (code)
-      return status === 'added' || !isSeen(path) || context.anatomyOf(path)?.compiledWith === 'importers';
+      return status !== 'edited' || !isSeen(path) || context.anatomyOf(path)?.compiledWith === 'importers';
     return !isSeen(path) || READ_UNSEEN.test(path) || (suite.language === 'js' && path.endsWith('.json'));
   };
 

@@ -70,8 +70,11 @@ export class Witness {
     for (const name of changedVariables)
       add(this.graph.find('variable', '', name), `its trace was recorded with another value of ${name}`);
     for (const path of changedIgnored) {
-      for (const kind of ['load', 'read', 'probe'] as const)
-        add(this.graph.find(kind, path), `its trace was recorded with another ${path}, which git ignores`);
+      const [kinds, entry] = path.endsWith('/')
+        ? ([['list', 'tree'], path.slice(0, -1)] as const)
+        : ([['load', 'read', 'probe'], path] as const);
+      for (const kind of kinds)
+        add(this.graph.find(kind, entry), `its trace was recorded with another ${path}, which git ignores`);
     }
     return seeds;
   }

@@ -44,6 +44,8 @@ export function dissectJs(text: string, dialect: string): Anatomy {
     ...(writer.names.has('env') && {
       variables: unique(text.match(/\b[A-Z][A-Z\d_]+\b|(?<=\benv\.)\w+/g) ?? []),
     }),
+    // An environment that a pragma names by its path is loaded before tracing starts.
+    ...(/@(?:jest|vitest)-environment\s+[./<]/.test(text) && { compiledWith: 'source' }),
     ...(/\bexport const enum\b/.test(text) && { compiledWith: 'importers' }),
   };
 }

@@ -65,7 +65,15 @@ export class Routines {
     const { params, body } = node;
     const id = this.#name(outer.prefix + (node.id?.name ?? (name || '(anonymous)')));
     const from = (params[0] ?? body).start;
-    const routine: Routine = { id, parent: outer.parent, from, to: node.end - 1, hash: '', mentions: [] };
+    const routine: Routine = {
+      id,
+      parent: outer.parent,
+      from,
+      to: node.end - 1,
+      body: body.start,
+      hash: '',
+      mentions: [],
+    };
     const part: Part = {
       ...outer,
       mentions: new Set(),

@@ -15,6 +15,8 @@ export class Steps {
   readonly #routines: Routines;
   readonly #text: string;
   readonly #declared = new Set(['undefined', 'NaN', 'Infinity']);
+  /** In a cycle, these may not be there yet. */
+  readonly #imported = new Set<string>();
 
   constructor(routines: Routines, text: string) {
     this.#routines = routines;
@@ -71,7 +73,7 @@ export class Steps {
       // Every module has a `default`, so that name tells nothing apart.
       const mentions = [imported && imported !== 'default' ? `:${imported}` : whole];
       this.all.push({ kind: 'link', hash: '', binds, mentions });
-      if (!isExport) this.#declared.add(local);
+      if (!isExport) this.#imported.add(local);
     }
   }
 
@@ -132,7 +134,8 @@ export class Steps {
       return true;
     }
     // A `Map` of the file's own is not the built-in one.
-    if (bare.type === 'NewExpression' && this.#declared.has(chainOf(bare.callee) ?? '')) return false;
+    const made = bare.type === 'NewExpression' ? (chainOf(bare.callee) ?? '') : '';
+    if (this.#declared.has(made) || this.#imported.has(made)) return false;
     return partsOf(bare)?.every((part) => this.#isInert(part, lookups)) ?? false;
   }
 }

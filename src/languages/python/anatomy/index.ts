@@ -41,13 +41,16 @@ export function dissectPython(source: string): Anatomy {
     hasLazyAnnotations: hasLazyAnnotations(module),
   });
   steps.addModule(module);
-  markKeepers(module, routines.definitions, {
-    globals: new Set([...scope.imported, ...namesAssignedIn(module)]),
+  const variables = new Set(namesAssignedIn(module));
+  const wraps = markKeepers(module, routines.definitions, {
+    variables,
+    globals: new Set([...scope.imported, ...variables]),
     standard: new Set(namesBoundBy(imports.filter(({ specifier }) => isStandard(specifier)))),
   });
   return {
     routines: routines.definitions.map(({ routine }) => routine),
     steps: [{ kind: 'effect', hash: directivesIn(source).join('\n'), binds: [], mentions: [] }, ...steps.all],
+    ...(wraps.length > 0 && { wraps }),
   };
 }
 

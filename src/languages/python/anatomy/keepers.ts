@@ -5,18 +5,26 @@ import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { type Definition, ownStatements } from './routines.ts';
+import { behindCheck, type FunctionBody, unchecked, whereAbsent } from './saving.ts';
 import { bindsOf } from './steps.ts';
 import { namesBoundIn, type Store, type Surroundings, storesIn, targetsIn, wordsOf } from './stores.ts';
 
 /** A compiled function is entered once or never, like a cached one. */
-const CACHING = /cache|memo|lazy|once|singleton|reify|jit|vectorize/i;
-const SETS_UP = /(?:^|\.)(?:set_?up|tear_?down)_?(?:class|module|method|function)?$/i;
+const CACHING = /cache|memo|lazy|once|singleton|reify|jit|vectorize|defaultdict/i;
+/** A set-up has a span of its own, and a context manager puts back what it found. */
+const SETS_UP = /^(?:set_?up|tear_?down)_?(?:class|module|method|function)?$|contextmanager$|^fixture$/i;
+/** Python calls these only for what is not there yet, so later readers enter no function. */
+const FILLS_A_GAP = /^__(?:missing|getattr)__$/;
 
+/**
+ * Returns the names of the functions from other modules that this one wraps in a cache.
+ * @param names `variables` are the top-level names that the module itself assigns
+ */
 export function markKeepers(
   module: Statement[],
   definitions: Definition[],
-  names: Omit<Surroundings, 'ownAttributes'>,
-): void {
+  names: Omit<Surroundings, 'ownAttributes'> & { variables: ReadonlySet<string> },
+): string[] {
   const bodies = definitions.map(({ statement }) => ownStatements(statement));
   const targets = bodies.flat().flatMap(({ tokens }) => targetsIn(tokens));
   const ownAttributes = new Set(
@@ -28,9 +36,9 @@ export function markKeepers(
   // The look at what is saved, or the saving, may be left to a helper.
   const storesOf = new Map<string, Store[]>();
   const wordsOfHelper = new Map<string, Set<string>>();
-  definitions.forEach(({ statement }, at) => {
-    const name = declarationOf(statement)?.name ?? '';
-    for (const store of stores[at]?.flat() ?? []) addTo(storesOf, name, store);
+  definitions.forEach((definition, at) => {
+    const name = nameOf(definition);
+    for (const store of setsUp(definition) ? [] : (stores[at]?.flat() ?? [])) addTo(storesOf, name, store);
     wordsOfHelper.set(name, wordsOf((bodies[at] as Statement[]).flatMap(({ tokens }) => tokens)));
   });
   const looksAt = (tokens: readonly Token[], word: string): boolean =>
@@ -38,70 +46,85 @@ export function markKeepers(
   const wrapped = wrappedIn(module);
 
   definitions.forEach((definition, at) => {
-    const body = bodies[at] as Statement[];
-    const own = stores[at] as Store[][];
-    const withHelpers = body.map(({ tokens }, index) => [
-      ...(own[index] as Store[]),
-      ...calledIn(tokens).flatMap((name) => storesOf.get(name) ?? []),
-    ]);
-    const keeps =
-      byDecorator(definition, wrapped) ??
-      combined(behindCheck(body, withHelpers, looksAt), unchecked(body, own));
-    // What a test leaves behind is no result that others may rely on, and a set-up has its own span.
-    if (
-      keeps &&
-      (!keeps.isPerObject || mayBeLazy(definition.statement, body, withHelpers)) &&
-      (!keeps.lines || !(isTest(definition.routine) || SETS_UP.test(definition.routine.id)))
-    )
-      definition.routine.keeps = keeps;
-    if (isTest(definition.routine) && own.flat().some(({ names }) => names.length > 0))
-      definition.routine.leavesState = true;
+    const { routine, statement, isMethod } = definition;
+    const [statements, own] = [bodies[at] as Statement[], stores[at] as Store[][]];
+    const body: FunctionBody = {
+      statements,
+      stores: statements.map(({ tokens }, index) => [
+        ...(own[index] as Store[]),
+        ...calledIn(tokens).flatMap((name) => storesOf.get(name) ?? []),
+      ]),
+      self: isMethod ? parametersOf(statement)[0]?.[0]?.text : undefined,
+      globals: names.variables,
+      looksAt,
+    };
+    const keeps = byDecorator(definition, wrapped) ?? byBody(definition, body, own);
+    if (keeps) routine.keeps = keeps;
+    if (isTest(routine) && own.flat().some(({ names }) => names.length > 0)) routine.leavesState = true;
   });
+  return [...wrapped.keys()]
+    .filter((name) => !wordsOfHelper.has(name) && (names.globals.has(name) || name.includes('.')))
+    .map((name) => name.replace(/.*\./, ''));
 }
 
-function isTest({ id }: Routine): boolean {
-  return /^(?:Test\w*\.|\w+Tests?(?:Case)?\.)?test/.test(id);
+function byBody(definition: Definition, body: FunctionBody, own: readonly Store[][]): Keeping | undefined {
+  // What a test leaves behind is no result that others may rely on.
+  if (isTest(definition.routine)) return undefined;
+  if (FILLS_A_GAP.test(nameOf(definition))) {
+    const saves =
+      own.flat().length > 0 ||
+      ['globals', 'import_module', '__import__'].some((word) =>
+        body.statements.some(({ tokens }) => wordsOf(tokens).has(word)),
+      );
+    if (saves) return { names: [], isHandedOn: true };
+  }
+  const checked = behindCheck(body).filter(({ isPerObject }) => !isPerObject || mayBeLazy(definition, body));
+  const all = [
+    ...checked,
+    ...(checked.length > 0 ? [] : whereAbsent(body)),
+    ...(setsUp(definition) ? [] : unchecked(body, own)),
+  ];
+  if (all.length === 0) return undefined;
+  return {
+    lines: unique(all.flatMap(({ lines = [] }) => lines)),
+    names: unique(all.flatMap(({ names }) => names)),
+    ...(all.every(({ isPerObject }) => isPerObject) && { isPerObject: true }),
+    ...(all.some(({ lingers }) => lingers) && { lingers: true }),
+  };
 }
 
-/** It gives back what it saves, or is given nothing to save. Any other method only alters its object. */
-function mayBeLazy(statement: Statement, body: readonly Statement[], stores: readonly Store[][]): boolean {
-  if (itemsIn(statement.tokens, declarationOf(statement)?.open ?? 0).length === 1) return true;
+/** It gives back what it saves, or is given nothing to save, or does nothing twice. Others only alter their object. */
+function mayBeLazy({ statement }: Definition, { statements, stores }: FunctionBody): boolean {
+  if (parametersOf(statement).length === 1) return true;
   const saved = new Set(stores.flat().map(({ word }) => word));
   const holdsSaved = (tokens: readonly Token[]): boolean =>
     [...wordsOf(tokens)].some((word) => saved.has(word));
-  for (const { tokens } of body)
+  const isFlag = ({ tokens, body }: Statement): boolean =>
+    body !== undefined && holdsSaved(tokens) && tokens.length <= 6;
+  if (
+    statements.some(isFlag) &&
+    statements.some(({ tokens }) => holdsSaved(tokens) && tokens.at(-1)?.text === 'True')
+  )
+    return true;
+  for (const { tokens } of statements)
     if (holdsSaved(tokens)) for (const name of namesBoundIn(tokens)) saved.add(name);
-  return body.some(({ tokens }) => /^(?:return|yield)$/.test(tokens[0]?.text ?? '') && holdsSaved(tokens));
+  return statements.some(
+    ({ tokens }) => /^(?:return|yield)$/.test(tokens[0]?.text ?? '') && holdsSaved(tokens),
+  );
 }
 
-function byDecorator(
-  { statement, routine, isMethod }: Definition,
-  wrapped: Map<string, string[]>,
-): Keeping | undefined {
-  const name = declarationOf(statement)?.name ?? '';
-  const isCached = statement.decorators?.some((decorator) =>
-    chainAt(decorator, 0).some((word) => CACHING.test(word)),
-  );
+function byDecorator(definition: Definition, wrapped: Map<string, string[]>): Keeping | undefined {
+  const { routine, isMethod } = definition;
+  const [name, decorators] = [nameOf(definition), decoratorsOf(definition)];
+  const caching = decorators.findIndex((decorator) => CACHING.test(decorator));
   const wrappers = wrapped.get(name) ?? [];
-  if (!isCached && wrappers.length === 0) return undefined;
+  if (caching < 0 && wrappers.length === 0) return undefined;
   // Nothing names a special method, and a nested function goes by whatever name its maker's caller gives it.
-  const maker = routine.id.split('.')[0] ?? '';
   const isUnnamed = name.startsWith('__') || (routine.parent !== undefined && !isMethod);
-  const names = [
-    ...(isCached ? bindsOf(name, isMethod) : []),
-    ...wrappers,
-    ...(isUnnamed ? bindsOf(maker) : []),
-  ];
-  const decorators = statement.decorators?.map((decorator) => chainAt(decorator, 0).join('.')) ?? [];
-  const outer = decorators.slice(
-    0,
-    Math.max(
-      decorators.findIndex((one) => CACHING.test(one)),
-      0,
-    ),
-  );
+  const maker = isUnnamed ? bindsOf(routine.id.split('.')[0] ?? '') : [];
+  const outer = decorators.slice(0, Math.max(caching, 0));
   return {
-    names: unique(names),
+    names: unique([...(caching < 0 ? [] : bindsOf(name, isMethod)), ...wrappers, ...maker]),
     ...(!decorators.some((one) => /property|reify|attribute/i.test(one)) &&
       !isUnnamed && { isCallable: true }),
     ...(outer.some((one) => !/(?:method|property|override|final|wraps)$/.test(one)) && { isHandedOn: true }),
@@ -116,103 +139,40 @@ function wrappedIn(
   for (const { tokens, body } of block) {
     if (body) wrappedIn(body, wrapped);
     const equals = body ? -1 : findOutermost(tokens, '=');
-    const argument = tokens.at(-1)?.text === ')' ? tokens.at(-2) : undefined;
-    if (equals < 1 || argument?.kind !== 'name' || !CACHING.test(chainAt(tokens, equals + 1).at(-1) ?? ''))
+    if (equals < 1 || tokens.at(-1)?.text !== ')' || !CACHING.test(chainAt(tokens, equals + 1).at(-1) ?? ''))
       continue;
-    const { text: name } = tokens[equals - 1] as Token;
-    for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, argument.text, mention);
+    const start = tokens.findLastIndex(({ text }) => text === '(' || text === ',') + 1;
+    const chain = chainAt(tokens, start);
+    if (start + 2 * chain.length !== tokens.length) continue;
+    const [target] = targetsIn(tokens);
+    const name = target?.at(-1)?.text ?? '';
+    const key = chain[0] === 'self' ? (chain.at(-1) as string) : chain.join('.');
+    for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, key, mention);
   }
   return wrapped;
 }
 
-/** The work that lies between a look at what is saved and the store to it. */
-function behindCheck(
-  body: readonly Statement[],
-  stores: readonly Store[][],
-  looksAt: (tokens: readonly Token[], word: string) => boolean,
-): Keeping[] {
-  const lastStore = stores.findLastIndex((own) => own.length > 0);
-  return body.slice(0, Math.max(lastStore, 0)).flatMap((clause, at): Keeping[] => {
-    const check = checkIn(clause, body[at - 1]);
-    const isChecked = ({ word }: Store): boolean => looksAt(check, word);
-    const store = stores.findLastIndex((own, index) => index > at && own.some(isChecked));
-    if (store < 0) return [];
-    const { last } = clause;
-    const { first: storeLine } = body[store] as Statement;
-    const isInOtherClause = body.some(
-      (other) =>
-        /^(?:else|elif|except)$/.test(other.tokens[0]?.text ?? '') &&
-        other.first > last &&
-        other.first <= storeLine &&
-        storeLine <= other.last,
-    );
-    // The check must be able to spare the work.
-    const returnsEarly = ownStatements(clause).some(({ tokens }) => tokens[0]?.text === 'return');
-    if (storeLine > last && !isInOtherClause && !returnsEarly) return [];
-    const end = Math.max(last, (body[store] as Statement).last);
-    const working = body.slice(at + 1).filter(({ first }) => first <= end);
-    const saved = stores.slice(at + 1, at + 1 + working.length).flat();
-    const isPerObject = saved.filter(isChecked).every((one) => one.isPerObject) || undefined;
-    const lines = linesAtWork(working);
-    return lines
-      ? [{ lines, isPerObject, names: isPerObject ? [] : saved.flatMap(({ names }) => names) }]
-      : [];
-  });
+function isTest({ id }: Routine): boolean {
+  return /^(?:Test\w*\.|\w+Tests?(?:Case)?\.)?test/.test(id);
 }
 
-/** What an `if` tests, with the statement that has just fetched it; or what a `try` begins with. */
-function checkIn({ tokens, body }: Statement, previous: Statement | undefined): Token[] {
-  const keyword = tokens[0]?.text ?? '';
-  if (keyword === 'try' || (keyword === 'with' && wordsOf(tokens).has('suppress')))
-    return body?.[0]?.tokens ?? [];
-  if (keyword !== 'if' && keyword !== 'elif') return [];
-  const tested = wordsOf(tokens);
-  const isFetched = previous && namesBoundIn(previous.tokens).some((name) => tested.has(name));
-  return isFetched ? [...tokens, ...previous.tokens] : tokens;
-}
-
-/** A function that fills a global whenever it is called, which its callers may do only once. */
-function unchecked(body: readonly Statement[], stores: readonly Store[][]): Keeping[] {
-  const working: Statement[] = [];
-  const needed = new Set<string>();
-  for (let at = body.length - 1; at >= 0; at--) {
-    const statement = body[at] as Statement;
-    const [root] = chainAt(statement.tokens, 0);
-    const feeds = [...namesBoundIn(statement.tokens), root ?? ''].some((name) => needed.has(name));
-    if (!feeds && !stores[at]?.some(({ names }) => names.length > 0)) continue;
-    working.unshift(statement);
-    for (const word of wordsOf(statement.tokens)) needed.add(word);
-  }
-  const lines = linesAtWork(working);
-  return lines ? [{ lines, names: stores.flat().flatMap(({ names }) => names) }] : [];
-}
-
-function combined(...lists: Keeping[][]): Keeping | undefined {
-  const all = lists.flat();
-  if (all.length === 0) return undefined;
-  return {
-    lines: unique(all.flatMap(({ lines = [] }) => lines)),
-    names: unique(all.flatMap(({ names }) => names)),
-    ...(all.every(({ isPerObject }) => isPerObject) && { isPerObject: true }),
-  };
-}
-
-/** Undefined where the statements call nothing. A bare `return` is left out, since every caller gets there. */
-function linesAtWork(statements: readonly Statement[]): number[] | undefined {
-  const calls = ({ tokens }: Statement): boolean =>
-    tokens.some(({ text }) => text === '(' || text === 'import');
-  const readsProperty = ({ tokens }: Statement): boolean =>
-    tokens.slice(findOutermost(tokens, '=') + 1).some(({ text }) => text === '.' || text === '[');
-  const working = statements.filter(
-    (statement) => statement.tokens[0]?.text !== 'return' || calls(statement),
+function setsUp(definition: Definition): boolean {
+  return [nameOf(definition), ...decoratorsOf(definition).map((name) => name.replace(/.*\./, ''))].some(
+    (name) => SETS_UP.test(name),
   );
-  if (!working.some((statement) => calls(statement) || readsProperty(statement))) return undefined;
-  return unique(
-    working.flatMap(({ first, last, body }) => {
-      const end = Math.max(first, body?.[0] ? body[0].first - 1 : last);
-      return Array.from({ length: end - first + 1 }, (_, offset) => first + offset);
-    }),
-  );
+}
+
+function nameOf({ statement }: Definition): string {
+  return declarationOf(statement)?.name ?? '';
+}
+
+function decoratorsOf({ statement }: Definition): string[] {
+  return statement.decorators?.map((decorator) => chainAt(decorator, 0).join('.')) ?? [];
+}
+
+function parametersOf(statement: Statement): Token[][] {
+  const declaration = declarationOf(statement);
+  return declaration ? itemsIn(statement.tokens, declaration.open) : [];
 }
 
 /** Functions of this file, and methods of the same object. */

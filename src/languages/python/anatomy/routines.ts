@@ -79,9 +79,12 @@ export class Routines {
     if (!imports) mentionsIn(tokens, this.#scope, summary.mentions);
     for (const entry of imports ?? []) {
       if (place.parent === undefined && !place.isInClass) summary.imports.push(entry);
-      else
-        for (const [, imported] of entry.names ?? [])
+      else {
+        for (const [, imported] of entry.names ?? []) {
           summary.mentions.add(`:${wordImported(entry, imported)}`);
+          if (place.isInClass) summary.mentions.add(`&:${wordImported(entry, imported)}`);
+        }
+      }
     }
 
     const declaration = declarationOf(statement);

@@ -191,7 +191,8 @@ export class Steps {
       text: parts.map(canonicalTokens).join('\n'),
       binds: [...bindsOf(name), ...(bases.length > 0 ? ['.__subclasses__'] : [])],
       mentions: parts.flatMap((part) => [...mentionsIn(part, scope)]),
-      shape: 'class',
+      shape: `class ${bases.map(canonicalTokens)}`,
+      ...(decorators.length > 0 && { checksFields: true }),
       lookups: bases.flatMap((base) => lookupsIn(base, this.#bound)),
       notes: docstringOf(statement),
     });
@@ -209,11 +210,19 @@ export class Steps {
 
   /** Annotations are looked up as the module loads, unless it has turned that off. */
   #evaluated(annotations: readonly Token[][]): { mentions: string[]; lookups: string[] } {
-    const evaluated = this.#context.hasLazyAnnotations ? [] : annotations;
-    const mentions = evaluated.flatMap((annotation) => [...mentionsIn(annotation, this.#context.scope)]);
+    const { hasLazyAnnotations, scope } = this.#context;
+    const quoted = annotations.flat().flatMap(({ body }) => body?.match(/[A-Za-z_]\w*/g) ?? []);
+    const mentions = annotations
+      .flatMap((annotation) => [...mentionsIn(annotation, scope)])
+      .filter((one) => !one.startsWith('&'));
     return {
-      mentions: mentions.filter((mention) => !mention.startsWith('&')).map((mention) => `!${mention}`),
-      lookups: evaluated.flatMap((annotation) => lookupsIn(annotation, this.#bound)),
+      mentions: [
+        ...[...mentions, ...quoted].map((one) => `~${one}`),
+        ...(hasLazyAnnotations ? [] : mentions.map((one) => `!${one}`)),
+      ],
+      lookups: hasLazyAnnotations
+        ? []
+        : annotations.flatMap((annotation) => lookupsIn(annotation, this.#bound)),
     };
   }
 

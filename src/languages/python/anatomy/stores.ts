@@ -1,5 +1,7 @@
 // What the statements of a function store beyond the life of one call.
+import { namesBoundBy } from '../../outline.ts';
 import { chainAt, findOutermost, itemsIn, literalOf, splitOutermost } from '../brackets.ts';
+import { importsOf } from '../imports.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { KEYWORDS } from './mentions.ts';
@@ -34,11 +36,8 @@ export function storesIn(
   around: Surroundings,
 ): Store[][] {
   const declaration = declarationOf(statement);
-  // A context manager, like a `finally` clause, puts back what was there.
-  const undoes = statement.decorators?.some((decorator) =>
-    /contextmanager$|^fixture$/.test(chainAt(decorator, 0).at(-1) ?? ''),
-  );
-  if (!declaration || undoes) return body.map(() => []);
+  if (!declaration) return body.map(() => []);
+  // A `finally` clause puts back what was there.
   const undoing = new Set(
     body.flatMap((inner) => (inner.tokens[0]?.text === 'finally' ? ownStatements(inner) : [])),
   );
@@ -84,6 +83,7 @@ export function storesIn(
     const targets = targetsIn(tokens);
     const found = [
       ...targets.flatMap((target) => storeTo(chainOf(target), target.at(-1)?.text === ']')),
+      ...namesBoundBy(importsOf(tokens) ?? []).flatMap((name) => storeTo([name], false)),
       ...containersFilledBy(tokens).flatMap((chain) => storeTo(chain, true)),
     ];
     const value = tokens.slice(tokens.findLastIndex(({ text }) => text === '=') + 1);
@@ -98,7 +98,10 @@ export function storesIn(
       isPerObject === true &&
       targets.length > 0 &&
       (value.length === tokens.length || wordsOf(value).has(word));
-    return found.filter((store) => !isUpdate(store) || targets.some((target) => target.at(-1)?.text === ']'));
+    const isChecked = value.some(({ text }) => text === 'or' || text === 'else');
+    return found.filter(
+      (store) => !isUpdate(store) || isChecked || targets.some((target) => target.at(-1)?.text === ']'),
+    );
   });
 }
 
