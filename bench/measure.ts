@@ -35,6 +35,11 @@ export function time({ argv: [program = '', ...args], cwd, env, statuses = [0] }
 /** The median time of each. They take turns, so that a busy moment costs them all alike. */
 export function race(rounds: number, ...contenders: (() => Timing)[]): number[] {
   for (const contender of contenders) contender();
+  return raceWarm(rounds, ...contenders);
+}
+
+/** The same where the caches are already warm, or a round is too long to spend on that. */
+export function raceWarm(rounds: number, ...contenders: (() => Timing)[]): number[] {
   const times = Array.from({ length: rounds }, () => contenders.map((contender) => contender().ms));
   return contenders.map((_, index) => median(times.map((round) => round[index] ?? 0)));
 }

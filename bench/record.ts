@@ -5,7 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { RunReport } from '../src/operations/run.ts';
 import type { SelectionReport } from '../src/operations/select.ts';
-import { CLI, printHeader, printRow, race, type Timing, time } from './measure.ts';
+import { CLI, printHeader, printRow, raceWarm, type Timing, time } from './measure.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -52,7 +52,7 @@ for (const checkout of positionals) {
     return timing;
   };
   const peers = values.testmon ? [() => plain('--testmon-noselect')] : [];
-  const [alone = 0, ours = 0, testmon] = race(Number(values.rounds), plain, record, ...peers);
+  const [alone = 0, ours = 0, testmon] = raceWarm(Number(values.rounds), plain, record, ...peers);
   const [{ passed, failed, skipped }] = JSON.parse(untraced) as [RunReport['counts']];
   const isSame = traced.size === 1 && traced.has(untraced);
   const ratios = [ours, testmon].map((ms) => (ms === undefined ? '' : (ms / alone).toFixed(2)));

@@ -12,6 +12,7 @@ const { values } = parseArgs({
     jest: { type: 'string' },
     'jest-config': { type: 'string' },
     node: { type: 'string' },
+    traced: { type: 'string' },
     pytest: { type: 'string' },
     rounds: { type: 'string', default: '9' },
   },
@@ -22,6 +23,8 @@ interface Contest {
   peer: string;
   argv(edited: string[]): string[];
   isCold?: boolean;
+  /** Everything runs once first, with the edit put aside. */
+  isTraced?: boolean;
 }
 
 const jestConfig = values['jest-config'] ? ['--config', values['jest-config']] : [];
@@ -43,6 +46,7 @@ const CONTESTS: Contest[] = [
     ],
   },
   { checkout: values.node, peer: 'node -e 0', argv: () => [process.execPath, '-e', '0'] },
+  { checkout: values.traced, peer: 'node -e 0', argv: () => [process.execPath, '-e', '0'], isTraced: true },
   {
     checkout: values.pytest,
     peer: 'pytest --collect-only',
@@ -52,7 +56,7 @@ const CONTESTS: Contest[] = [
 ];
 
 printHeader('Checkout', 'Cache', 'Test files selected', 'select, ms', 'Peer', 'Peer, ms', 'Ratio');
-for (const { checkout, peer, argv, isCold } of CONTESTS) {
+for (const { checkout, peer, argv, isCold, isTraced } of CONTESTS) {
   if (checkout === undefined) continue;
   const cwd = resolve(checkout);
   const state = mkdtempSync(join(tmpdir(), 'thresher-bench-'));
@@ -61,16 +65,30 @@ for (const { checkout, peer, argv, isCold } of CONTESTS) {
     const argv = [process.execPath, CLI, 'select', '--json', '--base', 'HEAD'];
     return time({ argv, cwd, env: { THRESHER_STATE_DIR: state } });
   };
+  if (isTraced) {
+    time({ argv: ['git', 'stash'], cwd });
+    try {
+      time({
+        argv: [process.execPath, CLI, 'run', '--all'],
+        cwd,
+        env: { THRESHER_STATE_DIR: state },
+        statuses: [0, 1],
+      });
+    } finally {
+      time({ argv: ['git', 'stash', 'pop'], cwd });
+    }
+  }
   const { mode, reason, tests, skipped, changed_files }: SelectionReport = JSON.parse(select().stdout);
   // A full run is chosen without a graph, and would flatter us.
   if (mode === 'full') throw new Error(`Nothing to measure in ${checkout}: ${reason}.`);
   const runPeer = (): Timing =>
     time({ argv: argv(changed_files), cwd, env: { PYTHONDONTWRITEBYTECODE: '' } });
   const [ours = 0, theirs = 0] = race(isCold ? 3 : Number(values.rounds), select, runPeer);
-  const share = `${tests.length} of ${tests.length + skipped.length}`;
+  const files = new Set(tests.map(({ file }) => file)).size;
+  const share = `${files} of ${files + skipped.length}`;
   printRow(
     basename(cwd),
-    isCold ? 'cold' : 'warm',
+    isCold ? 'cold' : isTraced ? 'warm, traced' : 'warm',
     share,
     ours,
     `\`${peer}\``,

@@ -3,9 +3,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { type Profiler, Session } from 'node:inspector';
 import { join } from 'node:path';
-import { takeCoverage } from 'node:v8';
+import { getHeapStatistics, takeCoverage } from 'node:v8';
 import { threadId } from 'node:worker_threads';
-import { fileOf, forgetScripts, nameOfCode, serialised, textOf } from './scripts.ts';
+import {
+  compiledFiles,
+  fileOf,
+  forgetScripts,
+  nameOfCode,
+  notePackage,
+  serialised,
+  textOf,
+} from './scripts.ts';
 import {
   type AnyFunction,
   intercept,
@@ -14,7 +22,6 @@ import {
   noteScript,
   packageOf,
   placeOf,
-  report,
   safely,
 } from './span.ts';
 
@@ -30,12 +37,13 @@ const [list, read] = [readdirSync, readFileSync];
 const post = Session.prototype.post as AnyFunction;
 /** Set by c8 and by `node --experimental-test-coverage`, for which Node itself holds the session. */
 const NODES_FOLDER = process.env.NODE_V8_COVERAGE;
+const MOST_HEAP_HELD = 300 * 1024 * 1024;
 
 const scripts = new Map<string, Script>();
-const packageFiles = new Set<string>();
 const readReports = new Set<string>();
 let session: Session | undefined;
 let isStarted = false;
+let heapAtStart = 0;
 let user: 'absent' | 'counting' | 'has taken' = 'absent';
 
 /** A session on its own thread answers at once. */
@@ -73,19 +81,30 @@ export function watchUsersCoverage(): void {
   });
 }
 
-/** Without call counts V8 goes on optimising, but reports each function once, so each test file starts anew. */
+/** Without call counts V8 goes on optimising. It then reports a function only once for each script. */
 export function startCounting(): void {
   scripts.clear();
   forgetScripts();
-  if (user !== 'absent' || NODES_FOLDER) return;
+  if (isStarted || user !== 'absent' || NODES_FOLDER) return;
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: false, detailed: false });
   isStarted = true;
+  heapAtStart = getHeapStatistics().used_heap_size;
 }
 
-/** While V8 counts, it keeps every function alive, which would look like a leak. */
-export function stopCounting(): void {
-  if (isStarted && user === 'absent') ask('Profiler.stopPreciseCoverage');
+/**
+ * While V8 counts it keeps every function alive, but starting again costs a walk of the heap and all optimised
+ * code. So it is stopped only where memory runs short, or where the runner looks for leaks.
+ */
+export function pauseCounting(mustRelease: boolean): void {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  if (
+    !isStarted ||
+    user !== 'absent' ||
+    !(mustRelease || used - heapAtStart > MOST_HEAP_HELD || used > limit / 2)
+  )
+    return;
+  ask('Profiler.stopPreciseCoverage');
   isStarted = false;
 }
 
@@ -110,7 +129,9 @@ export function noteCounted(): string[] | undefined {
     noteScript(path, nameOfCode(text), unenteredOf(functions));
   }
   if (isDebugging) ask('Debugger.disable');
-  return [...scripts.values()].map(({ path }) => path);
+  const reported = [...scripts.values()].map(({ path }) => path);
+  for (const path of compiledFiles().filter((one) => !reported.includes(one))) note('all', path);
+  return reported;
 }
 
 function take(): void {
@@ -132,9 +153,7 @@ function absorb(reported: readonly Profiler.ScriptCoverage[]): void {
   for (const { scriptId, url, functions } of reported) {
     const file = fileOf(url);
     const installed = file && packageOf(file);
-    if (installed) note('package', '', installed);
-    if (installed && !packageFiles.has(file) && packageFiles.add(file))
-      report(['package file', installed, file]);
+    if (installed) notePackage(installed, file);
     const path = file && !installed ? placeOf(file.replace(/\?.*/, '')) : undefined;
     if (!file || path === undefined) continue;
     if (file.includes('?')) note('read', path);

@@ -18,6 +18,7 @@ const KINDS: [InputKind, string[]][] = [
 const TOOLCHAIN =
   /^(?:jest(?:-[\w-]+)?|@jest\/.+|babel-.+|@babel\/.+|ts-jest|typescript|@swc\/.+|(?:@cspotcode\/)?source-map-support|stack-utils|vitest|@vitest\/(?!snapshot).+|vite-node|tsx|ts-node|get-tsconfig|pirates|resolve|browserslist|caniuse-lite)$/;
 const CODE = /\.[cm]?[jt]sx?$|(?:^|\/)(?:package|[tj]sconfig[\w.-]*)\.json$/;
+const NEAREST_FRAMES = 11;
 
 export function watchFiles(): void {
   const watch = (names: string[], look: (args: unknown[]) => void): void => {
@@ -97,7 +98,14 @@ function noteUse(kind: InputKind, given: string | undefined, options?: unknown, 
 
 /** Node's own loader, or a tool that the runner called. A test that calls a compiler itself means to read. */
 function isForToolchain(path: string): boolean {
-  for (const file of callers()) {
+  // Each frame costs time, and the first few mostly tell.
+  const verdict = isToolchainAmong(callers(NEAREST_FRAMES)) ?? isToolchainAmong(callers());
+  // Deep inside a compiler, which looks its settings up for each file.
+  return verdict ?? (path.endsWith('.json') && callers().some((file) => packageOf(file)?.includes('babel')));
+}
+
+function isToolchainAmong(files: readonly string[]): boolean | undefined {
+  for (const file of files) {
     if (/^node:internal\/(?:modules|source_map|assert|test_runner)|^node:assert/.test(file)) return true;
     const name = packageOf(file);
     if (file.startsWith('node:') || name === 'graceful-fs') continue;
@@ -105,6 +113,5 @@ function isForToolchain(path: string): boolean {
     if (name === undefined || !TOOLCHAIN.test(name)) return false;
     if (/jest|vite|tsx|ts-node|source-map|stack-utils/.test(name)) return true;
   }
-  // Deep inside a compiler, or in none: a compiler looks its settings up for each file.
-  return path.endsWith('.json') && callers().some((file) => packageOf(file)?.includes('babel'));
+  return undefined;
 }

@@ -6,28 +6,56 @@ import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import vm from 'node:vm';
 import { threadId } from 'node:worker_threads';
-import { type AnyFunction, FOLDER, intercept, isTracing, safely } from './span.ts';
+import {
+  type AnyFunction,
+  FOLDER,
+  intercept,
+  isTracing,
+  note,
+  packageOf,
+  placeOf,
+  report,
+  safely,
+} from './span.ts';
 
 const [exists, read, rename, write] = [existsSync, readFileSync, renameSync, writeFileSync];
 /** One file may be compiled twice in a test: by the runner, and by Node for a package that requires it. */
 const textsByFile = new Map<string, Set<string>>();
+const MARK = /\n\/\/thresher \d+$/;
 const names = new Map<string, string>();
+const packageFiles = new Set<string>();
+let filesBegun = 0;
 
 export function watchScripts(): void {
-  const keep = (text: unknown, options: unknown): void => {
-    const { filename, identifier = filename } = (
-      typeof options === 'string' ? { filename: options } : (options ?? {})
-    ) as Record<string, unknown>;
-    if (!isTracing() || typeof text !== 'string' || typeof identifier !== 'string') return;
-    const file = safely(() => fileOf(identifier));
-    if (file && !file.includes('node_modules'))
-      textsByFile.set(file, (textsByFile.get(file) ?? new Set<string>()).add(text));
+  const watch = (holder: object, names: string[], optionsAt: number): void => {
+    for (const name of names)
+      intercept(holder, name, (args) => isTracing() && safely(() => keep(args, args[optionsAt], name)));
   };
-  for (const name of ['Script', 'SourceTextModule', 'runInThisContext'])
-    intercept(vm, name, ([text, options]) => keep(text, options));
-  for (const name of ['compileFunction', 'runInContext'])
-    intercept(vm, name, ([text, , options]) => keep(text, options));
-  intercept(Module.prototype, '_compile', ([text, filename]) => keep(text, filename));
+  watch(vm, ['Script', 'SourceTextModule', 'runInThisContext'], 1);
+  watch(vm, ['compileFunction', 'runInContext'], 2);
+  watch(Module.prototype, ['_compile'], 1);
+}
+
+function keep(args: unknown[], options: unknown, compiler: string): void {
+  const named = typeof options === 'string' ? { filename: options } : (options ?? {});
+  const { filename, identifier = filename, cachedData } = named as Record<string, unknown>;
+  const file = typeof args[0] === 'string' && typeof identifier === 'string' && fileOf(identifier);
+  const installed = file && packageOf(file);
+  if (installed) notePackage(installed, file);
+  if (!file || installed) return;
+  // V8 would reuse the script of an earlier test file, whose functions it has reported and will not again.
+  if (compiler === 'Script' && filesBegun > 1 && !cachedData) args[0] += `\n//thresher ${filesBegun}`;
+  textsByFile.set(file, (textsByFile.get(file) ?? new Set<string>()).add(args[0] as string));
+}
+
+export function notePackage(name: string, file: string): void {
+  note('package', '', name);
+  if (!packageFiles.has(file) && packageFiles.add(file)) report(['package file', name, file]);
+}
+
+/** From the repository's root. */
+export function compiledFiles(): string[] {
+  return [...textsByFile.keys()].flatMap((file) => placeOf(file.replace(/\?.*/, '')) ?? []);
 }
 
 /** The texts of functions that were asked for, and so may have been run elsewhere. */
@@ -44,6 +72,7 @@ export function watchSerialising({ prototype }: { prototype: { toString: AnyFunc
 }
 
 export function forgetScripts(): void {
+  filesBegun++;
   serialised.clear();
   textsByFile.clear();
 }
@@ -64,7 +93,8 @@ export function textOf(file: string, length: number | undefined): string | undef
 }
 
 /** Writes a script's text where thresher will find it, and returns its name there. */
-export function nameOfCode(text: string): string {
+export function nameOfCode(marked: string): string {
+  const text = marked.replace(MARK, '');
   let name = names.get(text);
   if (name !== undefined) return name;
   name = createHash('sha256').update(text).digest('hex');

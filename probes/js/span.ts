@@ -1,6 +1,6 @@
 // The log of this thread, and the test file or child process that its work is credited to.
 import { appendFileSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import type { InputKind, LoggedInput, TraceEvent } from '../../src/model/trace.ts';
 
@@ -10,6 +10,7 @@ export const cwd = process.cwd.bind(process);
 
 export const FOLDER = __dirname;
 const ROOT = readFileSync(join(FOLDER, 'root'), 'utf8') + sep;
+const INSTALLED = `${sep}node_modules${sep}`;
 const LOG = join(FOLDER, 'logs', `node-${pid}-${threadId}.jsonl`);
 
 /** What the test has written itself is no input of it. */
@@ -69,17 +70,20 @@ export function safely<Value>(work: () => Value): Value | undefined {
 
 /** The path from the repository's root, for one that belongs to the project. */
 export function placeOf(given: string): string | undefined {
-  const path = resolve(cwd(), given);
-  if (path.includes(`${sep}node_modules${sep}`) && !isLinkedIn(path)) return undefined;
-  const real = join(realFolder(dirname(path)), basename(path)) + sep;
-  if (!real.startsWith(ROOT) || real.startsWith(FOLDER) || real.includes(`${sep}node_modules${sep}`))
+  if (given.includes(INSTALLED) && !given.includes('..') && isAbsolute(given) && !isLinkedIn(given))
     return undefined;
+  const path = resolve(cwd(), given);
+  const real = join(realFolder(dirname(path)), basename(path)) + sep;
+  if (!real.startsWith(ROOT) || real.startsWith(FOLDER) || real.includes(INSTALLED)) return undefined;
   return real.slice(ROOT.length, -1).replaceAll(sep, '/');
 }
 
 /** A workspace's package is reached through a link in node_modules. */
 function isLinkedIn(path: string): boolean {
-  return !realFolder(dirname(path)).includes(`${sep}node_modules`);
+  const name = path.indexOf(sep, path.lastIndexOf(INSTALLED) + INSTALLED.length);
+  const end =
+    path[path.lastIndexOf(INSTALLED) + INSTALLED.length] === '@' ? path.indexOf(sep, name + 1) : name;
+  return name > 0 && end > 0 && !realFolder(path.slice(0, end)).includes(INSTALLED);
 }
 
 function realFolder(folder: string): string {
@@ -99,11 +103,11 @@ export function packageOf(path: string): string | undefined {
 }
 
 /** The files of the callers, nearest first, less our own. */
-export function callers(): string[] {
+export function callers(most = 24): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder: { stack?: NodeJS.CallSite[] } = {};
   try {
-    Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: 24 });
+    Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: most });
     Error.captureStackTrace(holder);
     return (
       holder.stack

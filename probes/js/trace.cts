@@ -38,7 +38,7 @@ function save(last: TraceEvent, own?: string): void {
 }
 
 /** Returns the function to call when the file has ended. */
-function traceFile(file: string): () => void {
+function traceFile(file: string, looksForLeaks = false): () => void {
   const path = span.safely(() => span.placeOf(file));
   if (path === undefined) return () => {};
   span.begin(['test', path, ''], ['plan', path, [['', '']]]);
@@ -47,7 +47,7 @@ function traceFile(file: string): () => void {
     if (!span.isTracing()) return;
     save(['ended', path, ''], path);
     span.end();
-    span.safely(coverage.stopCounting);
+    span.safely(() => coverage.pauseCounting(looksForLeaks));
   };
 }
 
@@ -73,7 +73,7 @@ function traceJest(): void {
     const Traced = new Proxy(loaded.default, {
       construct(Runtime, given) {
         const runtime = new Runtime(...given);
-        const finish = traceFile(given.find((one) => typeof one === 'string') ?? '/');
+        const finish = traceFile(given.find((one) => typeof one === 'string') ?? '/', given[0].detectLeaks);
         span.safely(() => watchSerialising(given[1].global.Function));
         span.intercept(runtime, 'teardown', finish);
         return runtime;

@@ -90,13 +90,10 @@ export class Sources {
     if (keepers) return keepers;
     const { routines = [], wraps = [] } = this.anatomy(language, path) ?? {};
     keepers = { functions: {}, wraps };
-    for (const { from, keeps } of routines)
-      if (keeps)
-        keepers.functions[from] = {
-          lines: keeps.lines,
-          isPerObject: keeps.isPerObject,
-          lingers: keeps.lingers,
-        };
+    for (const { from, keeps } of routines) {
+      const { lines, isPerObject, lingers, isGuess } = keeps ?? {};
+      if (keeps) keepers.functions[from] = { lines, isPerObject, lingers, isGuess };
+    }
     if (id && this.knowsAnatomy(language, path, id)) this.#keepers.set(key, keepers);
     return keepers;
   }

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from sys import _current_frames, _getframe, getprofile, gettrace, setprofile, settrace
 
+from .brackets import Brackets
 from .places import PROJECT, RUNNER, STANDARD
-from .routines import Brackets, Routine
+from .routines import Routine
 from .stand_in import replace
 
 TYPE_CHECKING = False
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
     from .routines import Keepers
     from .spans import Spans
 
-# Switching an event on again costs about as much as this many callbacks.
-HITS_BEFORE_DISABLING = 12
+# Switching an event on again costs a few callbacks. A method's first calls are told apart by their objects.
+HITS_BEFORE_DISABLING = 2
+HITS_TOLD_APART = 12
 # The ids that Python has not set aside for debuggers, coverage tools, profilers and optimisers.
 FREE_TOOL_IDS = (4, 3)
 # They write methods from a class's own fields.
@@ -107,8 +109,7 @@ class Calls:
                 if routine is not None:
                     self.spans.top.add(routine.label)
                 frame = frame.f_back
-        for frame in reversed(list(self.brackets.open)):
-            self.brackets.leave(frame, is_final=True)
+        self.brackets.settle()
 
 
 class Monitored(Calls):
@@ -128,15 +129,15 @@ class Monitored(Calls):
             routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
             spans.top.add(routine.label)
             if routine.has_span:
-                if routine.memories or routine.lines is None:
+                if routine.memories or routine.rough_memories or routine.lines is None:
                     brackets.started(routine, _getframe(1))
-                if routine.lines is None:
+                if routine.rough_memories or routine.lines is None:
                     return None
             routine.hits += 1
-            if routine.hits < HITS_BEFORE_DISABLING:
+            if routine.hits < (HITS_TOLD_APART if routine.is_per_object else HITS_BEFORE_DISABLING):
                 return None
             routine.hits = 0
-            if routine.memories:
+            if routine.is_per_object:
                 brackets.recall_all(routine)
             # No thread can run between this store and the return, so none can miss it in `rearm`.
             disabled[id(code)] = (code, routine)
@@ -144,12 +145,13 @@ class Monitored(Calls):
 
         def on_line(code: CodeType, line: int) -> object:
             routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
-            if line > routine.last_line:
-                if brackets.open:
-                    brackets.leave(_getframe(1))
-            elif routine.lines and line in routine.lines:
+            if routine.lines and line in routine.lines:
                 brackets.at_line(routine, _getframe(1), line)
-            else:
+            elif line > routine.last_line and brackets.open and _getframe(1) in brackets.open:
+                routine.exits.add(line)
+                brackets.leave(_getframe(1))
+            elif line not in routine.exits:
+                # Should the work ever end here, its span only lasts longer.
                 return disable
             return None
 

@@ -89,6 +89,7 @@ function byBody(definition: Definition, body: FunctionBody, own: readonly Store[
     lines: unique(all.flatMap(({ lines = [] }) => lines)),
     names: unique(all.flatMap(({ names }) => names)),
     ...(all.every(({ isPerObject }) => isPerObject) && { isPerObject: true }),
+    ...(all.every(({ isGuess }) => isGuess) && { isGuess: true }),
     ...(all.some(({ lingers }) => lingers) && { lingers: true }),
   };
 }

@@ -79,10 +79,10 @@ export function whereAbsent({ statements, self, globals }: FunctionBody): Keepin
           : [];
       if (globals.has(root))
         return (acts || actsOn(root)) && isUsedLater(root)
-          ? keepingOf(block, { names: attribute ? [] : bindsOf(root) })
+          ? keepingOf(block, { names: attribute ? [] : bindsOf(root), isGuess: true })
           : [];
       return attribute !== undefined && actsOn(root) && isUsedLater(root)
-        ? keepingOf(block, { names: [] })
+        ? keepingOf(block, { names: [], isGuess: true })
         : [];
     });
   });
