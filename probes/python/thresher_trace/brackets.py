@@ -54,6 +54,9 @@ class Brackets:
 
     def enter(self, routine: Routine, frame: FrameType) -> None:
         holder = self_in(frame) if routine.is_per_object else None
+        if routine.is_per_object and not type(holder).__weakrefoffset__:
+            # Its end cannot be watched, so all objects of its kind share one memory.
+            routine.is_per_object, routine.is_guess = False, True
         if routine.label[0] == "load":
             self.note_start(routine.label[1], frame)
             span = self.spans.of(routine.label)
@@ -63,7 +66,7 @@ class Brackets:
             return
         if not self.open:
             self.watch_unwinding(True)
-        self.open[frame] = (routine, self.spans.open(span), holder)
+        self.open[frame] = (routine, self.spans.open(span, routine.label), holder)
 
     def note_start(self, path: str, frame: FrameType) -> None:
         if frame.f_globals.get("__name__") == "__main__":
@@ -76,7 +79,7 @@ class Brackets:
         routine.fills += 1
         if routine.fills <= FILLS_TOLD_APART:
             return True
-        if not routine.is_per_object or not type(holder).__weakrefoffset__:
+        if not routine.is_per_object:
             return not routine.is_guess
         key, memories, top = id(holder), routine.rough_memories, self.spans.top
         if key not in memories:
@@ -136,9 +139,7 @@ def remember(routine: Routine, holder: object, used: set[Label]) -> None:
     if key in memories:
         memories[key][0].update(used)
     else:
-        # Without a weak reference, a later object at the same address inherits too much, which is safe.
-        watch = ref(holder, lambda _: memories.pop(key)) if type(holder).__weakrefoffset__ else None
-        memories[key] = (used, watch)
+        memories[key] = (used, ref(holder, lambda _: memories.pop(key)))
 
 
 def is_imported(frame: FrameType | None) -> bool:

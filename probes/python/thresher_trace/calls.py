@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 from sys import _current_frames, _getframe, getprofile, gettrace, setprofile, settrace
 
-from .brackets import Brackets
+from .brackets import FILLS_TOLD_APART, Brackets
 from .places import PROJECT, RUNNER, STANDARD
 from .routines import Routine
 from .stand_in import replace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Container
     from types import CodeType, FrameType
     from typing import Any
 
     from .places import Places
     from .routines import Keepers
-    from .spans import Spans
+    from .spans import Label, Spans
 
 # Switching an event on again costs a few callbacks. A method's first calls are told apart by their objects.
 HITS_BEFORE_DISABLING = 2
@@ -101,8 +102,8 @@ class Calls:
 
     def settle(self) -> None:
         """Called as a test ends. A thread may have been inside its function since before the test began."""
-        for top in _current_frames().values():
-            frame: FrameType | None = top
+        for thread, top in _current_frames().items():
+            frame = None if thread == get_ident() else top
             while frame is not None:
                 code = frame.f_code
                 routine = self.routines.get((code.co_filename, code.co_firstlineno, code.co_name))
@@ -146,6 +147,8 @@ class Monitored(Calls):
         def on_line(code: CodeType, line: int) -> object:
             routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
             if routine.lines and line in routine.lines:
+                if routine.is_guess and routine.fills > FILLS_TOLD_APART and not brackets.open:
+                    return None
                 brackets.at_line(routine, _getframe(1), line)
             elif line > routine.last_line and brackets.open and _getframe(1) in brackets.open:
                 routine.exits.add(line)
@@ -177,11 +180,9 @@ class Monitored(Calls):
     def arm(self, code: CodeType, routine: Routine) -> None:
         if routine.is_per_object:
             self.per_object.add(routine)
-        self.monitoring.set_local_events(self.tool, code, self.events_of(routine))
-
-    def events_of(self, routine: Routine) -> int:
         lines = self.monitoring.events.LINE if routine.lines else 0
-        return int(self.entries | lines | (self.exits if routine.has_span else 0))
+        routine.other_events = lines | (self.exits if routine.has_span else 0)
+        self.monitoring.set_local_events(self.tool, code, self.entries | routine.other_events)
 
     def settle(self) -> None:
         super().settle()
@@ -189,12 +190,14 @@ class Monitored(Calls):
         for routine in self.per_object:
             routine.hits = 0
 
-    def rearm(self) -> None:
+    def rearm(self, known: Container[Label] = ()) -> None:
         # restart_events() would wake the coverage tool's events too, and have all code instrumented again.
+        set_events, tool = self.monitoring.set_local_events, self.tool
         for key, (code, routine) in list(self.disabled.items()):
-            self.disabled.pop(key, None)
-            self.monitoring.set_local_events(self.tool, code, self.events_of(routine) & ~self.entries)
-            self.arm(code, routine)
+            if routine.label not in known:
+                self.disabled.pop(key, None)
+                set_events(tool, code, routine.other_events)
+                set_events(tool, code, routine.other_events | self.entries)
 
 
 class Traced(Calls):

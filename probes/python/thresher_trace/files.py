@@ -117,8 +117,10 @@ def watch_variables(spans: Spans, places: Places) -> None:
     def __getitem__(self: object, name: object) -> object:
         if being_copied[-1:] == [name]:
             del being_copied[-1:]
-        elif type(name) is str and places.caller(_getframe(1)) != RUNNER:
-            spans.top.add(("variable", "", name))
+        elif type(name) is str:
+            label = ("variable", "", name)
+            if label not in spans.top and places.caller(_getframe(1)) != RUNNER:
+                spans.top.add(label)
         return get(self, name)
 
     environment.__getitem__, environment.__iter__ = __getitem__, __iter__

@@ -60,15 +60,13 @@ def watch(spans: Spans, places: Places) -> None:
         return label
 
     def note(name: str, members: Sequence[str], frame: FrameType | None, is_statement: bool) -> None:
+        owner = places.caller(frame)
+        if owner == RUNNER:
+            return
         parts = name.split(".")
         names = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
         names += [f"{name}.{member}" for member in members if f"{name}.{member}" in modules]
         labels = [label for label in map(label_of, names) if label]
-        if not labels:
-            return
-        owner = places.caller(frame)
-        if owner == RUNNER:
-            return
         spans.top.update(labels)
         if owner not in (PROJECT, STANDARD):
             spans.of(("package", "", owner)).update([label for label in labels if label[0] == "package"])

@@ -27,11 +27,16 @@ class TracePlugin:
         self.spans = tracer.spans
         self.place_of = place_of
         self.collected: dict[str, bool] = {}
+        self.tests: dict[pytest.Item, tuple[str, str, str]] = {}
         self.fixtures: dict[object, Label] = {}
         self.finishing: dict[object, set[Label]] = {}
 
     def path_of(self, node: pytest.Item | pytest.Collector) -> str | None:
         return self.tracer.places.of(self.place_of(node)["path"])
+
+    def label_of(self, item: pytest.Item) -> tuple[str, str, str]:
+        place = self.place_of(item)
+        return ("test", self.tracer.places.of(place["path"]) or "", place["name"])
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
@@ -61,7 +66,7 @@ class TracePlugin:
         }
         ordered = set()
         for item in items:
-            path, name = self.path_of(item), self.place_of(item)["name"]
+            _, path, name = self.tests[item] = self.label_of(item)
             if path in plans:
                 plans[path].append((name, name.partition("[")[0] if has_positional_id(item) else name))
                 if any(mark.name in ORDERING_MARKS for mark in item.iter_markers()):
@@ -80,7 +85,7 @@ class TracePlugin:
         yield
         self.tracer.calls.settle()
         self.spans.close_from(span)
-        label = ("test", self.path_of(item) or "", self.place_of(item)["name"])
+        label = self.tests.get(item) or self.label_of(item)
         self.spans.log.link("uses", label, span, self.spans.clock)
         self.spans.report("ended", *label[1:])
         if len(self.spans.log.lines) > LOG_LINES_BUFFERED:

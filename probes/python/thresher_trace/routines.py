@@ -21,6 +21,8 @@ class Routine:
         # A lambda or a comprehension is a part of whatever lies around its line.
         self.label: Label = ("line", path, -line if name.startswith("<") else line)
         self.hits = 0
+        # What sys.monitoring reports of it besides its being entered.
+        self.other_events = 0
         keeping = keepers["files"].get(path, {}).get(str(line), {} if name in keepers["wrapped"] else None)
         if name == "<module>":
             self.label, keeping = ("load", path, ""), {}

@@ -66,8 +66,8 @@ class Log:
 class Spans:
     """The spans that are open, on whichever thread. What happens is credited to the innermost."""
 
-    # Called when what the last span has used must be seen anew.
-    rearm: Callable[[], None] = staticmethod(lambda: None)
+    # Called when all that has been used must be seen anew, but for what it is given.
+    rearm: Callable[..., None] = staticmethod(lambda known=(): None)
 
     def __init__(self, log: Log) -> None:
         self.log = log
@@ -84,10 +84,11 @@ class Spans:
     def of(self, label: Label) -> set[Label]:
         return self.lasting.setdefault(label, set())
 
-    def open(self, span: set[Label]) -> set[Label]:
+    def open(self, span: set[Label], keeper: Label | None = None) -> set[Label]:
+        """What is known to go into a keeper's results need not be seen there again."""
         self.stack.append(span)
         self.top = span
-        self.rearm()
+        self.rearm(self.saved.get(keeper, ()) if keeper else ())
         return span
 
     def close(self, span: set[Label]) -> None:
@@ -184,7 +185,7 @@ class ChildSpans(Spans):
     def of(self, label: Label) -> set[Label]:
         return self.top
 
-    def open(self, span: set[Label]) -> set[Label]:
+    def open(self, span: set[Label], keeper: Label | None = None) -> set[Label]:
         return self.top
 
     def stamp(self, label: Label) -> None:

@@ -59,7 +59,17 @@ export function markKeepers(
       looksAt,
     };
     const keeps = byDecorator(definition, wrapped) ?? byBody(definition, body, own);
-    if (keeps) routine.keeps = keeps;
+    // What a nested function keeps in its closure ends with the call around it, unless that gives it out.
+    const isGivenOut = (outer: readonly Statement[]): boolean =>
+      outer.some(({ tokens }) =>
+        tokens.some(({ text }, index) => text === nameOf(definition) && tokens[index + 1]?.text !== '('),
+      );
+    const isPassing =
+      routine.parent !== undefined &&
+      !isMethod &&
+      keeps?.names.length === 0 &&
+      !isGivenOut(bodies[routine.parent] ?? []);
+    if (keeps) routine.keeps = isPassing ? { ...keeps, isGuess: true } : keeps;
     if (isTest(routine) && own.flat().some(({ names }) => names.length > 0)) routine.leavesState = true;
   });
   return [...wrapped.keys()]
