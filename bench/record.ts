@@ -37,8 +37,8 @@ for (const checkout of positionals) {
   const thresher = (...args: string[]): Timing =>
     time({ argv: [process.execPath, CLI, ...args, '--all', '--json'], cwd, env, statuses });
   const { command }: SelectionReport = JSON.parse(thresher('select').stdout);
-  const plain = (options = ''): Timing =>
-    time({ argv: ['sh', '-c', `${command} ${options}`], cwd, env, statuses });
+  const plain = (more = {}): Timing =>
+    time({ argv: ['sh', '-c', command], cwd, env: { ...env, ...more }, statuses });
 
   const outcomeOf = ({ stdout }: Timing): string => {
     const { counts, failures }: RunReport = JSON.parse(stdout);
@@ -51,7 +51,9 @@ for (const checkout of positionals) {
     traced.add(outcomeOf(timing));
     return timing;
   };
-  const peers = values.testmon ? [() => plain('--testmon-noselect')] : [];
+  const peers = values.testmon
+    ? [() => plain({ PYTEST_ADDOPTS: `${process.env.PYTEST_ADDOPTS ?? ''} --testmon-noselect` })]
+    : [];
   const [alone = 0, ours = 0, testmon] = raceWarm(Number(values.rounds), plain, record, ...peers);
   const [{ passed, failed, skipped }] = JSON.parse(untraced) as [RunReport['counts']];
   const isSame = traced.size === 1 && traced.has(untraced);

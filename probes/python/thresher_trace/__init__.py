@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import calls, children, files, imports
+from . import children, files, imports
 from .places import Places
 from .spans import ChildSpans, Log, Spans
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .calls import Calls
     from .routines import Keepers
 
 
@@ -26,7 +27,7 @@ class Tracer:
         with open(os.path.join(children.FOLDER, "root"), "rb") as file:
             self.places = Places(os.fsdecode(file.read()), os.path.dirname(children.FOLDER))
         self.spans = spans
-        self.calls = calls.watch(spans, self.places, keepers)
+        self.calls = watch_calls(spans, self.places, keepers)
         self.children = children.Children(spans)
         handlers: dict[str, Callable[..., None]] = {
             **self.calls.audited(),
@@ -43,6 +44,16 @@ class Tracer:
                     spans.doubt(error)
 
         sys.addaudithook(audit)
+
+
+def watch_calls(spans: Spans, places: Places, keepers: Keepers) -> Calls:
+    if hasattr(sys, "monitoring"):
+        from .monitored import Monitored
+
+        return Monitored(spans, places, keepers)
+    from .traced import Traced
+
+    return Traced(spans, places, keepers)
 
 
 def start(name: str, keepers: Keepers) -> Tracer:

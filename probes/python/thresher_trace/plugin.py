@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Generator
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -58,6 +59,20 @@ class TracePlugin:
         self.spans.stamp(("file", path, ""))
         is_whole = outcome.excinfo is None and not outcome.get_result().failed
         self.collected[path] = self.collected.get(path, True) and is_whole
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> Wrapper:
+        # Parameters make thousands of tests of one function.
+        if type(obj) is FunctionType and "pytestmark" in vars(obj):
+            self.tracer.calls.relax()
+        yield
+        self.tracer.calls.tighten()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self) -> Wrapper:
+        self.tracer.calls.relax()
+        yield
+        self.tracer.calls.tighten()
 
     def note_plan(self, items: list[pytest.Item], skipped: set[str]) -> None:
         """Lists each file's tests, before any is left out for being unaffected."""
