@@ -75,10 +75,10 @@ export async function run(
     return { id, durations: await store.fileDurations(repo) };
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
 
-  const saved = [
-    ...selection.skipped.flatMap(({ file }) => stored?.durations.get(file) ?? []),
-    ...needed.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs)),
-  ];
+  const ofFiles = selection.skipped.flatMap(({ file }) => stored?.durations.get(file) ?? []);
+  const ofParts = needed.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs));
+  // The parts alone would make a large saving look small.
+  const saved = ofFiles.length === 0 && selection.skipped.length > 0 ? [] : [...ofFiles, ...ofParts];
   const failures = results.filter(({ outcome }) => isFailure(outcome));
   const reasons = new Map(
     selection.tests.map(({ file, name = '', reason }) => [

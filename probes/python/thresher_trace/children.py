@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FOLDER = os.path.dirname(os.path.dirname(__file__))
 VARIABLE = "THRESHER_TRACE"
+SHORT_SCRIPT_BYTES = 400
 
 
 def claim_environment() -> str | None:
@@ -82,11 +83,12 @@ class Children:
             return original(*arguments)
         words, programs, _, _, folder, given, *rest = arguments
         token = self.new_token()
-        if is_python(words, programs, folder):
+        start = script_start(programs, folder)
+        if is_python(words, start):
             inherited = os.environb if given is None else dict(pair.split(b"=", 1) for pair in given)
             given = [name + b"=" + value for name, value in with_tracing(inherited, token).items()]
         pid = original(*arguments[:5], given, *rest)
-        self.note(token, pid, folder, words)
+        self.note(token, pid, folder, spelled_out(words, start))
         return pid
 
     def posix_spawn(
@@ -101,10 +103,11 @@ class Children:
         if is_for_xdist():
             return original(path, words, given, **options)
         token = self.new_token()
-        if is_python(words, [path], None):
+        start = script_start([path], None)
+        if is_python(words, start):
             given = with_tracing(os.environb if given is None else given, token)
         pid = original(path, words, given, **options)
-        self.note(token, pid, None, words)
+        self.note(token, pid, None, spelled_out(words, start))
         return pid
 
     def fork(self, original: Callable[[], Any]) -> object:
@@ -128,24 +131,37 @@ class Children:
         return list(self.running.values())
 
 
-def is_python(command: Iterable[Any], programs: Iterable[Any], folder: object) -> bool:
+def is_python(command: Iterable[Any], start: str) -> bool:
     """Only Python is told to trace. What a shell does around it goes unseen, so that must be nothing."""
     try:
         first, *rest = map(fsdecode, command)
         if first.endswith("sh") and rest[:1] == ["-c"]:
             is_simple = not any(sign in rest[1] for sign in ";&|<`*?$\n")
             return is_simple and names_python(rest[1].split()[0].strip("'\""))
-        if names_python(first):
-            return True
+    except (TypeError, ValueError, IndexError):
+        return False
+    return names_python(first) or "python" in start.partition("\n")[0]
+
+
+def script_start(programs: Iterable[Any], folder: object) -> str:
+    """The start of the first of these that can be run, if that is a script."""
+    try:
         for program in programs:
             path = absolute(program, absolute(folder or "."))
             if access(path, os.X_OK):
                 with FileIO(path) as script:
-                    start = script.read(200).partition(b"\n")[0]
-                return start.startswith(b"#!") and b"python" in start
-    except (TypeError, ValueError, IndexError, OSError):
+                    start = script.read(SHORT_SCRIPT_BYTES).decode("latin1")
+                return start if start.startswith("#!") else ""
+    except (TypeError, ValueError, OSError):
         pass
-    return False
+    return ""
+
+
+def spelled_out(command: Iterable[Any], start: str) -> Iterable[Any]:
+    """A short shell script, such as a test's stand-in for a pager, is judged by what it says."""
+    interpreter, _, body = start.partition("\n")
+    is_short = len(start) < SHORT_SCRIPT_BYTES and interpreter.endswith(("/sh", "/bash", " sh", " bash"))
+    return ["sh", "-c", body] if is_short else command
 
 
 def names_python(program: str) -> bool:

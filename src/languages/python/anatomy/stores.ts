@@ -142,7 +142,8 @@ function containersFilledBy(tokens: readonly Token[]): string[][] {
   const containers: string[][] = [];
   tokens.forEach(({ text }, at) => {
     if (tokens[at + 1]?.text !== '(') return;
-    if (text === 'setattr' || text === '__setattr__') {
+    // `monkeypatch.setattr` is undone when its test ends.
+    if ((text === 'setattr' && tokens[at - 1]?.text !== '.') || text === '__setattr__') {
       const [object = [], name] = itemsIn(tokens, at + 1);
       containers.push([...chainOf(object), literalOf(name) ?? '__dict__', '']);
     } else if (tokens[at - 1]?.text === '.' && STORING_METHOD.test(text) && tokens[at + 2]?.text !== 'self') {
