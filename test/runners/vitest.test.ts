@@ -52,6 +52,7 @@ describeWithRunners('Vitest', () => {
     expect(groups[2]).toEqual({
       tests: ['site/b.test.js'],
       setupFiles: ['site/setup.js'],
+      untracedFiles: [],
       imports: {
         roots: ['site'],
         extensions: ['.js'],

@@ -55,8 +55,7 @@ export async function runBatches(suite: Suite, request: RunRequest, batches: Bat
     results: toResults(all),
     reportedFiles: unique([...reported, ...(wasToldToLeave ? missing : [])]).sort(),
     status,
-    runsPerFile,
-    wasBuilt: detailsOf(suite).before.length > 0,
+    ...(request.tracing && { runsPerFile, wasBuilt: detailsOf(suite).before.length > 0 }),
     ...(incomplete && { incomplete }),
   };
 }
