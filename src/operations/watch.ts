@@ -1,3 +1,4 @@
+import { changedPaths } from '../change/change.ts';
 import { readCheckout } from '../checkout/checkout.ts';
 import { nextChange } from '../checkout/watch.ts';
 import { languageOf } from '../languages/index.ts';
@@ -16,6 +17,7 @@ export interface Watcher {
 /** Runs, and runs again on each save, until it is interrupted. `--all` holds for the first run only. */
 export async function watch(request: RunRequest, first: Workspace, watcher: Watcher): Promise<never> {
   const { repository, signal } = first;
+  let editedLastTime = new Set<string>();
   // Each run has a signal of its own, by which the runners tell one run from the next.
   for (
     let workspace = first;
@@ -30,12 +32,18 @@ export async function watch(request: RunRequest, first: Workspace, watcher: Watc
       if (error instanceof ThresherError && !signal.aborted) return error;
       throw error;
     });
-    // A source that was saved during the run starts the next. What the tests themselves wrote must not.
+    // A file that was saved during the run starts the next. What the tests themselves write must not: that is
+    // any new file but a source, and any other that changes in run after run.
     const [tested, { files }] = await Promise.all([workspace.checkout, readCheckout(repository)]);
-    const known = new Map([
-      ...[...files].filter(([path]) => !languageOf(path)),
-      ...[...tested.files].filter(([path]) => languageOf(path)),
-    ]);
+    const edited = new Set(changedPaths(tested, { files }));
+    const known = new Map(tested.files);
+    for (const path of edited) {
+      if (languageOf(path) || (tested.files.has(path) && !editedLastTime.has(path))) continue;
+      const id = files.get(path);
+      if (id === undefined) known.delete(path);
+      else known.set(path, id);
+    }
+    editedLastTime = edited;
     const changing = nextChange(repository, known, signal);
     watcher.onRan(outcome);
     watcher.onChange(await changing);
