@@ -176,6 +176,7 @@ class Recorder:
                 seconds=report.duration,
                 message=message_of(report),
                 is_subtest=type(report).__name__.lower() == "subtestreport",
+                is_xfail=hasattr(report, "wasxfail"),
             )
 
     def place_of_stranger(self, nodeid: str) -> dict[str, str]:

@@ -21,7 +21,7 @@ export interface ChangeRequest {
   isDeclaredGenerated: Matcher;
 }
 
-export function changedPaths(base: Pick<Snapshot, 'files'>, { files }: Checkout): string[] {
+export function changedPaths(base: Pick<Snapshot, 'files'>, { files }: Pick<Checkout, 'files'>): string[] {
   const paths: string[] = [];
   files.forEach((id, path) => {
     if (base.files.get(path) !== id) paths.push(path);

@@ -52,8 +52,6 @@ export interface Keeping {
   isCallable?: true;
   /** Any code that has loaded the file may get the result, by ways that no name shows. */
   isHandedOn?: true;
-  /** No store was seen. Work that is done again and again is then taken for no filling. */
-  isGuess?: true;
   /** The work goes on after it has returned, in a task or a thread. */
   lingers?: true;
 }

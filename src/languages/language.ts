@@ -24,6 +24,10 @@ export interface Language {
   compile?(interpreter: string | undefined, root: string, paths: string[]): Promise<string[] | undefined>;
   /** Frameworks find top-level names by convention, and runners collect the names that a test imports. */
   findsNamesByConvention: boolean;
+  /** Its tracer must then be told where results are saved, since one test can get what another made. */
+  testsShareAProcess: boolean;
+  /** For a language that is traced by file: every skip in this text holds on any machine. */
+  skipsForGood?(text: string): boolean;
   /** The definition that answers for names which a module does not have. */
   fallbackName?: string;
   /** The name that stands for the whole module where the module does not define it. */

@@ -91,8 +91,8 @@ export class Sources {
     const { routines = [], wraps = [] } = this.anatomy(language, path) ?? {};
     keepers = { functions: {}, wraps };
     for (const { from, keeps } of routines) {
-      const { lines, isPerObject, lingers, isGuess } = keeps ?? {};
-      if (keeps) keepers.functions[from] = { lines, isPerObject, lingers, isGuess };
+      const { lines, isPerObject, lingers } = keeps ?? {};
+      if (keeps) keepers.functions[from] = { lines, isPerObject, lingers };
     }
     if (id && this.knowsAnatomy(language, path, id)) this.#keepers.set(key, keepers);
     return keepers;

@@ -13,6 +13,8 @@ export interface TestResult {
   /** Why it did not pass. */
   message?: string;
   passedAfterRetry?: boolean;
+  /** It counts as skipped, but it ran. */
+  failedAsExpected?: boolean;
 }
 
 export function isFailure(outcome: Outcome): boolean {
@@ -21,6 +23,10 @@ export function isFailure(outcome: Outcome): boolean {
 
 export function testId(file: string, name: string, project?: string): string {
   return `${name ? `${file}::${name}` : file}${project ? ` [${project}]` : ''}`;
+}
+
+export function nameInId(id: string, file: string): string {
+  return id.slice(file.length + '::'.length);
 }
 
 /** Keeps IDs apart where a name repeats: the second is `name #2`. */

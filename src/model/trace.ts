@@ -109,7 +109,7 @@ export type TraceEvent =
 /** What a tracer whose tests share a process must be told of a file's caches. */
 export interface Keepers {
   /** By the first line of each function that saves its results. Without `lines`, all of it does the work. */
-  functions: Record<number, { lines?: number[]; isPerObject?: true; lingers?: true; isGuess?: true }>;
+  functions: Record<number, { lines?: number[]; isPerObject?: true; lingers?: true }>;
   /** The names of functions from other files that this one wraps in a cache. */
   wraps: string[];
 }

@@ -29,6 +29,7 @@ export class TraceLoader {
   readonly #request: Omit<ChangeRequest, 'base'>;
   readonly #holds: (path: string) => boolean;
   readonly #drafts: Drafts;
+  readonly #surroundings = once(() => hashOfSurroundings(this.#survey.repository.root));
   readonly #commits = new Map<string | null, Promise<Snapshot>>([[null, Promise.resolve(NO_COMMIT)]]);
   readonly #comparisons = new Map<string, Promise<Comparison>>();
 
@@ -77,7 +78,7 @@ export class TraceLoader {
         idOfIgnored(repository, this.#holds, path) === was ? [] : path,
       ),
       changedVariables: variables.flatMap(([name, was]) => (hashOfVariable(name) === was ? [] : name)),
-      hasSameSurroundings: surroundings === hashOfSurroundings(repository.root),
+      hasSameSurroundings: surroundings === this.#surroundings(),
     };
   }
 

@@ -12,7 +12,6 @@ import type { SuiteRun } from '../runners/runner.ts';
 import type { NewRecording } from '../store/store.ts';
 import type { ChoiceRequest } from './choose.ts';
 import { makeRecording, prepareTracing, type TracedRun } from './save-traces.ts';
-import { recordingKey } from './trace-setting.ts';
 
 export interface RunContext extends Pick<TracedRun, 'survey' | 'origin'> {
   request: ChoiceRequest;
@@ -43,22 +42,24 @@ export async function runSuite(
     };
   const scratchDir = realpathSync(mkdtempSync(join(tmpdir(), 'thresher-')));
   try {
-    const key = request.trace === false ? undefined : await recordingKey(survey, suite, request);
+    const noteLoss = (error: unknown): undefined =>
+      void notes.push(`The traces of ${suiteLabel(suite)} were not kept: ${messageOf(error)}.`);
     const folder = join(scratchDir, 'trace');
-    const tracing = key && prepareTracing(survey, suite, folder);
+    const traced =
+      request.trace === false
+        ? undefined
+        : await prepareTracing(survey, suite, request, folder).catch(noteLoss);
     const run = await runnerOf(suite).run(suite, {
       root: repository.root,
       files: filesToRun(part),
       parts,
-      tracing,
+      tracing: traced?.tracing,
       args,
       scratchDir,
       signal,
     });
-    const recording = await (key && makeRecording({ survey, origin, key, part, folder, run }))?.catch(
-      (error: unknown) =>
-        void notes.push(`The traces of ${suiteLabel(suite)} were not kept: ${messageOf(error)}.`),
-    );
+    const recording =
+      traced && (await makeRecording({ survey, origin, key: traced.key, part, folder, run }).catch(noteLoss));
     return { ...check(part, run, args.length > 0), recording };
   } finally {
     rmSync(scratchDir, { recursive: true, force: true });

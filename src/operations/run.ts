@@ -71,7 +71,10 @@ export async function run(
       wholeFiles,
       reportDigest: `${startedAt.toISOString()} ${process.pid}`,
     });
-    for (const { recording } of runs) if (recording) await store.saveRecording(recording);
+    for (const recording of runs.flatMap(({ recording }) => recording ?? []))
+      await store
+        .saveRecording(recording)
+        .catch((error: unknown) => warnings.push(`The traces were not stored. ${messageOf(error)}`));
     return { id, durations: await store.fileDurations(repo) };
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
 

@@ -8,18 +8,26 @@ import { readSnapshot } from '../change/snapshot.ts';
 import { type Checkout, idOfIgnored, readCheckout, treeId } from '../checkout/checkout.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES } from '../languages/index.ts';
+import { isInOutputFolder } from '../languages/js/files.ts';
 import { unique } from '../model/collections.ts';
 import { isGenerated } from '../model/generated.ts';
 import type { SuiteSelection } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
-import { type Input, type Keepers, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
+import { type Input, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
 import { assemble } from '../recording/assemble.ts';
 import type { SuiteRun, Tracing } from '../runners/runner.ts';
 import { packRecording } from '../store/packed-traces.ts';
 import type { NewRecording, RecordingKey } from '../store/store.ts';
 import type { Origin } from './record-origin.ts';
 import type { Survey } from './survey.ts';
-import { createCodeReader, hashOfSurroundings, hashOfVariable, scopeOf } from './trace-setting.ts';
+import {
+  createCodeReader,
+  hashOfSurroundings,
+  hashOfVariable,
+  recordingKey,
+  scopeOf,
+  type TraceRequest,
+} from './trace-setting.ts';
 
 export interface TracedRun {
   survey: Survey;
@@ -30,17 +38,22 @@ export interface TracedRun {
   run: SuiteRun;
 }
 
-const BUILT = /(?:^|\/)(?:dist|build|lib|out|esm?|cjs)\//;
-
-export function prepareTracing({ checkout, sources }: Survey, suite: Suite, folder: string): Tracing {
+/** Undefined for a suite that cannot be traced. */
+export async function prepareTracing(
+  survey: Survey,
+  suite: Suite,
+  request: TraceRequest,
+  folder: string,
+): Promise<{ key: RecordingKey; tracing: Tracing } | undefined> {
+  const { checkout, sources } = survey;
+  const key = await recordingKey(survey, suite, request);
+  if (!key) return undefined;
   for (const name of ['logs', 'code']) mkdirSync(join(folder, name), { recursive: true });
   writeFileSync(join(folder, 'root'), checkout.root);
   const language = LANGUAGES[suite.language];
-  const keepers = (): Map<string, Keepers> =>
-    new Map(
-      [...checkout.files.keys()].filter(language.owns).map((path) => [path, sources.keepers(language, path)]),
-    );
-  return { folder, keepers };
+  const shared = language.testsShareAProcess ? [...checkout.files.keys()].filter(language.owns) : [];
+  const keepers = new Map(shared.map((path) => [path, sources.keepers(language, path)]));
+  return { key, tracing: { folder, keepers } };
 }
 
 /** Undefined where no test left a trace. */
@@ -56,8 +69,9 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
     ...run,
     suite,
     folder,
+    skipsForGood: (path) => LANGUAGES[suite.language].skipsForGood?.(checkout.read(path) ?? '') === true,
     root: repository.root,
-    isRebuilt: (path) => run.wasBuilt === true && (!checkout.files.has(path) || BUILT.test(path)),
+    isRebuilt: (path) => run.wasBuilt === true && (!checkout.files.has(path) || isInOutputFolder(path)),
   });
   if (assembled.files.length === 0) return undefined;
 

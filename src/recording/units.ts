@@ -1,6 +1,6 @@
 // The tests of a run, gathered into the units that can be run or skipped on their own.
 import { addTo, getOrCreate } from '../model/collections.ts';
-import { isFailure, type TestResult } from '../model/result.ts';
+import { isFailure, nameInId, type TestResult } from '../model/result.ts';
 import { functionOf } from '../model/selection.ts';
 import { TRACE_STATE, type TracedFile } from '../model/trace.ts';
 
@@ -15,6 +15,7 @@ export interface Outcomes {
   results: readonly TestResult[];
   /** For a runner that is traced by file: how often each file ran, which is once for each of its projects. */
   runsPerFile?: ReadonlyMap<string, number>;
+  skipsForGood(path: string): boolean;
 }
 
 export class Units {
@@ -43,12 +44,12 @@ export class Units {
   }
 
   /** In the order of their units' numbers. */
-  finish({ results, runsPerFile }: Outcomes): Omit<TracedFile, 'node'>[] {
+  finish({ results, runsPerFile, skipsForGood }: Outcomes): Omit<TracedFile, 'node'>[] {
     const resultsOf = new Map<string, Map<string, TestResult[]>>();
     for (const result of results) {
       const { id, file = '' } = result;
       const planned = this.#files.get(file);
-      const name = id.slice(file.length + '::'.length);
+      const name = nameInId(id, file);
       const test = [name, name.replace(/ #\d+$/, '')].find((one) => planned?.unitOf.has(one)) ?? '';
       addTo(
         getOrCreate(resultsOf, file, () => new Map<string, TestResult[]>()),
@@ -65,7 +66,7 @@ export class Units {
         const runs = runsPerFile ? (runsPerFile.get(path) ?? Number.POSITIVE_INFINITY) : 1;
         const hasEnded = tests.every((test) => own?.has(test) && (ends.get(test) ?? 0) >= runs);
         const ms = Math.round(seen.reduce((sum, { durationMs }) => sum + durationMs, 0) * 10) / 10;
-        return { state: hasEnded ? stateOf(seen, runsPerFile !== undefined) : TRACE_STATE.none, ms };
+        return { state: hasEnded ? stateOf(seen, () => skipsForGood(path)) : TRACE_STATE.none, ms };
       });
       return {
         path,
@@ -77,12 +78,11 @@ export class Units {
   }
 }
 
-/** A file that is traced whole counts as run if any of it did; a few skips in it are usually for good. */
-function stateOf(results: readonly TestResult[], isByFile: boolean): string {
+function stateOf(results: readonly TestResult[], skipsForGood: () => boolean): string {
   if (results.some(({ outcome, passedAfterRetry }) => isFailure(outcome) || passedAfterRetry))
     return TRACE_STATE.none;
-  const skips = results.filter(
-    ({ outcome, message }) => outcome === 'skipped' && !message?.startsWith('Expected to fail'),
+  const hasSkips = results.some(
+    ({ outcome, failedAsExpected }) => outcome === 'skipped' && !failedAsExpected,
   );
-  return skips.length > (isByFile ? results.length - 1 : 0) ? TRACE_STATE.skipped : TRACE_STATE.passed;
+  return hasSkips && !skipsForGood() ? TRACE_STATE.skipped : TRACE_STATE.passed;
 }

@@ -58,7 +58,7 @@ export interface RunRequest {
 export interface Tracing {
   /** For the tracer. It holds `root`, which names the repository, and the empty folders `logs` and `code`. */
   folder: string;
-  keepers(): Map<string, Keepers>;
+  keepers: ReadonlyMap<string, Keepers>;
 }
 
 export interface SuiteRun {

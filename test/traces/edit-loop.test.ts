@@ -171,8 +171,7 @@ test('shards each add their traces', async () => {
   expect(await selected(project)).toEqual([]);
 });
 
-test('run --watch runs again on each save, a file in a new folder too, until it is stopped', async () => {
-  const project = await shop();
+function watching(project) {
   const child = spawn(process.execPath, [cliPath(), 'run', '--watch', '--json'], {
     cwd: project.root,
     env: project.env,
@@ -180,8 +179,14 @@ test('run --watch runs again on each save, a file in a new folder too, until it 
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   const reports = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  return { child, next: async () => JSON.parse((await reports.next()).value) };
+}
+
+test('run --watch runs again on each save, a file in a new folder too, until it is stopped', async () => {
+  const project = await shop();
+  const { child, next: nextReport } = watching(project);
   const next = async () => {
-    const { selection, counts } = JSON.parse((await reports.next()).value);
+    const { selection, counts } = await nextReport();
     return [selection.tests.length, counts.passed, counts.failed];
   };
   expect(await next()).toEqual([2, 2, 0]);
@@ -193,4 +198,34 @@ test('run --watch runs again on each save, a file in a new folder too, until it 
   expect(await next()).toEqual([1, 1, 0]);
   child.kill('SIGINT');
   expect((await once(child, 'exit'))[0]).toBe(130);
+});
+
+test.each([
+  ["test.skip('later', () => { later(); });", []],
+  ["test('later', { skip: !process.argv[9] }, () => { later(); });", ['a.test.js']],
+  ["test('later', (t) => { if (!process.argv[9]) return t.skip(); later(); });", ['a.test.js']],
+])('a file with %s selects %j for an edit to what that test would run', async (skipped, expected) => {
+  const code = (value) => ({
+    'a.js': `export function now() {}\nexport function later() { return ${value}; }\n`,
+  });
+  const project = await repository({
+    'package.json': { type: 'module', scripts: { test: 'node --test' } },
+    ...code(1),
+    'a.test.js': `import { test } from 'node:test';\nimport { later, now } from './a.js';\ntest('now', () => now());\n${skipped}\n`,
+  });
+  await project.thresher('run', '--all');
+  expect(await chosen(project.write(code(2)), '--no-reuse')).toEqual(expected);
+});
+
+test('run --watch runs again for data that changed during a run, but not for ever', async () => {
+  const project = await repository({
+    'package.json': { type: 'module', scripts: { test: 'node --test' } },
+    'count.txt': '',
+    'a.test.js': "import { appendFileSync } from 'node:fs';\nappendFileSync('count.txt', 'x');\n",
+  });
+  const next = watching(project).next;
+  await next();
+  await next();
+  project.write({ 'b.test.js': 'throw new Error();\n' });
+  expect((await next()).counts.failed).toBe(1);
 });

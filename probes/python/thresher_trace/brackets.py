@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from .routines import Routine
     from .spans import Label, Spans
 
-# A span costs the switching on of every busy function, so a test gets only so many for each keeper.
+# A span costs the switching on of every busy function, so a test gets only so many for each lazy method.
+# An object that is filled after those remembers all of the span around it.
 FILLS_TOLD_APART = 8
 
 
@@ -56,7 +57,7 @@ class Brackets:
         holder = self_in(frame) if routine.is_per_object else None
         if routine.is_per_object and not type(holder).__weakrefoffset__:
             # Its end cannot be watched, so all objects of its kind share one memory.
-            routine.is_per_object, routine.is_guess = False, True
+            routine.is_per_object = False
         if routine.label[0] == "load":
             self.note_start(routine.label[1], frame)
             span = self.spans.of(routine.label)
@@ -75,12 +76,12 @@ class Brackets:
             self.spans.top.add(("module", path, ""))
 
     def is_told_apart(self, routine: Routine, holder: object) -> bool:
+        if not routine.is_per_object:
+            return True
         self.filling.add(routine)
         routine.fills += 1
         if routine.fills <= FILLS_TOLD_APART:
             return True
-        if not routine.is_per_object:
-            return not routine.is_guess
         key, memories, top = id(holder), routine.rough_memories, self.spans.top
         if key not in memories:
             memories[key] = ({}, ref(holder, lambda _: memories.pop(key)))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from sys import _getframe
 
-from .brackets import FILLS_TOLD_APART
 from .calls import Calls
 
 TYPE_CHECKING = False
@@ -58,8 +57,6 @@ class Monitored(Calls):
         def on_line(code: CodeType, line: int) -> object:
             routine = routines[code.co_filename, code.co_firstlineno, code.co_name]
             if routine.lines and line in routine.lines:
-                if routine.is_guess and routine.fills > FILLS_TOLD_APART and not brackets.open:
-                    return None
                 brackets.at_line(routine, _getframe(1), line)
             elif line > routine.last_line and brackets.open and _getframe(1) in brackets.open:
                 routine.exits.add(line)

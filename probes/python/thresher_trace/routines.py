@@ -34,7 +34,6 @@ class Routine:
         self.last_line = max(self.lines or [0])
         self.is_per_object = "isPerObject" in keeping and code.co_argcount > 0
         self.lingers = "lingers" in keeping
-        self.is_guess = "isGuess" in keeping
         if self.has_span:
             # The lines at which the work has been seen to end.
             self.exits: set[int] = set()

@@ -1,6 +1,6 @@
 // From a path as it is written in an import to the files that it may mean.
 import { getOrCreate, unique } from '../../model/collections.ts';
-import { childOf, isInside, parentOf, pathWithin, resolveFrom } from '../../model/paths.ts';
+import { ancestorsOf, childOf, isInside, parentOf, pathWithin, resolveFrom } from '../../model/paths.ts';
 import type { ImportSettings } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import type { FileTree } from '../file-tree.ts';
@@ -97,4 +97,8 @@ export class FileFinder {
     ];
     return candidates.filter((candidate) => this.#tree.has(candidate));
   }
+}
+
+export function isInOutputFolder(path: string): boolean {
+  return ancestorsOf(path).some((folder) => OUTPUT_FOLDERS.test(pathWithin(folder, path)));
 }

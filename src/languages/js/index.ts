@@ -7,6 +7,7 @@ import { abilitiesOfAsset, abilitiesOfPackage } from './library.ts';
 import { jsManifests } from './manifests/index.ts';
 import { outlineJs } from './outline.ts';
 import { JsResolver } from './resolver.ts';
+import { skipsForGood } from './skips.ts';
 
 export const js: Language = {
   name: 'js',
@@ -18,6 +19,8 @@ export const js: Language = {
   fingerprint: fingerprintJs,
   dissect: dissectJs,
   findsNamesByConvention: false,
+  testsShareAProcess: false,
+  skipsForGood,
   // Compiled to CommonJS, a module with no default export is its own default.
   wholeName: 'default',
   createResolver: (tree, settings, suite) => new JsResolver(tree, settings, suite),

@@ -20,6 +20,7 @@ export const python: Language = {
   dissect: dissectPython,
   compile: compilePython,
   findsNamesByConvention: true,
+  testsShareAProcess: true,
   fallbackName: '__getattr__',
   createResolver: (tree, settings, suite) => new PythonResolver(tree, settings, suite),
   isStandard,

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { getOrCreate } from '../../model/collections.ts';
 import { readText } from '../../system/files.ts';
 
 /** What probes/pytest/thresher_probe.py writes, one to a line. Every `path` is from the repository's root. */
@@ -25,6 +26,7 @@ export interface Report {
   seconds: number;
   message: string;
   is_subtest: boolean;
+  is_xfail: boolean;
 }
 
 export interface EventLog {
@@ -34,18 +36,21 @@ export interface EventLog {
 }
 
 export function readEventLogs(folder: string, root: string): EventLog[] {
+  const paths = new Map<string, string>();
+  const fromRoot = (path: string): string =>
+    getOrCreate(paths, path, () => relative(root, path).replaceAll(sep, '/'));
   return readdirSync(folder)
     .filter((name) => name.endsWith('.jsonl'))
     .sort()
     .map((name) => {
       // A process that was killed may have written half of its last line.
       const lines = (readText(join(folder, name)) ?? '').split('\n').slice(0, -1);
-      return { isWorker: name.startsWith('worker'), events: lines.map((line) => parseEvent(line, root)) };
+      return { isWorker: name.startsWith('worker'), events: lines.map((line) => parseEvent(line, fromRoot)) };
     });
 }
 
-function parseEvent(line: string, root: string): ProbeEvent {
+function parseEvent(line: string, fromRoot: (path: string) => string): ProbeEvent {
   const event = JSON.parse(line) as ProbeEvent;
-  if ('path' in event) event.path = relative(root, event.path).replaceAll(sep, '/');
+  if ('path' in event) event.path = fromRoot(event.path);
   return event;
 }

@@ -47,6 +47,7 @@ function toResult({ id, file, reports }: Attempt): TestResult {
     outcome,
     durationMs: seconds * 1000,
     ...(message && { message }),
+    ...(outcome === 'skipped' && counted.some((report) => report.is_xfail) && { failedAsExpected: true }),
     ...(outcome === 'passed' && counted.length < reports.length && { passedAfterRetry: true }),
   };
 }

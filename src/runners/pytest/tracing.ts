@@ -32,7 +32,7 @@ export function environmentOf(
 /** Puts the tracer in its folder, and returns its part of the probe's plan. */
 export function placeTracer({ folder, keepers }: Tracing): object {
   cpSync(probePath('python'), folder, { recursive: true });
-  const files = [...keepers()];
+  const files = [...keepers];
   const saving = files.flatMap(([path, { functions }]) =>
     Object.keys(functions).length > 0 ? [[path, functions]] : [],
   );

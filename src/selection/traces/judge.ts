@@ -1,4 +1,5 @@
 // Decides each test of a file from the traces that still hold, and from the import graph where none does.
+import { nameInId } from '../../model/result.ts';
 import { type Cause, functionOf, SKIP_REASONS } from '../../model/selection.ts';
 import { TRACE_STATE } from '../../model/trace.ts';
 import type { PlacedFile } from './trace-graph.ts';
@@ -43,7 +44,7 @@ export function judgeFile(trial: Trial): JudgedTest[] | undefined {
   if (holders.length === 0) return undefined;
   // Only while nothing that went into its collection has changed is it known which tests the file holds.
   const { traced } = holders.find(({ witness, traced }) => !witness.whyStale(file, traced.node)) ?? {};
-  const failing = new Map(trial.failures.map((id) => [id.slice(file.length + '::'.length), id]));
+  const failing = new Map(trial.failures.map((id) => [nameInId(id, file), id]));
   const names = new Set(traced?.names);
   const stray = [...failing].find(([name]) => !names.has(name) && !names.has(functionOf(name)));
   if (stray) return [{ name: '', verdict: failedBefore(stray[1]), ms: 0 }];

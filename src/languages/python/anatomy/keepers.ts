@@ -59,17 +59,7 @@ export function markKeepers(
       looksAt,
     };
     const keeps = byDecorator(definition, wrapped) ?? byBody(definition, body, own);
-    // What a nested function keeps in its closure ends with the call around it, unless that gives it out.
-    const isGivenOut = (outer: readonly Statement[]): boolean =>
-      outer.some(({ tokens }) =>
-        tokens.some(({ text }, index) => text === nameOf(definition) && tokens[index + 1]?.text !== '('),
-      );
-    const isPassing =
-      routine.parent !== undefined &&
-      !isMethod &&
-      keeps?.names.length === 0 &&
-      !isGivenOut(bodies[routine.parent] ?? []);
-    if (keeps) routine.keeps = isPassing ? { ...keeps, isGuess: true } : keeps;
+    if (keeps) routine.keeps = keeps;
     if (isTest(routine) && own.flat().some(({ names }) => names.length > 0)) routine.leavesState = true;
   });
   return [...wrapped.keys()]
@@ -99,7 +89,6 @@ function byBody(definition: Definition, body: FunctionBody, own: readonly Store[
     lines: unique(all.flatMap(({ lines = [] }) => lines)),
     names: unique(all.flatMap(({ names }) => names)),
     ...(all.every(({ isPerObject }) => isPerObject) && { isPerObject: true }),
-    ...(all.every(({ isGuess }) => isGuess) && { isGuess: true }),
     ...(all.some(({ lingers }) => lingers) && { lingers: true }),
   };
 }

@@ -79,10 +79,10 @@ export function whereAbsent({ statements, self, globals }: FunctionBody): Keepin
           : [];
       if (globals.has(root))
         return (acts || actsOn(root)) && isUsedLater(root)
-          ? keepingOf(block, { names: attribute ? [] : bindsOf(root), isGuess: true })
+          ? keepingOf(block, { names: attribute ? [] : bindsOf(root) })
           : [];
       return attribute !== undefined && actsOn(root) && isUsedLater(root)
-        ? keepingOf(block, { names: [], isGuess: true })
+        ? keepingOf(block, { names: [] })
         : [];
     });
   });
