@@ -24,7 +24,7 @@ rmSync(out, { recursive: true, force: true });
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli/main.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', trial: 'src/cli/trial.ts' },
   outdir: out,
   bundle: true,
   splitting: true,

@@ -9,6 +9,7 @@ const SRC = join(import.meta.dirname, '..', 'src');
 const LAYERS = [
   'cli',
   'operations',
+  'audit',
   'recording',
   'selection',
   'change',

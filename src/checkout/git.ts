@@ -1,12 +1,16 @@
 import { ThresherError } from '../model/errors.ts';
 import { type Captured, capture } from '../system/process.ts';
 
-export function tryGit(cwd: string, args: readonly string[], input?: string): Promise<Captured> {
+export function tryGit(cwd: string, args: readonly string[], input?: string | Uint8Array): Promise<Captured> {
   // Without optional locks we never get in the way of the user's own git commands.
   return capture({ argv: ['git', '--no-optional-locks', ...args], cwd, env: { LC_ALL: 'C' } }, input);
 }
 
-export async function git(cwd: string, args: readonly string[], input?: string): Promise<Buffer> {
+export async function git(
+  cwd: string,
+  args: readonly string[],
+  input?: string | Uint8Array,
+): Promise<Buffer> {
   const { status, stdout, stderr, problem } = await tryGit(cwd, args, input);
   if (status !== 0)
     throw new ThresherError('git_failed', `git ${args[0]} ${problem ?? `failed: ${stderr.trim()}`}`);

@@ -1,5 +1,6 @@
 import type { ImportSettings, LanguageName, Suite } from '../model/suite.ts';
 import type { Anatomy } from './anatomy.ts';
+import type { FaultMaker } from './fault-maker.ts';
 import type { FileTree } from './file-tree.ts';
 import type { Manifests } from './manifests.ts';
 import type { Ability, Fingerprint, Import, Outline } from './outline.ts';
@@ -17,6 +18,8 @@ export interface Language {
   outline(text: string, dialect: string): Outline;
   fingerprint(text: string, dialect: string): Fingerprint;
   dissect(text: string, dialect: string): Anatomy;
+  /** Loaded only by an audit. */
+  faultMaker(): Promise<FaultMaker>;
   /**
    * For a language whose reader accepts more than its compiler does: asks the compiler, and gives for each
    * file '' or what is wrong with it. Undefined where the compiler cannot be asked.

@@ -4,6 +4,8 @@ export const EXIT = {
   failed: 1,
   badInput: 2,
   noCommand: 3,
+  /** `audit` found a miss. */
+  finding: 4,
   interrupted: 130,
 } as const;
 
@@ -15,6 +17,7 @@ const EXIT_BY_CODE = {
   no_runner: EXIT.noCommand,
   git_failed: EXIT.failed,
   store_failed: EXIT.failed,
+  audit_failed: EXIT.failed,
   interrupted: EXIT.interrupted,
 } as const;
 

@@ -16,8 +16,14 @@ export const EVIDENCE = [
 
 export type Evidence = (typeof EVIDENCE)[number];
 
+/** The way in which a change reaches a trace. An audit adds up what each costs. */
+export type Way =
+  'body' | 'name' | 'load' | 'import time' | 'cache' | 'child' | 'data' | 'package' | 'project';
+
 export interface Cause {
   evidence: Evidence;
+  /** For the evidence of a trace. */
+  way?: Way;
   /** A clause that follows the test's name: `uses total in shop/cart.py, which changed`. */
   reason: string;
   /** What lies between the change and the test, starting at the change. */

@@ -45,7 +45,7 @@ export async function explain(
     chain: [],
     changes,
   });
-  const selectedFor = (cause: Cause, name?: string): Explanation => {
+  const selectedFor = ({ way: _, ...cause }: Cause, name?: string): Explanation => {
     const chain = cause.evidence === 'trace' ? [...cause.chain, testId(file, name ?? '')] : cause.chain;
     return { file, name, selected: true, ...cause, chain, changes };
   };

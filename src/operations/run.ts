@@ -2,7 +2,7 @@ import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes, isFailure, numberRepeats, testId } from '../model/result.ts';
 import { functionOf, needsRunning } from '../model/selection.ts';
-import { checkRunnable, makePlan, type PlanRequest } from './plan.ts';
+import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
 import { type CheckedRun, runSuite } from './run-suite.ts';
 import { reportOf, type SelectionReport } from './select.ts';
@@ -35,13 +35,21 @@ export async function run(
   workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
-  const { startedAt } = workspace;
-  const plan = await makePlan(request, workspace);
+  return (await runPlan(await makePlan(request, workspace), request, onSelected)).report;
+}
+
+/** Runs what was selected, and stores the results and the traces. */
+export async function runPlan(
+  plan: Plan,
+  request: RunRequest,
+  onSelected?: (selection: SelectionReport, skippedSteps: string[]) => void,
+): Promise<{ report: RunReport; runs: CheckedRun[] }> {
+  const { startedAt } = plan.survey;
   checkRunnable(plan);
   const selection = reportOf(plan);
   const needed = plan.selection.suites.filter(needsRunning);
   const skippedSteps = needed.flatMap(({ suite }) => suite.skippedSteps ?? []);
-  onSelected(selection, unique(skippedSteps));
+  onSelected?.(selection, unique(skippedSteps));
   const { repository, checkout, base, repoName } = plan.survey;
   // Read now, since tests may leave files behind.
   const { warnings, ...origin } = await readOrigin(repository, checkout, new Set(), {});
@@ -89,7 +97,7 @@ export async function run(
       `${testId(file, name)} ${reason}`,
     ]),
   );
-  return {
+  const report: RunReport = {
     passed: failures.length === 0 && runs.every(({ status }) => status === 0),
     selection,
     counts: countOutcomes(results),
@@ -108,4 +116,5 @@ export async function run(
     run_id: stored?.id ?? null,
     warnings,
   };
+  return { report, runs };
 }

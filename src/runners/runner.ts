@@ -20,6 +20,10 @@ export interface Runner {
   commands(suite: Suite, files: readonly string[] | undefined, parts?: ReadonlyMap<string, Part>): string[][];
   /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
+  /** The arguments that end a run once this many tests have failed. */
+  stopAfter?(failures: number): string[];
+  /** The variables with which the tests in `copy` use what is installed for `root`, but the copy's sources. */
+  variablesForCopy?(suite: Suite, root: string, copy: string): Record<string, string>;
   run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
 }
 

@@ -11,3 +11,6 @@ export const BUILD_ID = typeof BUNDLE_ID === 'undefined' ? 'source' : BUNDLE_ID;
 export function probePath(name: string): string {
   return fileURLToPath(new URL(`probes/${name}`, import.meta.url));
 }
+
+/** The program that runs each of an audit's trials. */
+export const TRIAL_PROGRAM = fileURLToPath(new URL('trial.js', import.meta.url));

@@ -30,7 +30,7 @@ const ON_WINDOWS = process.platform === 'win32';
 /** Git sets these for its hooks. Left in place, they would aim every git command, the tests' too, at that index. */
 const GIT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-export async function capture(invocation: Invocation, input?: string): Promise<Captured> {
+export async function capture(invocation: Invocation, input?: string | Uint8Array): Promise<Captured> {
   const child = await start(invocation, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];

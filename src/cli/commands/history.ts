@@ -1,7 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { duration, grouped } from '../../model/wording.ts';
 import type { HistoryRequest, ResultEntry, RunEntry } from '../../operations/history.ts';
-import { inert, paint, print, printJson, type Style, tell } from '../terminal.ts';
+import { type Row, table } from '../table.ts';
+import { inert, paint, print, printJson, tell } from '../terminal.ts';
+import { toCount } from '../values.ts';
 
 type Options = Omit<HistoryRequest, 'cwd' | 'test'> & { json?: boolean };
 
@@ -18,7 +20,7 @@ export function registerHistory(program: Command): void {
     .option('--repo <name>', "the repository's name (default: from the origin remote, or the folder)")
     .option('--branch <name>', 'only runs on this branch')
     .option('--variant <name>', 'only runs of this leg of a CI matrix')
-    .option('--limit <n>', 'how many to list', toLimit, 20)
+    .option('--limit <n>', 'how many to list', toCount, 20)
     .option('--json', 'print the list as JSON')
     .addHelpText('after', EXAMPLES)
     .action(async (test: string | undefined, { json, ...options }: Options) => {
@@ -35,17 +37,6 @@ export function registerHistory(program: Command): void {
         tell(`No run is stored for ${scope}. Store one with \`thresher run\` or \`thresher record\`.`);
       }
     });
-}
-
-function toLimit(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
-}
-
-/** Each cell under its heading. The `RESULT` cell takes the style. */
-interface Row {
-  cells: Record<string, string>;
-  style: Style;
 }
 
 function originCells({ run_id, started_at, branch, commit, variant }: RunEntry | ResultEntry): Row['cells'] {
@@ -83,33 +74,4 @@ function resultRow(result: ResultEntry): Row {
       MESSAGE: result.message?.split('\n', 1)[0]?.slice(0, 100) ?? '',
     },
   };
-}
-
-/** Leaves out a column that is empty in every row. */
-function table(rows: readonly Row[]): string {
-  const columns = Object.keys(rows[0]?.cells ?? {})
-    .filter((heading) => rows.some(({ cells }) => cells[heading]))
-    .map((heading) => ({
-      heading,
-      width: rows.reduce(
-        (widest, { cells }) => Math.max(widest, inert(cells[heading] ?? '').length),
-        heading.length,
-      ),
-    }));
-  const line = (textOf: (heading: string) => string, style?: Style): string =>
-    columns
-      .map(({ heading, width }) => {
-        const text = inert(textOf(heading));
-        return (style && heading === 'RESULT' ? paint(style, text) : text) + ' '.repeat(width - text.length);
-      })
-      .join('  ')
-      .trimEnd();
-  const body = rows.map(({ cells, style }) => line((heading) => cells[heading] ?? '', style));
-  return [
-    paint(
-      'dim',
-      line((heading) => heading),
-    ),
-    ...body,
-  ].join('\n');
 }

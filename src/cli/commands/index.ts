@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerAudit } from './audit.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerExplain } from './explain.ts';
 import { registerHistory } from './history.ts';
@@ -13,6 +14,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerSelect,
   registerExplain,
   registerDoctor,
+  registerAudit,
   registerRecord,
   registerHistory,
   registerInspect,

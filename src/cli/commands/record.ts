@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { counted, grouped } from '../../model/wording.ts';
 import type { Recording, RecordRequest } from '../../operations/record.ts';
 import { printJson, tell } from '../terminal.ts';
+import { toCount, toName } from '../values.ts';
 
 type Options = Omit<RecordRequest, 'cwd' | 'reports'> & { json?: boolean };
 
@@ -21,7 +22,7 @@ export function registerRecord(program: Command): void {
     .option('--commit <ref>', 'the commit that was tested (default: HEAD)', toName)
     .option('--base <ref>', 'store the merge base with this ref as the start of the change', toName)
     .option('--ci-run-id <id>', "the CI run (default: GitHub's run or GitLab's pipeline)", toName)
-    .option('--run-attempt <n>', "which attempt of the CI run this is (default: GitHub's, or 1)", toAttempt)
+    .option('--run-attempt <n>', "which attempt of the CI run this is (default: GitHub's, or 1)", toCount)
     .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'))
     .option('--shard <i/n>', "which part of the leg's tests this is", toShard)
     .option('--started-at <time>', 'when the tests started, in ISO 8601 with a zone (default: now)', toStart)
@@ -43,18 +44,6 @@ function summaryOf({ run_id, created, repo, branch, reports, counts }: Recording
   const outcomes = Object.entries(counts).map(([outcome, count]) => `${grouped(count)} ${outcome}`);
   const where = `${repo}${branch === null ? '' : ` on ${branch}`}`;
   return `Recorded run ${run_id} of ${where} from ${counted(reports.length, 'report')}: ${outcomes.join(', ')}.`;
-}
-
-/** An unset variable in a CI script arrives as an empty value. */
-function toName(text: string): string {
-  if (text.trim() === '')
-    throw new InvalidArgumentError('It is empty. Give a value, or leave the option out.');
-  return text;
-}
-
-function toAttempt(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
 }
 
 function toShard(text: string): string {

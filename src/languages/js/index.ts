@@ -18,6 +18,7 @@ export const js: Language = {
   outline: outlineJs,
   fingerprint: fingerprintJs,
   dissect: dissectJs,
+  faultMaker: async () => (await import('./faults.ts')).jsFaults,
   findsNamesByConvention: false,
   testsShareAProcess: false,
   skipsForGood,

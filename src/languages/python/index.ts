@@ -18,6 +18,7 @@ export const python: Language = {
   outline: (text, dialect) => (dialect === '.py' ? outlinePython(text) : outlineExamples(text)),
   fingerprint: fingerprintPython,
   dissect: dissectPython,
+  faultMaker: async () => (await import('./faults.ts')).pythonFaults,
   compile: compilePython,
   findsNamesByConvention: true,
   testsShareAProcess: true,

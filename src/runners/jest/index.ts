@@ -9,5 +9,6 @@ export const jest: Runner = {
   findSuites: whereUsed('jest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,
+  stopAfter: (failures) => [`--bail=${failures}`],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

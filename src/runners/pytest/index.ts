@@ -1,5 +1,6 @@
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
+import { variablesForCopy } from './copy.ts';
 import { NO_TESTS_COLLECTED, run } from './run.ts';
 import { findSuites } from './suites.ts';
 import { environmentOf } from './tracing.ts';
@@ -10,5 +11,7 @@ export const pytest: Runner = {
   findSuites,
   commands,
   environmentOf,
+  stopAfter: (failures) => [`--maxfail=${failures}`],
+  variablesForCopy,
   run,
 };

@@ -19,7 +19,7 @@ export interface TracedSuite {
 export function seedsByFile(
   graph: TraceGraph,
   comparison: Comparison,
-  { suite, projects, names }: TracedSuite,
+  { suite, names }: TracedSuite,
 ): TraceSeeds {
   const { changes, edits, folders } = comparison;
   const seeds: TraceSeeds = new Map();
@@ -52,13 +52,22 @@ export function seedsByFile(
 
   for (const [node, reason] of byNewModules(graph, comparison, suite, names)) add(node, reason);
   for (const [node, reason] of byPackages(graph, changes, suite)) add(node, reason);
-  for (const [dir, reason] of projectsChanged(suite, changes, projects)) {
-    for (const [node, [, path]] of graph.all('load'))
-      if (isInside(path, dir)) add(node, `depends on the project in which ${reason}`);
-  }
   const any = changes.find(isSubstantial);
   for (const [node, [, , command]] of any ? graph.all('program') : [])
     add(node, `started \`${command}\`, which left no trace and may use the changed file ${any?.path}`);
+  return seeds;
+}
+
+export function seedsByProject(
+  graph: TraceGraph,
+  { changes }: Comparison,
+  { suite, projects }: TracedSuite,
+): TraceSeeds {
+  const seeds: TraceSeeds = new Map();
+  for (const [dir, reason] of projectsChanged(suite, changes, projects)) {
+    for (const [node, [, path]] of graph.all('load'))
+      if (isInside(path, dir)) seeds.set(node, `depends on the project in which ${reason}`);
+  }
   return seeds;
 }
 

@@ -1,6 +1,7 @@
 // The nodes of a recording that changed names can affect.
 import type { Edits } from '../../change/edits.ts';
 import { isClass, REACHES } from '../../languages/anatomy.ts';
+import type { Way } from '../../model/selection.ts';
 import type { Input } from '../../model/trace.ts';
 import type { MentionIndex } from './mention-index.ts';
 import { Spread, type SpreadContext } from './spread.ts';
@@ -10,6 +11,8 @@ import { labelOfInput, type TraceGraph, type TraceSeeds } from './trace-graph.ts
 export interface Route {
   seeds: TraceSeeds;
   alongWith: number[][];
+  /** Absent where the kind of each seed tells it. */
+  way?: Way;
 }
 
 export interface Names {
@@ -38,7 +41,7 @@ export function routesByName(graph: TraceGraph, edits: ReadonlyMap<string, Edits
   }
   // Names are matched by their spelling, so this keeps out the tests that never load the changed files.
   const loads = edited.map(([file]) => graph.find('load', file) as number);
-  const routes: Route[] = [{ seeds: seedsOf(graph, spread.hits), alongWith: [loads] }];
+  const routes: Route[] = [{ seeds: seedsOf(graph, spread.hits), alongWith: [loads], way: 'name' }];
 
   for (const by of ['members', 'notes'] as const) {
     const users = new Spread(context);
@@ -46,7 +49,7 @@ export function routesByName(graph: TraceGraph, edits: ReadonlyMap<string, Edits
       users.addStep(file, header, origin);
     if (users.hits.length === 0) continue;
     const inspectors = nodesMentioning(graph, context.index, REACHES[by]);
-    routes.push({ seeds: seedsOf(graph, users.hits), alongWith: [loads, inspectors] });
+    routes.push({ seeds: seedsOf(graph, users.hits), alongWith: [loads, inspectors], way: 'name' });
   }
   return routes;
 }

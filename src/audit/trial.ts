@@ -1,0 +1,61 @@
+// One start of thresher in the scratch copy, as the audit asks for it and as it is reported back.
+import { isFailure, nameInId, type TestResult } from '../model/result.ts';
+import { type Cause, functionOf } from '../model/selection.ts';
+
+export interface TrialRequest {
+  /** All tests, those selected against a base, or those with these IDs among the `known`. */
+  tests: 'all' | { base: string } | { ids: string[]; known: string[] };
+  /** Stores results and traces, as `run` does. */
+  records?: boolean;
+  /** The run may end once this many tests have failed. */
+  stopAfter?: number;
+  limitMs?: number;
+}
+
+/** What holds for every trial of an audit. */
+export interface TrialSetting {
+  args: readonly string[];
+  trace?: boolean;
+  /** A shell command that selects in thresher's place. */
+  selector?: string;
+}
+
+/** By a test's ID, or by a file for all of its tests. */
+export type ByTest<Value> = Record<string, Value>;
+
+export interface Trial {
+  /** A runner that fails with no failing test is a failure under its own name. */
+  results: Omit<TestResult, 'message'>[];
+  selected: ByTest<Omit<Cause, 'chain'>>;
+  /** With the reason for each. */
+  skipped: ByTest<string>;
+  timedOut: boolean;
+}
+
+export interface TimedTrial extends Trial {
+  /** From the start of the process to its end. */
+  ms: number;
+  /** The end of what the runners printed. */
+  output: string;
+}
+
+type Test = Pick<TestResult, 'id' | 'file'>;
+
+export function entryFor<Value>(entries: ByTest<Value>, { id, file = id }: Test): Value | undefined {
+  const keys = [id, `${file}::${functionOf(nameInId(id, file))}`, file];
+  const key = keys.find((one) => Object.hasOwn(entries, one));
+  return key === undefined ? undefined : entries[key];
+}
+
+export function failuresIn({ results }: Trial): Trial['results'] {
+  return results.filter(({ outcome }) => isFailure(outcome));
+}
+
+export function timeOf(results: readonly Pick<TestResult, 'durationMs'>[]): number {
+  return results.reduce((sum, { durationMs }) => sum + durationMs, 0);
+}
+
+/** To one decimal; null where there is no whole. */
+export function percent(part: number, whole: number): number | null {
+  return whole > 0 ? Math.round((1000 * part) / whole) / 10 : null;
+}

@@ -1,0 +1,79 @@
+import { type Command, Option } from 'commander';
+import { EXIT } from '../../model/errors.ts';
+import { print, printJson, tell } from '../terminal.ts';
+import { toCount, toName } from '../values.ts';
+import { inWorkspace } from '../workspace.ts';
+
+interface Options {
+  faults: number;
+  commits?: number;
+  seed?: string;
+  sourceOnly?: boolean;
+  thorough?: boolean;
+  timeout?: number;
+  trace: boolean;
+  selector?: string;
+  json?: boolean;
+  markdown?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  thresher audit --faults 50
+  thresher audit --commits 40 --source-only --markdown > audit.md
+  thresher audit --faults 20 --thorough -- -m "not network"`;
+
+export function registerAudit(program: Command): void {
+  const command = program
+    .command('audit')
+    .description('Measure in a scratch copy what selection would miss here, and what it would save')
+    .usage('[options] [-- runner arguments]')
+    .argument('[args...]', 'after --, arguments for the test runner')
+    .addOption(
+      new Option('--faults <n>', 'plant faults until this many have broken a test')
+        .argParser(toCount)
+        .default(20),
+    )
+    .option('--seed <s>', 'plant the same faults as another audit with this seed', toName)
+    .addOption(
+      new Option('--commits <n>', 'replay the last commits instead')
+        .argParser(toCount)
+        .conflicts(['faults', 'seed']),
+    )
+    .option('--source-only', 'with --commits, count only those that touch source')
+    .option('--thorough', 'run every test for each fault or commit')
+    .option(
+      '--timeout <seconds>',
+      'end a run of tests after this long (default: 3 full runs and 10 s)',
+      toCount,
+    )
+    .option('--no-trace', 'audit the import graph alone')
+    .option(
+      '--selector <command>',
+      'audit this shell command instead, which prints the test files to run',
+      toName,
+    )
+    .option('--json', 'print the report as JSON')
+    .addOption(new Option('--markdown', 'print the report as Markdown').conflicts('json'))
+    .addHelpText('after', EXAMPLES);
+  command.action(async (args: string[], { json, markdown, commits, ...options }: Options) => {
+    if (options.sourceOnly && !commits) command.error('error: --source-only needs --commits');
+    const report = await inWorkspace(async (workspace) => {
+      const { audit } = await import('../../operations/audit/index.ts');
+      return audit({ ...options, commits, args, log: (line) => tell(line, 'dim') }, workspace);
+    });
+    for (const warning of report.warnings) tell(warning, 'yellow');
+    if (json) {
+      printJson(report);
+    } else {
+      const { commitBlocks, faultBlocks } = await import('../audit-blocks.ts');
+      const { asMarkdown, forTerminal } = await import('../document.ts');
+      print(
+        (markdown ? asMarkdown : forTerminal)(
+          'faults' in report ? faultBlocks(report) : commitBlocks(report),
+        ),
+      );
+    }
+    process.exitCode = report.missed > 0 ? EXIT.finding : EXIT.done;
+  });
+}

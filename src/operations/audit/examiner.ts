@@ -1,0 +1,186 @@
+// Finds out by real runs what a fault breaks, and whether the selected tests notice.
+import type { Fault } from '../../audit/faults.ts';
+import {
+  entryFor,
+  failuresIn,
+  percent,
+  type TimedTrial,
+  type Trial,
+  type TrialRequest,
+  timeOf,
+} from '../../audit/trial.ts';
+import { functionOf } from '../../model/selection.ts';
+import { checkImportsCopy, checkSomePass, type Lab, limitAfter } from './lab.ts';
+
+type Test = Trial['results'][number];
+
+/** A failing test that the selection left out. */
+export interface Escapee {
+  test: Test;
+  /** Why it was skipped; undefined where it was selected, and passed without the others. */
+  reason: string | undefined;
+  /** False where it fails only once other tests have run. */
+  failsAlone: boolean;
+}
+
+export interface Finding {
+  fault: Fault;
+  skipped: Trial['skipped'];
+  skippedPct: number;
+  /** The selected tests that failed, as far as the run went. */
+  catchers: Test[];
+  /** The selected tests did not end, which fails a job too. */
+  hangs: boolean;
+  /** Known once the whole suite has run with this fault alone. */
+  whole?: { failing: number; escapees: Escapee[] };
+}
+
+/** Stands for whichever test hangs, since a run that is cut off names none. */
+const HANG: Test = { id: 'the whole run, which hangs', outcome: 'errored', durationMs: 0 };
+
+export class Examiner {
+  /** Tests that failed without any fault, always or now and then. They are no evidence of anything. */
+  readonly leftOut = new Set<string>();
+  readonly #lab: Lab;
+  readonly #baseline: TimedTrial;
+  readonly #limitMs: number;
+
+  private constructor(lab: Lab, traced: TimedTrial, plain: TimedTrial) {
+    this.#lab = lab;
+    this.#baseline = plain;
+    this.#limitMs = limitAfter(plain);
+    const ids = new Set(plain.results.map(({ id }) => id));
+    // An ID that the second run lacks is made up anew each time.
+    for (const { id } of [traced, plain].flatMap(failuresIn))
+      this.leftOut.add(ids.has(id) ? id : functionOf(id));
+  }
+
+  static async prepare(lab: Lab): Promise<Examiner> {
+    lab.log('Running every test in a scratch copy, to record traces.');
+    const traced = await lab.trial({ tests: 'all', records: true });
+    checkSomePass(traced, 'in the scratch copy');
+    await lab.copy.reset();
+    await checkImportsCopy(lab, traced);
+    lab.log('Running every test again, to find those that fail or flake.');
+    const plain = await lab.trial({ tests: 'all', limitMs: limitAfter(traced) });
+    checkSomePass(plain, 'a second time');
+    await lab.copy.reset();
+    return new Examiner(lab, traced, plain);
+  }
+
+  async runSelected(fault: Fault, mayStop = true): Promise<Finding> {
+    const trial = await this.#run([fault], { tests: { base: 'HEAD' }, ...(mayStop && this.#stop()) });
+    const { results } = this.#baseline;
+    const skippedMs = timeOf(results.filter((test) => entryFor(trial.skipped, test)));
+    return {
+      fault,
+      skipped: trial.skipped,
+      skippedPct: percent(skippedMs, timeOf(results)) ?? 0,
+      catchers: trial.timedOut ? [] : this.#broken(trial),
+      hangs: trial.timedOut,
+    };
+  }
+
+  /** One run clears many faults that break nothing. Those in a group that fails are halved until one is left. */
+  async findSuspects(findings: readonly Finding[]): Promise<Finding[]> {
+    if (findings.length === 0 || (await this.#allPassWith(findings.map(({ fault }) => fault)))) return [];
+    if (findings.length === 1) return [...findings];
+    const middle = findings.length >> 1;
+    return [
+      ...(await this.findSuspects(findings.slice(0, middle))),
+      ...(await this.findSuspects(findings.slice(middle))),
+    ];
+  }
+
+  /** Runs the whole suite, and believes a failure outside the selection only if it comes and goes with the fault. */
+  async runWhole(selected: Finding): Promise<Finding> {
+    const { fault, skipped } = selected;
+    const failing = this.#broken(await this.#run([fault], { tests: 'all' }));
+    let finding = selected;
+    // The first run may have stopped at failures that do not count.
+    if (!isCaught(finding) && failing.some((test) => !entryFor(skipped, test)))
+      finding = await this.runSelected(fault, false);
+    const isCaughtFault = isCaught(finding);
+    const suspects = failing.filter((test) => !isCaughtFault || entryFor(skipped, test));
+    if (suspects.length === 0) return { ...finding, whole: { failing: failing.length, escapees: [] } };
+
+    const again = idsOf(this.#broken(await this.#run([fault], { tests: 'all' })));
+    for (const { id } of this.#broken(await this.#run([], { tests: 'all' }))) this.leftOut.add(id);
+    for (const { id } of suspects) if (!again.has(id)) this.leftOut.add(id);
+    const confirmed = suspects.filter(({ id }) => !this.leftOut.has(id));
+    const alone =
+      confirmed.length > 0 ? idsOf(this.#broken(await this.#run([fault], this.#only(confirmed)))) : undefined;
+    const escapees = confirmed.map((test) => ({
+      test,
+      reason: entryFor(skipped, test),
+      failsAlone: alone?.has(test.id) === true,
+    }));
+    return {
+      ...finding,
+      whole: { failing: failing.filter(({ id }) => !this.leftOut.has(id)).length, escapees },
+    };
+  }
+
+  /** A test that fails by chance, or for want of the tests before it, catches nothing. Returns the catches that rest on such. */
+  async findFalseCatches(findings: readonly Finding[]): Promise<Finding[]> {
+    const catchers = findings.flatMap(({ catchers }) => catchers.slice(0, 1));
+    if (catchers.length === 0) return [];
+    for (const { id } of this.#broken(await this.#run([], this.#only(catchers)))) this.leftOut.add(id);
+    return findings.filter(({ catchers: [first] }) => first && this.leftOut.has(first.id));
+  }
+
+  async #allPassWith(faults: readonly Fault[]): Promise<boolean> {
+    const { copy } = this.#lab;
+    let fit = true;
+    for (const { patch } of faults) fit &&= await copy.apply(patch);
+    const trial = fit ? await this.#run([], { tests: 'all', ...this.#stop() }) : undefined;
+    if (!trial) await copy.reset();
+    // One fault may make a test skip itself, and so hide what another does to it.
+    const passes = ({ results }: Trial): number =>
+      results.filter((test) => test.outcome === 'passed' && this.#counts(test)).length;
+    return trial !== undefined && this.#broken(trial).length === 0 && passes(trial) >= passes(this.#baseline);
+  }
+
+  async #run(faults: readonly Fault[], request: TrialRequest): Promise<TimedTrial> {
+    const { copy, trial } = this.#lab;
+    for (const { patch } of faults) await copy.apply(patch);
+    const done = await trial({ ...request, limitMs: this.#limitMs });
+    await copy.reset();
+    return done;
+  }
+
+  #only(tests: readonly Test[]): TrialRequest {
+    const isNameable = tests.every(({ file }) => file !== undefined);
+    return {
+      tests: isNameable ? { ids: [...idsOf(tests)], known: [...idsOf(this.#baseline.results)] } : 'all',
+    };
+  }
+
+  #stop(): Pick<TrialRequest, 'stopAfter'> {
+    return { stopAfter: this.leftOut.size + 1 };
+  }
+
+  #broken(trial: Trial): Test[] {
+    return (trial.timedOut ? [HANG] : failuresIn(trial)).filter((test) => this.#counts(test));
+  }
+
+  #counts({ id }: Test): boolean {
+    return !this.leftOut.has(id) && !this.leftOut.has(functionOf(id));
+  }
+}
+
+export function isCaught({ catchers, hangs }: Finding): boolean {
+  return hangs || catchers.length > 0;
+}
+
+export function isMissed(finding: Finding): boolean {
+  return !isCaught(finding) && (finding.whole?.escapees.length ?? 0) > 0;
+}
+
+export function skipsSomething({ skipped }: Finding): boolean {
+  return Object.keys(skipped).length > 0;
+}
+
+function idsOf(tests: readonly Test[]): Set<string> {
+  return new Set(tests.map(({ id }) => id));
+}

@@ -1,0 +1,150 @@
+import { lowerBound } from '../../audit/chance.ts';
+import type { Fault } from '../../audit/faults.ts';
+import { percent } from '../../audit/trial.ts';
+import { unique } from '../../model/collections.ts';
+import { FAULT_KINDS, type FaultKind } from '../../model/fault.ts';
+import { type Escapee, type Finding, isCaught, isMissed, skipsSomething } from './examiner.ts';
+
+interface Tally {
+  /** Those that broke a test. */
+  faults: number;
+  caught: number;
+  missed: number;
+  /** With 95% confidence, recall on faults like these is at least this. */
+  recall_lower_bound_pct: number | null;
+  /** The mean share of test time that their selections left out. */
+  time_skipped_pct: number | null;
+}
+
+interface FaultEntry {
+  kind: FaultKind;
+  place: string;
+  what: string;
+  outcome: 'caught' | 'missed' | 'harmless';
+  time_skipped_pct: number;
+  /** The first selected test that failed; null where none did, or where they hung. */
+  caught_by: string | null;
+  /** For `git apply`. */
+  patch: string;
+}
+
+export interface Miss extends FaultEntry {
+  /** The failing tests that the selection did not show. */
+  tests: { test: string; cause: string }[];
+  /** For `.thresher.toml`; null where no test file is to blame. */
+  rule: string | null;
+}
+
+export interface FaultReport extends Tally {
+  /** The same for the faults whose run skipped something. The rest could not have been missed. */
+  skipping: Tally;
+  /** Faults that broke no test, and are in no other count. */
+  harmless: number;
+  kinds: ({ kind: FaultKind; harmless: number } & Tally)[];
+  misses: Miss[];
+  /** With `--thorough`. `escapes` are the caught faults that also broke a skipped test. */
+  failing_tests: { total: number; selected: number; selected_pct: number | null; escapes: Miss[] } | null;
+  planted: FaultEntry[];
+  /** Tests that fail or flake without any fault. */
+  left_out: string[];
+  seed: string;
+  warnings: string[];
+}
+
+interface Circumstances {
+  seed: string;
+  thorough: boolean;
+  leftOut: string[];
+  warnings: string[];
+}
+
+export function reportFaults(
+  findings: readonly Finding[],
+  { seed, thorough, leftOut, warnings }: Circumstances,
+): FaultReport {
+  const isHarmless = (finding: Finding): boolean => !isCaught(finding) && !isMissed(finding);
+  const kinds = FAULT_KINDS.flatMap((kind) => {
+    const own = findings.filter(({ fault }) => fault.kind === kind);
+    return own.length > 0 ? [{ kind, ...tally(own), harmless: own.filter(isHarmless).length }] : [];
+  });
+  return {
+    ...tally(findings),
+    skipping: tally(findings.filter(skipsSomething)),
+    harmless: findings.filter(isHarmless).length,
+    kinds,
+    misses: findings.filter(isMissed).map(toMiss),
+    failing_tests: thorough ? countFailingTests(findings) : null,
+    planted: findings.map(toEntry),
+    left_out: leftOut,
+    seed,
+    warnings,
+  };
+}
+
+export function placeOf({ files, line }: Fault): string {
+  return files.join(', ') + (line ? `:${line}` : '');
+}
+
+function tally(findings: readonly Finding[]): Tally {
+  const counted = findings.filter((finding) => isCaught(finding) || isMissed(finding));
+  const caught = counted.filter(isCaught).length;
+  return {
+    faults: counted.length,
+    caught,
+    missed: counted.length - caught,
+    recall_lower_bound_pct:
+      counted.length > 0 ? Math.floor(1000 * lowerBound(caught, counted.length)) / 10 : null,
+    time_skipped_pct: percent(
+      counted.reduce((sum, { skippedPct }) => sum + skippedPct, 0),
+      100 * counted.length,
+    ),
+  };
+}
+
+function countFailingTests(findings: readonly Finding[]): FaultReport['failing_tests'] {
+  const wholes = findings.flatMap(({ whole }) => whole ?? []);
+  const total = wholes.reduce((sum, { failing }) => sum + failing, 0);
+  const selected = total - wholes.reduce((sum, { escapees }) => sum + escapees.length, 0);
+  const escapes = findings
+    .filter((finding) => isCaught(finding) && finding.whole?.escapees.length)
+    .map(toMiss);
+  // Rounded down, so that 100 means all.
+  return {
+    total,
+    selected,
+    selected_pct: total > 0 ? Math.floor((1000 * selected) / total) / 10 : null,
+    escapes,
+  };
+}
+
+function toEntry(finding: Finding): FaultEntry {
+  const { fault, skippedPct, catchers } = finding;
+  return {
+    kind: fault.kind,
+    place: placeOf(fault),
+    what: fault.what,
+    outcome: isCaught(finding) ? 'caught' : isMissed(finding) ? 'missed' : 'harmless',
+    time_skipped_pct: skippedPct,
+    caught_by: catchers[0]?.id ?? null,
+    patch: fault.patch.toString(),
+  };
+}
+
+function toMiss(finding: Finding): Miss {
+  const escapees = finding.whole?.escapees ?? [];
+  const files = unique(escapees.flatMap(({ test }) => test.file ?? []));
+  const globs = (paths: readonly string[]): string =>
+    JSON.stringify(paths.map((path) => path.replace(/[*?!()[\]{}\\]/g, '\\$&')));
+  return {
+    ...toEntry(finding),
+    tests: escapees.map((escapee) => ({ test: escapee.test.id, cause: causeOf(escapee) })),
+    rule:
+      files.length > 0 ? `[[depends]]\ntests = ${globs(files)}\non = ${globs(finding.fault.files)}` : null,
+  };
+}
+
+export function causeOf({ test, reason, failsAlone }: Escapee): string {
+  if (test.file === undefined) return 'only a run of every test fails in this way';
+  if (reason === undefined) return 'it was selected, but fails only after tests that were not';
+  return `it was skipped because ${reason}${failsAlone ? '' : ', and it fails only after other tests have run'}`;
+}

@@ -1,0 +1,78 @@
+// Runs in a process of its own, with the copy as its repository. Its time is then what a user would wait.
+import type { Trial, TrialRequest, TrialSetting } from '../../audit/trial.ts';
+import { isFailure, numberRepeats, testId } from '../../model/result.ts';
+import { needsRunning, type Selection, type SuiteSelection } from '../../model/selection.ts';
+import { suiteLabel } from '../../model/suite.ts';
+import { runnerOf } from '../../runners/index.ts';
+import { checkRunnable, makePlan, type Plan } from '../plan.ts';
+import { runPlan } from '../run.ts';
+import { type CheckedRun, runSuite } from '../run-suite.ts';
+import type { Workspace } from '../workspace.ts';
+import { askSelector, keepOnly } from './given-tests.ts';
+
+type Request = TrialRequest & TrialSetting;
+
+export async function runTrial(request: Request, workspace: Workspace): Promise<Trial> {
+  const { records, args, trace, limitMs } = request;
+  // The limit is kept here, so that a run which hangs ends even if the audit has been killed.
+  const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
+  const signal = AbortSignal.any([workspace.signal, ...(limit ? [limit] : [])]);
+  const plan = await planFor(request, workspace);
+  plan.survey.signal = signal;
+  checkRunnable(plan);
+  const needed = plan.selection.suites.filter(needsRunning);
+  const choices = choicesIn(plan.selection);
+  try {
+    const runs = records
+      ? (await runPlan(plan, { args, trace })).runs
+      : await runPlainly(plan, needed, request);
+    const results = runs.flatMap((run, at) => resultsOf(run, needed[at] as SuiteSelection));
+    return { ...choices, results: numberRepeats(results), timedOut: false };
+  } catch (error) {
+    if (!limit?.aborted) throw error;
+    return { ...choices, results: [], timedOut: true };
+  }
+}
+
+async function planFor({ tests, selector, args, trace }: Request, workspace: Workspace): Promise<Plan> {
+  const base = tests !== 'all' && 'base' in tests ? tests.base : undefined;
+  const all = base === undefined || selector !== undefined;
+  const plan = await makePlan({ base: base ?? 'HEAD', all, reuse: false, args, trace }, workspace);
+  if (tests !== 'all' && 'ids' in tests) plan.selection = keepOnly(plan.selection, tests.ids, tests.known);
+  else if (base && selector) plan.selection = await askSelector(plan, selector, base);
+  return plan;
+}
+
+async function runPlainly(
+  { survey }: Plan,
+  needed: readonly SuiteSelection[],
+  { args, stopAfter }: Request,
+): Promise<CheckedRun[]> {
+  const runs: CheckedRun[] = [];
+  for (const part of needed) {
+    const stop = stopAfter === undefined ? undefined : runnerOf(part.suite).stopAfter?.(stopAfter);
+    const request = { trace: false, args: [...args, ...(stop ?? [])] };
+    runs.push(await runSuite({ survey, request, origin: { trusted: false }, notes: [] }, part));
+  }
+  return runs;
+}
+
+function resultsOf({ results, status }: CheckedRun, { suite }: SuiteSelection): Trial['results'] {
+  const brief = results.map(({ message: _, ...result }) => result);
+  if (status === 0 || results.some(({ outcome }) => isFailure(outcome))) return brief;
+  return [...brief, { id: suiteLabel(suite), outcome: 'errored', durationMs: 0 }];
+}
+
+function choicesIn({ suites }: Selection): Pick<Trial, 'selected' | 'skipped'> {
+  const choices: Pick<Trial, 'selected' | 'skipped'> = { selected: {}, skipped: {} };
+  for (const { selected, skipped, parts } of suites) {
+    for (const [file, reason] of skipped) choices.skipped[file] = reason;
+    for (const [file, { chain: _, ...cause }] of selected) choices.selected[file] = cause;
+    for (const [file, part] of parts) {
+      for (const [name, reason] of part.skipped) choices.skipped[testId(file, name)] = reason;
+      for (const [name, { chain: _, ...cause }] of part.selected)
+        choices.selected[testId(file, name)] = cause;
+    }
+  }
+  return choices;
+}
