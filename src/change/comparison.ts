@@ -1,7 +1,7 @@
 // A change as finely as a trace can use it: from the base, or from the tree that a recording was made on.
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf } from '../checkout/content-id.ts';
-import { languageOf } from '../languages/index.ts';
+import { LANGUAGES, languageOf } from '../languages/index.ts';
 import type { FileChange } from '../model/change.ts';
 import { ancestorsOf } from '../model/paths.ts';
 import type { ChangeRequest } from './change.ts';
@@ -16,9 +16,10 @@ export interface Comparison {
 }
 
 export async function compareFinely(
-  { base, checkout, sources }: ChangeRequest,
+  request: ChangeRequest,
   changes: readonly FileChange[],
 ): Promise<Comparison> {
+  const { base, checkout, sources } = request;
   const edited = changes.flatMap((change) => {
     const language = change.status === 'edited' && languageOf(change.path);
     return language ? [{ ...change, language, oldId: base.files.get(change.path) as string }] : [];
@@ -32,7 +33,32 @@ export async function compareFinely(
     const before = sources.anatomy(language, path, oldId, contents.get(path));
     return [path, compareAnatomies(before, sources.anatomy(language, path))];
   });
-  return { changes, edits: new Map(edits), folders: foldersChanged(changes, checkout) };
+  return {
+    changes,
+    edits: await settleDoubts(new Map(edits), request),
+    folders: foldersChanged(changes, checkout),
+  };
+}
+
+/** The test functions that were added or removed, or whose decorators or parameters differ. */
+export function testsEdited({ edits }: Comparison, file: string): ReadonlySet<string> {
+  return new Set(edits.get(file)?.steps.flatMap(({ step }) => step.test ?? []));
+}
+
+/** A file whose load may now fail counts as changed throughout. */
+async function settleDoubts(
+  edits: Map<string, Edits>,
+  { suites, sources }: ChangeRequest,
+): Promise<Map<string, Edits>> {
+  for (const suite of suites) {
+    const { owns, checkLoads } = LANGUAGES[suite.language];
+    const doubts = [...edits].flatMap(([path, edit]) =>
+      owns(path) ? edit.doubts.map((doubt) => ({ path, ...doubt })) : [],
+    );
+    const unproven = checkLoads ? await sources.loadProofs.unproven(checkLoads, suite, doubts) : doubts;
+    for (const { path } of unproven) edits.set(path, WHOLE_FILE);
+  }
+  return edits;
 }
 
 function foldersChanged(changes: readonly FileChange[], { files }: Checkout): Set<string> {

@@ -1,5 +1,6 @@
 // The difference between two anatomies of one file.
 import { type Anatomy, createNamer, type Step } from '../languages/anatomy.ts';
+import type { Doubt } from '../languages/language.ts';
 
 export interface Edits {
   /** Loading the file runs other code, or may fail. */
@@ -7,57 +8,96 @@ export interface Edits {
   /** The ids of the functions whose bodies differ. */
   routines: string[];
   steps: StepEdit[];
+  /** The rest holds only once these are shown to succeed. */
+  doubts: Omit<Doubt, 'path'>[];
 }
 
 export interface StepEdit {
   step: Step;
-  /** With `notes`, only its docstring or annotations differ. */
-  how: 'added' | 'gone' | 'reshaped' | 'value' | 'notes';
+  /** With `notes`, only its annotations differ, and with `docs` its docstring. */
+  how: 'added' | 'gone' | 'reshaped' | 'value' | 'notes' | 'docs';
 }
 
-export const WHOLE_FILE: Edits = { load: true, routines: [], steps: [] };
+export const WHOLE_FILE: Edits = { load: true, routines: [], steps: [], doubts: [] };
 
 export function compareAnatomies(before: Anatomy | undefined, after: Anatomy | undefined): Edits {
-  if (!before || !after || sequenceOf(before) !== sequenceOf(after)) return WHOLE_FILE;
-  const [old, now] = [bindingsOf(before), bindingsOf(after)];
-  const steps: StepEdit[] = [];
-  for (const [key, { step }] of old) if (!now.has(key)) steps.push({ step, how: 'gone' });
-  for (const [key, { step, position }] of now) {
-    const was = old.get(key);
-    if (!was) steps.push({ step, how: 'added' });
-    else if (was.step.shape !== step.shape)
-      steps.push({ step: withRoutinesOf(was.step, step), how: 'reshaped' });
-    else if (was.step.hash !== step.hash || was.position !== position)
-      steps.push({ step: withRoutinesOf(was.step, step), how: 'value' });
-    else if (was.step.notes !== step.notes) steps.push({ step, how: 'notes' });
-  }
-  // Code that goes through a module's or a class's names meets them in their order.
-  const order = [...old.keys()].filter((key) => now.has(key));
-  for (const [at, [key, { step }]] of [...now].filter(([key]) => old.has(key)).entries())
-    if (order[at] !== key) steps.push({ step, how: step.owner ? 'value' : 'notes' });
+  if (!before || !after) return WHOLE_FILE;
   const proven = new Set(before.steps.flatMap(({ lookups = [] }) => lookups));
-  if (after.steps.some(({ lookups }) => lookups?.some((lookup) => !proven.has(lookup)))) return WHOLE_FILE;
+  const doubtsOf = ({ lookups = [], line = 0 }: Step): Edits['doubts'] =>
+    lookups.flatMap((lookup) => (proven.has(lookup) ? [] : { line, lookup }));
+  // A new import of a module that has been loaded by then is no step at all.
+  const later = after.steps.filter((step) => !isOrdered(step) || doubtsOf(step).length === 0);
+  if (sequenceOf(before.steps) !== sequenceOf(later)) return WHOLE_FILE;
 
   const hashes = new Map(before.routines.map(({ id, hash }) => [id, hash]));
   const routines = after.routines.flatMap(({ id, hash }) =>
     hashes.get(id) === hash && hashes.delete(id) ? [] : id,
   );
-  return { load: false, routines: [...new Set([...routines, ...hashes.keys()])], steps };
+  return {
+    load: false,
+    routines: [...new Set([...routines, ...hashes.keys()])],
+    steps: compareBindings(bindingsOf(before.steps), bindingsOf(later)),
+    doubts: after.steps.flatMap(doubtsOf),
+  };
 }
 
-/** The steps whose order matters, and to which any edit does. */
-function sequenceOf({ steps }: Anatomy): string {
-  return steps.flatMap(({ kind, hash }) => (kind === 'binding' ? [] : `${kind} ${hash}`)).join('\n');
+type Bindings = Map<string, { step: Step; position: number }>;
+
+function compareBindings(old: Bindings, now: Bindings): StepEdit[] {
+  const steps: StepEdit[] = [];
+  for (const [key, { step }] of old)
+    if (!now.has(key)) steps.push({ step, how: isBare(step) ? 'notes' : 'gone' });
+  for (const [key, { step, position }] of now) {
+    const was = old.get(key);
+    if (!was) steps.push({ step, how: isBare(step) ? 'notes' : 'added' });
+    else if (was.step.shape !== step.shape)
+      steps.push({ step: withRoutinesOf(was.step, step), how: 'reshaped' });
+    else if (was.step.hash !== step.hash || hasMoved(step, was.position, position))
+      steps.push({ step: withRoutinesOf(was.step, step), how: isBare(step) ? 'notes' : 'value' });
+    else
+      for (const how of ['notes', 'docs'] as const)
+        if (was.step[how] !== step[how]) steps.push({ step, how });
+  }
+  // Code that goes through a module's or a class's names meets them in their order.
+  const kept = (one: Bindings, other: Bindings): [string, { step: Step }][] =>
+    [...one].filter(([key, { step }]) => other.has(key) && !step.source);
+  const order = kept(old, now);
+  for (const [at, [key, { step }]] of kept(now, old).entries())
+    if (order[at]?.[0] !== key)
+      steps.push({ step, how: (step.owner || step.test) && !isBare(step) ? 'value' : 'notes' });
+  return steps;
+}
+
+/** A name from the standard library can only be missed, by having moved below its first use. */
+function hasMoved({ source }: Step, from: number, to: number): boolean {
+  return source?.isStandard ? to > from : to !== from;
+}
+
+/** An annotation without a value binds nothing. */
+function isBare({ shape }: Step): boolean {
+  return shape === 'absent';
+}
+
+/** Its order matters, and so does any edit to it. */
+function isOrdered({ kind, isLoose }: Step): boolean {
+  return kind !== 'binding' && !isLoose;
+}
+
+function sequenceOf(steps: readonly Step[]): string {
+  return steps.flatMap((step) => (isOrdered(step) ? `${step.kind} ${step.hash}` : [])).join('\n');
 }
 
 /** A name's place among the other steps counts: moved below its first use, it breaks the load. */
-function bindingsOf({ steps }: Anatomy): Map<string, { step: Step; position: number }> {
-  const bindings = new Map<string, { step: Step; position: number }>();
+function bindingsOf(steps: readonly Step[]): Bindings {
+  const bindings: Bindings = new Map();
   const keyOf = createNamer();
   let position = 0;
   for (const step of steps) {
-    if (step.kind !== 'binding') position++;
-    if (step.binds.length > 0) bindings.set(keyOf(`${step.owner} ${step.binds[0]}`), { step, position });
+    if (isOrdered(step)) position++;
+    if (step.binds.length === 0) continue;
+    const key = keyOf(`${step.owner} ${step.binds[0]}`);
+    // A name that now comes from another module is one import gone and another added.
+    bindings.set(step.source ? `${key} ${step.hash}` : key, { step, position });
   }
   return bindings;
 }

@@ -7,7 +7,7 @@
  * - `:total` is a name taken from some module, and `.total` an attribute of anything;
  * - `&` before one of those says that the value is kept or handed on, and not only called;
  * - `!` says that only its being there matters, and `~` that it stands in an annotation;
- * - `@./cart` is all of the module that the specifier leads to.
+ * - `@./cart` is all of the module that the specifier leads to. Python's `@cart` says only that names come from there.
  */
 export interface Anatomy {
   /** Each comes after the one that it is nested in. */
@@ -63,6 +63,8 @@ export interface Step {
    * - `effect`: runs code, so that either one affects all that load the file.
    */
   kind: 'binding' | 'link' | 'effect';
+  /** For a link or an effect: an edit to it counts by name, as one to a binding does. */
+  isLoose?: true;
   hash: string;
   binds: string[];
   mentions: string[];
@@ -70,16 +72,32 @@ export interface Step {
   routines?: string[];
   /** The kind of its value, which others may rely on as they load. */
   shape?: string;
-  /** Expressions that may fail. They are known not to only where the file has evaluated them before. */
+  /** Expressions that may fail. They are known not to where the file has evaluated them before, or by a proof. */
   lookups?: string[];
-  /** A hash of its docstring and annotations, which `hash` leaves out. */
+  /** Where its statement starts, for that proof. */
+  line?: number;
+  /** For a name that is imported. */
+  source?: Source;
+  /** The name of the test function that it defines, if its file is one of tests. */
+  test?: string;
+  /** Hashes of its annotations and of its docstring, which `hash` leaves out. */
   notes?: string;
+  docs?: string;
   /** The class that it is a member of. */
   owner?: string;
   /** For a class: making it checks the fields that it inherits. */
   checksFields?: true;
   /** Every user of its owner may meet it without naming it: data, a special method, part of a protocol. */
   isImplicit?: true;
+}
+
+export interface Source {
+  specifier: string;
+  isStandard: boolean;
+  /** What the import loads besides, if the name turns out to be that of a module. */
+  inner?: string;
+  /** Nothing in the file mentions the name, or a parameter has it too: a runner may be what finds it. */
+  mayBeFixture?: true;
 }
 
 /** Mentions that stand for a way of reaching names without spelling them. */
@@ -89,6 +107,9 @@ export const REACHES = {
   newModules: '@+',
   members: '.*',
   notes: '.*notes',
+  docs: '.*docs',
+  /** It looks at which modules are imported. */
+  imports: '@?',
 } as const;
 
 /** Bound by a step that passes on all the names of another module. */

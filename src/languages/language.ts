@@ -25,6 +25,8 @@ export interface Language {
    * file '' or what is wrong with it. Undefined where the compiler cannot be asked.
    */
   compile?(interpreter: string | undefined, root: string, paths: string[]): Promise<string[] | undefined>;
+  /** For a language in which a new lookup at load can be shown to succeed without running the module. */
+  checkLoads?: LoadCheck;
   /** Frameworks find top-level names by convention, and runners collect the names that a test imports. */
   findsNamesByConvention: boolean;
   /** Its tracer must then be told where results are saved, since one test can get what another made. */
@@ -43,6 +45,26 @@ export interface Language {
   /** What an imported file that is not of this language, such as a style sheet, may bring in. */
   abilitiesOfAsset?(path: string): Ability[];
 }
+
+/** One of a step's `lookups`, which its file has not evaluated before. */
+export interface Doubt {
+  path: string;
+  line: number;
+  lookup: string;
+}
+
+export interface LoadSetting {
+  interpreter: string | undefined;
+  root: string;
+  /** The folders in which modules are looked for. */
+  roots: string[];
+}
+
+/** Answers for each doubt, and names the files that it read. Undefined where it could not be asked. */
+export type LoadCheck = (
+  setting: LoadSetting,
+  doubts: readonly Doubt[],
+) => Promise<{ proven: boolean[]; files: string[] } | undefined>;
 
 export interface Resolver {
   /** @param isRerouted code has changed where imports are searched for, so unlikely places count too */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf, hasContentId } from '../checkout/content-id.ts';
@@ -7,6 +8,7 @@ import { Cache } from '../system/cache.ts';
 import { decode, digest, readBytes } from '../system/files.ts';
 import { type Anatomy, opaqueAnatomy } from './anatomy.ts';
 import type { Language } from './language.ts';
+import { LoadProofs } from './load-proofs.ts';
 import type { Fingerprint, Outline } from './outline.ts';
 
 /** Source past this size is a bundle or data. It is not parsed, and so may do anything. */
@@ -14,6 +16,7 @@ const LARGEST_SOURCE_BYTES = 8 * 1024 * 1024;
 
 /** The outlines, fingerprints and anatomies of a checkout's files, each worked out once for any content. */
 export class Sources {
+  readonly loadProofs: LoadProofs;
   readonly #checkout: Checkout;
   readonly #outlines: Cache<Outline>;
   readonly #fingerprints: Cache<Fingerprint>;
@@ -24,6 +27,7 @@ export class Sources {
   #parsed = 0;
 
   constructor(checkout: Checkout, stateDir: string, onParse: (count: number) => void) {
+    this.loadProofs = new LoadProofs(checkout, stateDir);
     this.#checkout = checkout;
     this.#outlines = new Cache(stateDir, 'outlines');
     this.#fingerprints = new Cache(stateDir, 'fingerprints');
@@ -55,11 +59,9 @@ export class Sources {
   /** Of the file on disk, or of an earlier version whose content is given. */
   fingerprint(language: Language, path: string, id: string, content?: Buffer): Fingerprint | undefined {
     const unreadable = (problem: string): Fingerprint => ({ load: id, definitions: [], problem });
-    const parse = (text: string): Fingerprint =>
+    const parse = (text: string, isText: boolean): Fingerprint =>
       // Bytes that are not UTF-8 all decode alike, so the text cannot tell two such files apart.
-      text.includes('\uFFFD')
-        ? { load: id, definitions: [] }
-        : language.fingerprint(text, language.dialect(path));
+      isText ? language.fingerprint(text, language.dialect(path)) : { load: id, definitions: [] };
     const read = this.#readerOf(path, id, content);
     return this.#analyse(this.#fingerprints, keyOf(language, path, id), id, read, parse, unreadable);
   }
@@ -76,8 +78,8 @@ export class Sources {
     content?: Buffer,
   ): Anatomy | undefined {
     const opaque = (): Anatomy => opaqueAnatomy(id ?? '');
-    const parse = (text: string): Anatomy =>
-      text.includes('\uFFFD') ? opaque() : language.dissect(text, language.dialect(path));
+    const parse = (text: string, isText: boolean): Anatomy =>
+      isText ? language.dissect(text, language.dialect(path)) : opaque();
     const read = this.#readerOf(path, id, content);
     return this.#analyse(this.#anatomies, keyOf(language, path, id), id, read, parse, opaque);
   }
@@ -129,6 +131,7 @@ export class Sources {
   save(): void {
     for (const cache of [this.#outlines, this.#fingerprints, this.#anatomies, this.#keepers, this.#compiled])
       cache.save();
+    this.loadProofs.save();
   }
 
   #readerOf(path: string, id: string | undefined, content: Buffer | undefined): () => Buffer | undefined {
@@ -144,7 +147,7 @@ export class Sources {
     key: string,
     id: string | undefined,
     read: () => Buffer | undefined,
-    parse: (text: string) => Result,
+    parse: (text: string, isText: boolean) => Result,
     unreadable: (problem: string) => Result,
   ): Result | undefined {
     const cached = id && cache.get(key);
@@ -154,7 +157,7 @@ export class Sources {
       if (!content) return undefined;
       if (content.length > LARGEST_SOURCE_BYTES) return unreadable('is too large to parse');
       this.#onParse(++this.#parsed);
-      const result = parse(decode(content));
+      const result = parse(decode(content), isUtf8(content));
       // A file saved since it was listed must not be remembered under its old content's id.
       if (id && hasContentId(content, id)) cache.set(key, result);
       return result;

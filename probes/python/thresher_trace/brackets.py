@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # A span costs the switching on of every busy function, so a test gets only so many for each lazy method.
 # An object that is filled after those remembers all of the span around it.
 FILLS_TOLD_APART = 8
+MAKES_CLASSES = frozenset(["__new__", "__init__", "__prepare__", "mro"])
 
 
 class Brackets:
@@ -117,15 +118,27 @@ class Brackets:
         """The classes whose making runs no code that looks at their members. Any other is not listed."""
         labels: list[Label] = []
         for name, value in list(names.items()):
-            if (type(value) is not type and type(value) is not ABCMeta) or vars(value).get(
-                "__module__"
-            ) != names.get("__name__"):
+            if not self.is_plain_metaclass(type(value)) or vars(value).get("__module__") != names.get(
+                "__name__"
+            ):
+                continue
+            # An edit to a metaclass may change how classes are made.
+            if type in value.__mro__:
                 continue
             bases = [base for base in value.__mro__[1:] if base.__module__ not in ("builtins", "typing")]
             if not any("__init_subclass__" in vars(base) for base in bases):
                 is_own = all(map(self.is_own_class, value.__mro__[1:-1]))
                 labels.append(("own class" if is_own else "mixed class", path, name))
         return labels
+
+    def is_plain_metaclass(self, kind: type) -> bool:
+        """One of the project's own may well do nothing as a class is made."""
+        if kind is type or kind is ABCMeta:
+            return True
+        return type in kind.__mro__ and all(
+            base in (type, ABCMeta) or (self.is_own_class(base) and MAKES_CLASSES.isdisjoint(vars(base)))
+            for base in kind.__mro__[:-1]
+        )
 
     def is_own_class(self, base: type) -> bool:
         """A base from elsewhere may call any member by convention."""

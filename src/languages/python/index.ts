@@ -3,6 +3,7 @@ import { dissectPython } from './anatomy/index.ts';
 import { compilePython } from './compile.ts';
 import { fingerprintPython } from './fingerprint.ts';
 import { abilitiesOfPackage, isStandard } from './library.ts';
+import { checkPythonLoads } from './load-check.ts';
 import { pythonManifests } from './manifests/index.ts';
 import { outlineExamples, outlinePython } from './outline.ts';
 import { PROJECT_FILES } from './projects.ts';
@@ -20,6 +21,7 @@ export const python: Language = {
   dissect: dissectPython,
   faultMaker: async () => (await import('./faults.ts')).pythonFaults,
   compile: compilePython,
+  checkLoads: checkPythonLoads,
   findsNamesByConvention: true,
   testsShareAProcess: true,
   fallbackName: '__getattr__',

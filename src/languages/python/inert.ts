@@ -6,11 +6,11 @@ import { isStandard } from './library.ts';
 import { declarationOf, type Statement } from './statements.ts';
 import type { Token } from './tokens.ts';
 
-const DECORATORS = new Set(
+export const DECORATORS = new Set(
   words(`staticmethod classmethod property cached_property abstractmethod overload override final contextmanager
     asynccontextmanager lru_cache cache dataclass total_ordering runtime_checkable unique`),
 );
-const PROPERTY_PARTS = new Set(words('setter getter deleter'));
+export const PROPERTY_PARTS = new Set(words('setter getter deleter'));
 const BASES = new Set(
   words(`object dict list set frozenset tuple str bytes int float Exception BaseException ValueError TypeError
     KeyError RuntimeError OSError LookupError Warning UserWarning DeprecationWarning ABC Generic Protocol
@@ -21,6 +21,8 @@ export interface Inert {
   /** @param member the name of the method or inner class that it decorates */
   decorator(expression: readonly Token[], member: string | undefined): boolean;
   base(expression: readonly Token[]): boolean;
+  /** It is built in, or was imported from the standard library. */
+  isStandardName(chain: string[]): boolean;
 }
 
 /** A name counts only where it is the standard library's: a project's own `override` may fill a registry. */
@@ -30,7 +32,9 @@ export function inertIn(module: readonly Statement[]): Inert {
   const noteNames = (block: readonly Statement[]): void => {
     for (const statement of block) {
       const { tokens, body } = statement;
-      const name = declarationOf(statement)?.name ?? (tokens[1]?.text === '=' ? tokens[0]?.text : undefined);
+      const name =
+        declarationOf(statement)?.name ??
+        (/^[=:]$/.test(tokens[1]?.text ?? '') ? tokens[0]?.text : undefined);
       if (name !== undefined) others.add(name);
       else if (body) noteNames(body);
       for (const { specifier, names = [] } of importsOf(tokens) ?? []) {
@@ -44,6 +48,8 @@ export function inertIn(module: readonly Statement[]): Inert {
     !others.has(root) && (attribute === undefined || standard.has(root));
 
   return {
+    isStandardName: (chain) =>
+      isStandardName(chain) && (standard.has(chain[0] ?? '') || /^[a-z]/.test(chain[0] ?? '')),
     decorator: (expression, member) => {
       const chain = chainAt(expression, 0);
       const name = chain.at(-1) ?? '';

@@ -161,3 +161,18 @@ export const STANDARD_LIBRARY: ReadonlySet<string> = new Set(
     unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib
     xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`),
 );
+
+/** Importing one of these does something. */
+const NOISY = words('__future__ __main__ antigravity idlelib readline rlcompleter site this turtledemo');
+export const QUIET_MODULES: readonly string[] = [...STANDARD_LIBRARY].filter((name) => !NOISY.includes(name));
+/** Other code may count on an import having loaded a module inside one of these. */
+const HOLD_MODULES =
+  words(`compression concurrent ctypes curses dbm distutils email encodings html http importlib logging
+  multiprocessing tkinter unittest urllib wsgiref xml xmlrpc`);
+
+/** Nothing but its own names shows whether this module has been imported. */
+export function isSelfContained(specifier: string): boolean {
+  const root = rootOf(specifier);
+  const isLoadedAnyway = specifier === root || /^(?:collections\.abc|os\.path)$/.test(specifier);
+  return isLoadedAnyway && isStandard(root) && !NOISY.includes(root) && !HOLD_MODULES.includes(root);
+}

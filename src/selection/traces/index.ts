@@ -1,4 +1,4 @@
-import type { Comparison } from '../../change/comparison.ts';
+import { type Comparison, testsEdited } from '../../change/comparison.ts';
 import type { Graph } from '../../graph/graph.ts';
 import type { Anatomy } from '../../languages/anatomy.ts';
 import { once } from '../../model/collections.ts';
@@ -25,7 +25,9 @@ export interface Traces {
   supportGraphs(isTraced: (path: string) => boolean): Graph[];
 }
 
-export type Judge = (trial: Omit<Trial, 'witnesses' | 'reuses'>) => JudgedTest[] | undefined;
+export type Judge = (
+  trial: Omit<Trial, 'witnesses' | 'reuses' | 'editedTests' | 'defines'>,
+) => JudgedTest[] | undefined;
 
 export function createJudge(
   suite: Suite,
@@ -35,6 +37,8 @@ export function createJudge(
 ): Judge {
   const { recordings, change, reuses, anatomyOf, resolve } = traces;
   const isTest = holdsTests(suite);
+  const setupFiles = new Set(suite.groups.flatMap((group) => group.setupFiles));
+  const isSetup = (path: string): boolean => setupFiles.has(path) && !path.endsWith('__init__.py');
   const index = once(() => {
     const loaded = new Set(witnesses.flatMap(({ graph }) => graph.all('load').map(([, [, path]]) => path)));
     return indexMentions(loaded, anatomyOf, resolve);
@@ -49,11 +53,20 @@ export function createJudge(
     isSeen: (path) => (anatomyOf(path) ? uses(path, 'load') : uses(path, 'load', 'read', 'probe')),
     anatomyOf,
   });
-  const traced = { suite, projects: surroundings.projects, names: { index, isTest } };
+  const traced = { suite, projects: surroundings.projects, names: { index, isTest, isSetup } };
   const witnesses: Witness[] = recordings.map((aged) => new Witness(aged, change, traced, unseen));
   return (trial) => {
     const fileCause = once(() => trial.fileCause() ?? unseen(change).get(trial.file));
-    return judgeFile({ ...trial, witnesses, reuses, fileCause });
+    const defines = (test: string): boolean =>
+      anatomyOf(trial.file)?.steps.some((step) => step.test === test) === true;
+    return judgeFile({
+      ...trial,
+      witnesses,
+      reuses,
+      fileCause,
+      editedTests: testsEdited(change, trial.file),
+      defines,
+    });
   };
 }
 

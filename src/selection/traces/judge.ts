@@ -16,6 +16,9 @@ export interface Trial {
   /** Applies to every test of the file, whatever its trace holds. */
   fileCause(): Cause | undefined;
   byGraph(): Cause | undefined;
+  /** The test functions whose headers the change edits. */
+  editedTests: ReadonlySet<string>;
+  defines(test: string): boolean;
   /** The ids of the file's tests whose latest result is a failure. */
   failures: readonly string[];
   /** Gains the time of each test that a recording speaks for. */
@@ -43,18 +46,26 @@ export function judgeFile(trial: Trial): JudgedTest[] | undefined {
   });
   if (holders.length === 0) return undefined;
   // Only while nothing that went into its collection has changed is it known which tests the file holds.
-  const { traced } = holders.find(({ witness, traced }) => !witness.whyStale(file, traced.node)) ?? {};
+  const lister = holders.find(({ witness, traced }) => !witness.whyStale(file, traced.node));
+  const listed = lister ? testsListedBy(lister, trial) : [];
   const failing = new Map(trial.failures.map((id) => [nameInId(id, file), id]));
-  const names = new Set(traced?.names);
+  const names = new Set(listed);
   const stray = [...failing].find(([name]) => !names.has(name) && !names.has(functionOf(name)));
   if (stray) return [{ name: '', verdict: failedBefore(stray[1]), ms: 0 }];
-  if (!traced) return [{ name: '', verdict: judgeUnlisted(trial, holders), ms: 0 }];
+  if (!lister) return [{ name: '', verdict: judgeUnlisted(trial, holders), ms: 0 }];
 
   for (const [name, id] of [...failing]) if (!names.has(name)) failing.set(functionOf(name), id);
-  return traced.names.map((name, at) => {
+  return listed.map((name, at) => {
     const failure = failing.get(name);
     return failure ? { name, verdict: failedBefore(failure), ms: 0 } : judgeTest(trial, holders, name, at);
   });
+}
+
+/** A function that was edited since stands for all of its tests, whichever those are now. */
+function testsListedBy({ witness, traced }: Holder, { file, defines }: Trial): string[] {
+  const edited = witness.testsEditedSince(file);
+  if (edited.size === 0) return traced.names;
+  return [...traced.names.filter((name) => !edited.has(functionOf(name))), ...[...edited].filter(defines)];
 }
 
 export function failedBefore(id: string): Cause {
@@ -81,6 +92,7 @@ function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likel
     const { witness, traced } = holder;
     const at = traced.names[likelyAt] === name ? likelyAt : positionsIn(holder).get(name);
     if (at === undefined || traced.states[at] === TRACE_STATE.none) continue;
+    if (isAmong(witness.testsEditedSince(file), name)) continue;
     const node = traced.first + at;
     ms ||= traced.ms[at] ?? 0;
     const why = witness.whyStale(file, node);
@@ -97,7 +109,10 @@ function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likel
     if (!reuses) break;
   }
 
-  const cause = (valid ? valid.witness.causeOf(valid.node) : stale?.cause) ?? trial.fileCause();
+  const edited: Cause | undefined = isAmong(trial.editedTests, name)
+    ? { evidence: 'changed', reason: 'is new or was edited', chain: [file] }
+    : undefined;
+  const cause = edited ?? (valid ? valid.witness.causeOf(valid.node) : stale?.cause) ?? trial.fileCause();
   if (cause) return { name, ms, verdict: cause };
   if (valid?.state === TRACE_STATE.passed) return { name, ms, verdict: SKIP_REASONS.trace };
   // What made it skip itself, such as a missing service, may not hold here.
@@ -105,6 +120,10 @@ function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likel
     ? 'it skipped itself when it was traced'
     : (stale?.why ?? 'it has not passed while traced');
   return { name, ms, verdict: fromGraph(trial, why) };
+}
+
+function isAmong(functions: ReadonlySet<string>, name: string): boolean {
+  return functions.size > 0 && functions.has(functionOf(name));
 }
 
 function fromGraph({ byGraph }: Trial, untraced: string | undefined): Verdict {

@@ -1,5 +1,13 @@
-import { type Anatomy, isClass, isLocalMention, type Routine, type Step } from '../../languages/anatomy.ts';
-import { addTo } from '../../model/collections.ts';
+import {
+  ALL_EXPORTS,
+  type Anatomy,
+  isClass,
+  isLocalMention,
+  type Routine,
+  type Step,
+} from '../../languages/anatomy.ts';
+import { addTo, getOrCreate } from '../../model/collections.ts';
+import { baseName } from '../../model/paths.ts';
 
 export type Site = { file: string; routine: Routine; step?: undefined } | { file: string; step: Step };
 
@@ -12,6 +20,7 @@ export class MentionIndex {
   readonly #resolve: Resolve;
   readonly #shared = new Map<string, Site[]>();
   readonly #local = new Map<string, Map<string, Site[]>>();
+  readonly #wordsFor = new Map<string, Set<string>>();
   #importers: Map<string | undefined, [from: string, specifier: string][]> | undefined;
 
   constructor(anatomies: ReadonlyMap<string, Anatomy>, resolve: Resolve) {
@@ -28,6 +37,45 @@ export class MentionIndex {
       this.#local.set(file, local);
     }
     return local.get(mention) ?? [];
+  }
+
+  /** For a name taken from some module: false where nothing at the site spells a way to this one. */
+  mayTakeFrom(site: Site, file: string): boolean {
+    const words = getOrCreate(this.#wordsFor, file, () => this.#findWordsFor(file));
+    if (this.#anatomies.get(file)?.specifiers) return true;
+    const { source, mentions } = site.step ? site.step : { ...site.routine, source: undefined };
+    if (source) return words.has(source.specifier.replace(/.*\./, ''));
+    const stars = this.#anatomies.get(site.file)?.steps.filter(passesAll) ?? [];
+    // The link of an import that may not run does not say where it leads.
+    const isLink =
+      site.step !== undefined &&
+      site.step.binds.length > 0 &&
+      site.step.kind !== 'binding' &&
+      !site.step.isLoose;
+    return (
+      isLink ||
+      [...mentions, ...stars.flatMap((star) => star.mentions)].some((one) =>
+        words.has(one.replace(/^&?[:@]?/, '')),
+      )
+    );
+  }
+
+  /** Its own name, its aliases, and the name of each module that passes on all the names of another. */
+  #findWordsFor(file: string): Set<string> {
+    const passing = [...this.#anatomies].flatMap(([path, { steps }]) =>
+      steps.some(passesAll) ? moduleWord(path) : [],
+    );
+    // `from . import name` spells no module.
+    const words = new Set([moduleWord(file), ...passing, ...(file.endsWith('__init__.py') ? [''] : [])]);
+    for (const word of words)
+      for (const { step } of this.sitesOf(file, `&:${word}`))
+        if (step?.kind === 'link') words.add(step.binds[0] ?? word);
+    return words;
+  }
+
+  /** The name is taken from one of the repository's modules, and is no module itself. */
+  isPlainName(from: string, specifier: string, inner: string): boolean {
+    return Boolean(this.#resolve(from, specifier)?.length) && this.#resolve(from, inner)?.length === 0;
   }
 
   /** The step that makes a class. */
@@ -68,4 +116,12 @@ export class MentionIndex {
     }
     return importers;
   }
+}
+
+function passesAll({ binds }: Step): boolean {
+  return binds.includes(ALL_EXPORTS);
+}
+
+function moduleWord(path: string): string {
+  return baseName(path.replace(/(?:\/__init__)?\.\w+$/, ''));
 }

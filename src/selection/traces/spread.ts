@@ -10,15 +10,36 @@ export interface SpreadContext {
   natureOf(file: string, name: string): 'own' | 'mixed' | undefined;
   /** A runner finds tests among its names. */
   isTest(file: string): boolean;
+  /** A runner finds fixtures and hooks among its names. */
+  isSetup?(file: string): boolean;
+  /** Its tests are told apart, and each can be edited on its own. */
+  listsTests?(file: string): boolean;
+  /** The step is added or edited in this change, and so is judged by its own edit. */
+  isEdited?(file: string, step: Step): boolean;
 }
+
+/** No runner takes a private name or a constant for a test. */
+const HELPER_NAME = /^(?:_|[A-Z\d_]+$)/;
 
 /** Where a spread began: `SEATS in hall/limits.py`. */
 type Origin = string;
 
+export type Look = 'members' | 'notes' | 'docs';
+
+export interface Inspection {
+  /** It takes all of these. */
+  by: Look[];
+  file: string;
+  header: Step;
+  origin: Origin;
+  /** The change also counts for code that hands the class to a package, which may look in the same way. */
+  concernsHolders: boolean;
+}
+
 export class Spread {
   readonly hits: [Input, Origin][] = [];
-  /** Classes that changed only for code which looks at their members, or at their docstrings and annotations. */
-  readonly inspected: { by: 'members' | 'notes'; file: string; header: Step; origin: Origin }[] = [];
+  /** Classes that changed only for code which looks inside them. */
+  readonly inspected: Inspection[] = [];
   readonly #context: SpreadContext;
   readonly #seen = new Set<string | Step>();
   readonly #pending: (() => void)[] = [];
@@ -30,14 +51,24 @@ export class Spread {
   addEdit(file: string, { step, how }: StepEdit): void {
     const name = (step.binds[0] ?? '').replace(/^[:&]/, '');
     const origin = `${step.owner ? `${step.owner}.` : ''}${name} in ${file}`;
-    if (how === 'notes') this.#changeNotes(file, step, origin);
+    const isNamedOnly = (step.test && this.#context.listsTests?.(file)) || (how === 'added' && isClass(step));
+    const isNote = how === 'notes' || how === 'docs';
+    if (isNote) this.#changeNotes(file, step, how, origin);
+    else if (step.source) this.#changeImport(file, step, how, origin);
+    // A new class has been shown to run no code as it is made.
+    else if (isNamedOnly) this.#pass(file, { ...step, kind: step.test ? 'link' : 'binding' }, origin);
     else this.#pass(file, how === 'gone' && step.owner ? { ...step, isImplicit: true } : step, origin);
-    if (how !== 'notes' && how !== 'value') this.#breakLoads(file, step, how === 'added', origin);
+    if (!isNote && how !== 'value') this.#breakLoads(file, step, how === 'added', origin);
     this.#settle();
   }
 
   addStep(file: string, step: Step, origin: Origin): void {
     this.#pass(file, step, origin);
+    this.#settle();
+  }
+
+  addHolders(file: string, step: Step, origin: Origin): void {
+    this.#hold(file, step, origin);
     this.#settle();
   }
 
@@ -56,25 +87,54 @@ export class Spread {
     return !this.#seen.has(key) && Boolean(this.#seen.add(key));
   }
 
-  #taint(file: string, mention: string, origin: Origin): void {
-    if (!this.#isNew(isLocalMention(mention) ? `${file}\0${mention}` : mention)) return;
+  /** @param isForwarded the file only passes the name on, and many others may offer the same */
+  #taint(file: string, mention: string, origin: Origin, isForwarded = false): void {
+    if (!this.#isNew(isForwarded || isLocalMention(mention) ? `${file}\0${mention}` : mention)) return;
     const word = /^&?[:.]?([\p{L}\w$]+)$/u.exec(mention)?.[1];
     if (word) this.hits.push([['word', '', word], origin]);
     for (const site of this.#context.index.sitesOf(file, mention))
-      this.#reach(site, mention.startsWith('&'), origin);
+      if (!isForwarded || this.#context.index.mayTakeFrom(site, file))
+        this.#reach(site, mention.startsWith('&'), origin);
     for (const { file: user, step } of this.#context.index.sitesOf(file, `~${mention}`))
-      if (step) this.#pending.push(() => this.#changeAnnotated(user, step, origin));
+      if (step) this.#pending.push(() => this.#changeAnnotated(user, step, 'notes', origin));
   }
 
   #reach(site: Site, isOnlyHeld: boolean, origin: Origin): void {
     const { file, step } = site;
     if (!step) {
       this.hits.push([['function', file, site.routine.id], origin]);
+    } else if (this.#isJudgedAlone(file, step)) {
+      return;
     } else if (isOnlyHeld && step.kind === 'link' && !this.#looksInside(file, step)) {
       this.#pending.push(() => this.#hold(file, step, origin));
     } else {
       this.#pending.push(() => this.#pass(file, step, origin));
     }
+  }
+
+  #isHelperClass(file: string, name: string): boolean {
+    const { index, listsTests } = this.#context;
+    return (
+      HELPER_NAME.test(name) && index.headerOf(file, name)?.kind === 'binding' && listsTests?.(file) === true
+    );
+  }
+
+  #isJudgedAlone(file: string, step: Step): boolean {
+    const { isEdited, listsTests } = this.#context;
+    return Boolean((step.source || (step.test && listsTests?.(file))) && isEdited?.(file, step));
+  }
+
+  #changeImport(file: string, { binds, source }: Step, how: StepEdit['how'], origin: Origin): void {
+    const { index, isTest, isSetup } = this.#context;
+    const { specifier = '', inner, mayBeFixture } = source ?? {};
+    // The name may be a fixture, or a module that was wanted for what loading it does.
+    const isFound = isSetup?.(file) || (mayBeFixture && isTest(file));
+    const mayHaveLoaded = how === 'gone' && inner && !index.isPlainName(file, specifier, inner);
+    if (mayHaveLoaded || (isFound && !source?.isStandard)) this.hits.push([['load', file, ''], origin]);
+    for (const name of binds) this.#taint(file, name, origin, !isLocalMention(name));
+    this.#taint(file, REACHES.ownNames, origin);
+    this.#taint(file, REACHES.imports, origin);
+    this.#changeModule(file, origin);
   }
 
   /** A star import takes every name, and a base from elsewhere may look for any member of a class's other bases. */
@@ -91,9 +151,17 @@ export class Spread {
   #pass(file: string, step: Step, origin: Origin): void {
     if (!this.#isNew(step)) return;
     const { kind, binds, owner, routines = [], checksFields } = step;
-    const mayHoldTests = kind === 'binding' || isClass(step) || binds.includes(ALL_EXPORTS);
+    const isHelper =
+      kind === 'binding' && !owner && HELPER_NAME.test(binds[0] ?? '') && this.#context.listsTests?.(file);
+    const mayHoldTests = !isHelper && (kind === 'binding' || isClass(step) || binds.includes(ALL_EXPORTS));
     const isEager = checksFields || this.#isEager(file, isClass(step) && kind === 'link' ? binds[0] : owner);
-    if (kind === 'effect' || isEager || (mayHoldTests && this.#context.isTest(file)))
+    const mayHoldFixtures = binds.includes(ALL_EXPORTS) && this.#context.isSetup?.(file);
+    if (
+      kind === 'effect' ||
+      isEager ||
+      mayHoldFixtures ||
+      (mayHoldTests && this.#context.isTest(file) && !(owner && this.#isHelperClass(file, owner)))
+    )
       this.hits.push([['load', file, ''], origin]);
     for (const id of routines) this.hits.push([['function', file, id], origin]);
     if (owner) {
@@ -109,6 +177,8 @@ export class Spread {
     const { index, natureOf } = this.#context;
     for (const name of binds) {
       // Its bare name is in reach only in the body of its class.
+      // Whoever calls `super().__init__` was reached through the class.
+      if (/^\.__\w+__$/.test(name) && isImplicit) continue;
       if (!isLocalMention(name)) this.#taint(file, name, origin);
       else for (const site of index.sitesOf(file, name)) if (site.step) this.#reach(site, false, origin);
     }
@@ -117,34 +187,42 @@ export class Spread {
     if (isImplicit || natureOf(file, owner) !== 'own') {
       this.#pass(file, header, origin);
     } else {
-      this.#hold(file, header, origin);
-      this.inspected.push({ by: 'members', file, header, origin });
+      this.inspected.push({ by: ['members'], file, header, origin, concernsHolders: true });
     }
   }
 
-  #changeNotes(file: string, step: Step, origin: Origin): void {
-    const { index, natureOf } = this.#context;
-    const owner = step.owner ?? (isClass(step) ? step.binds[0] : undefined);
-    const header = owner === undefined ? undefined : index.headerOf(file, owner);
-    this.#changeAnnotated(file, step, origin);
+  #changeNotes(file: string, step: Step, look: Look, origin: Origin): void {
+    const { natureOf } = this.#context;
+    const header = this.#changeAnnotated(file, step, look, origin, true);
+    const owner = header?.binds[0];
     this.#taint(file, REACHES.ownNames, origin);
     this.#changeModule(file, origin);
     if (!header || owner === undefined) return;
     if (this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
-    if (natureOf(file, owner) === 'own') this.#hold(file, header, origin);
-    else this.#pass(file, header, origin);
+    if (natureOf(file, owner) !== 'own') this.#pass(file, header, origin);
   }
 
-  /** For the code that reads the step's annotations or docstring, as an injector does those of a constructor. */
-  #changeAnnotated(file: string, step: Step, origin: Origin): void {
-    const { owner, binds, shape } = step;
-    const header = isClass(step) ? step : owner && this.#context.index.headerOf(file, owner);
-    this.#hold(file, { ...step, binds: binds.filter((name) => !owner || !isLocalMention(name)) }, origin);
-    if (!header) return;
-    this.inspected.push({ by: 'notes', file, header, origin });
-    if (shape === 'def' && binds[0] !== '__init__') return;
-    this.#hold(file, header, origin);
-    if (this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
+  /**
+   * For the code that reads the step's annotations or docstring, as an injector does those of a constructor.
+   * Returns the header of the class that the step makes or belongs to.
+   */
+  #changeAnnotated(file: string, step: Step, look: Look, origin: Origin, isEdited = false): Step | undefined {
+    const { owner, binds, shape, isImplicit } = step;
+    const header = isClass(step)
+      ? step
+      : owner === undefined
+        ? undefined
+        : this.#context.index.headerOf(file, owner);
+    // The annotation of an attribute is kept by its class, and not by its value.
+    if (owner ? shape === 'def' : !isClass(step))
+      this.#hold(file, { ...step, binds: binds.filter((name) => !owner || !isLocalMention(name)) }, origin);
+    if (!header) return undefined;
+    const isOfClass = shape !== 'def' || binds[0] === '__init__';
+    // Without its name, an ordinary method is found only by going through all members.
+    const by: Look[] = shape === 'def' && !isImplicit ? ['members', look] : [look];
+    this.inspected.push({ by, file, header, origin, concernsHolders: isEdited || isOfClass });
+    if (isOfClass && this.#isEager(file, owner)) this.hits.push([['load', file, ''], origin]);
+    return header;
   }
 
   /** For the code that has the module as a value, and so may use any name of it. */
@@ -152,20 +230,25 @@ export class Spread {
     if (!this.#isNew(`module\0${file}`)) return;
     this.hits.push([['module', file, ''], origin]);
     this.#taint(file, REACHES.anyModule, origin);
-    for (const word of file.replace(/\.\w+$/, '').split('/')) {
+    for (const word of file.replace(/(?:\/__init__)?\.\w+$/, '').split('/')) {
       for (const site of this.#context.index.sitesOf(file, `&:${word}`)) this.#reach(site, true, origin);
     }
     for (const site of this.#context.index.takersOf(file)) this.#reach(site, false, origin);
   }
 
   /** Looking a name up fails at load where it is gone. Importing it may where a second module now offers it. */
-  #breakLoads(file: string, { binds }: Step, isAdded: boolean, origin: Origin): void {
-    for (const taker of binds.includes(':default') && !isAdded ? this.#context.index.takersOf(file) : [])
+  #breakLoads(file: string, { binds, source }: Step, isAdded: boolean, origin: Origin): void {
+    const { index } = this.#context;
+    for (const taker of binds.includes(':default') && !isAdded ? index.takersOf(file) : [])
       this.hits.push([['load', taker.file, ''], origin]);
     for (const mention of binds.flatMap((name) => [name, `!${name}`])) {
-      for (const { file: user, step } of this.#context.index.sitesOf(file, mention))
-        if (step && (!isAdded || (step.kind === 'link' && mention.startsWith(':'))))
-          this.hits.push([['load', user, ''], origin]);
+      for (const site of index.sitesOf(file, mention)) {
+        const { step } = site;
+        if (!step || this.#isJudgedAlone(site.file, step)) continue;
+        if ((source || isAdded) && !isLocalMention(mention) && !index.mayTakeFrom(site, file)) continue;
+        if (!isAdded || (step.kind === 'link' && mention.startsWith(':')))
+          this.hits.push([['load', site.file, ''], origin]);
+      }
     }
   }
 

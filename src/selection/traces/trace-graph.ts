@@ -42,6 +42,13 @@ export class TraceGraph {
     return this.#byKind.get(kind)?.map((node) => [node, this.recording.inputs[node] as Input]) ?? [];
   }
 
+  usersOf(node: number): number[] {
+    this.#users ??= this.recording.users();
+    const { starts, steps } = this.#users;
+    let user = 0;
+    return Array.from(steps.subarray(starts[node], starts[node + 1]), (step) => (user += step));
+  }
+
   /** All that uses the seeds, however indirectly. */
   reach(seeds: Iterable<number>): TraceReach {
     const queue = [...seeds];

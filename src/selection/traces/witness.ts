@@ -1,5 +1,5 @@
-import type { Comparison } from '../../change/comparison.ts';
-import { once } from '../../model/collections.ts';
+import { type Comparison, testsEdited } from '../../change/comparison.ts';
+import { getOrCreate, once } from '../../model/collections.ts';
 import type { Cause } from '../../model/selection.ts';
 import type { Recording } from '../../model/trace.ts';
 import { gapsFor, type TracedSuite } from './by-files.ts';
@@ -26,6 +26,7 @@ export class Witness {
   readonly graph: TraceGraph;
   readonly #aged: AgedRecording;
   readonly #unseen: Unseen;
+  readonly #editedTests = new Map<string, ReadonlySet<string>>();
   readonly #bySince: () => Touch;
   readonly #byChange: () => Touch;
   readonly #byOthers: () => Touch;
@@ -53,6 +54,11 @@ export class Witness {
   whyStale(file: string, node: number): string | undefined {
     const cause = this.#bySince()(node) ?? this.#unseen(this.#aged.since).get(file);
     return cause ? `its trace is out of date: it ${cause.reason} since` : this.#byOthers()(node)?.reason;
+  }
+
+  /** The test functions of the file of which it no longer knows which tests they make. */
+  testsEditedSince(file: string): ReadonlySet<string> {
+    return getOrCreate(this.#editedTests, file, () => testsEdited(this.#aged.since, file));
   }
 
   /** For a trace that is not stale: nothing but its inputs can make a run end otherwise. */

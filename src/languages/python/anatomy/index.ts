@@ -1,6 +1,6 @@
 import { addTo } from '../../../model/collections.ts';
 import { digest } from '../../../system/files.ts';
-import { type Anatomy, opaqueAnatomy } from '../../anatomy.ts';
+import { type Anatomy, opaqueAnatomy, type Step } from '../../anatomy.ts';
 import { type Import, namesBoundBy } from '../../outline.ts';
 import { directivesIn } from '../fingerprint.ts';
 import { importsOf } from '../imports.ts';
@@ -9,9 +9,10 @@ import { isStandard } from '../library.ts';
 import { hasLazyAnnotations } from '../phases.ts';
 import { declarationOf, parseModule, type Statement } from '../statements.ts';
 import { PythonSyntaxError } from '../tokens.ts';
+import { parametersOf } from './header.ts';
 import { markKeepers } from './keepers.ts';
 import { type Scope, wordImported } from './mentions.ts';
-import { Routines } from './routines.ts';
+import { type Definition, Routines } from './routines.ts';
 import { Steps } from './steps.ts';
 import { namesBoundIn } from './stores.ts';
 
@@ -47,11 +48,36 @@ export function dissectPython(source: string): Anatomy {
     globals: new Set([...scope.imported, ...variables]),
     standard: new Set(namesBoundBy(imports.filter(({ specifier }) => isStandard(specifier)))),
   });
+  const all = routines.definitions.map(({ routine }) => routine);
+  markFixtures(steps.all, routines.definitions);
+  // Tests that hand state to each other cannot be told apart.
+  if (all.some(({ leavesState }) => leavesState))
+    for (const step of steps.all) if (step.test) delete step.isLoose;
   return {
-    routines: routines.definitions.map(({ routine }) => routine),
+    routines: all,
     steps: [{ kind: 'effect', hash: directivesIn(source).join('\n'), binds: [], mentions: [] }, ...steps.all],
     ...(wraps.length > 0 && { wraps }),
   };
+}
+
+function markFixtures(steps: readonly Step[], definitions: readonly Definition[]): void {
+  const mentioned = new Set(
+    [...steps, ...definitions.map(({ routine }) => routine)].flatMap(({ mentions }) => mentions),
+  );
+  const parameters = new Set(
+    definitions.flatMap(({ statement }) =>
+      parametersOf(statement.tokens, declarationOf(statement)?.open ?? statement.tokens.length).map(
+        ({ head }) => head[0]?.text,
+      ),
+    ),
+  );
+  for (const {
+    source,
+    binds: [name = ''],
+  } of steps) {
+    const isUsed = mentioned.has(name) || mentioned.has(`~${name}`);
+    if (source && (!isUsed || parameters.has(name))) source.mayBeFixture = true;
+  }
 }
 
 function importsIn(block: readonly Statement[]): Import[] {

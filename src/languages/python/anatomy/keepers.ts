@@ -4,9 +4,9 @@ import type { Keeping, Routine } from '../../anatomy.ts';
 import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
+import { bindsOf } from './names.ts';
 import { type Definition, ownStatements } from './routines.ts';
 import { behindCheck, type FunctionBody, unchecked, whereAbsent } from './saving.ts';
-import { bindsOf } from './steps.ts';
 import { namesBoundIn, type Store, type Surroundings, storesIn, targetsIn, wordsOf } from './stores.ts';
 
 /** A compiled function is entered once or never, like a cached one. */

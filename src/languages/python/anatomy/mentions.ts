@@ -11,9 +11,12 @@ export const KEYWORDS: ReadonlySet<string> = new Set(
 );
 const TAKES_A_NAME = /^(?:getattr|hasattr|setattr|delattr|getattr_static)$/;
 const SPELLS_NAMES = /^(?:attrgetter|methodcaller)$/;
-const LISTS_MEMBERS = /^(?:dir|vars|getmembers(?:_static)?|classify_class_attrs|__dict__|__getattribute__)$/;
+const LISTS_MEMBERS =
+  /^(?:dir|vars|getmembers(?:_static)?|classify_class_attrs|__dict__|__getattribute__|create_autospec|help|(?:render_|write)?doc|register_instance|testmod|DocTest\w+|loadTestsFrom\w+)$/;
+const WATCHES_IMPORTS = /^(?:modules|meta_path|__import__|ModuleFinder)$/;
 const READS_NOTES =
-  /^(?:__doc__|__annotations__|getdoc|get_type_hints|get_annotations|signature|getfullargspec|help)$/;
+  /^(?:__annotations__|get_type_hints|get_annotations|signature|getfullargspec|help|(?:make_)?dataclass)$/;
+const READS_DOCS = /^(?:__doc__|getdoc|help)$/;
 const REACHES_OWN_NAMES = /^(?:globals|eval|exec)$/;
 const REACHES_ANY_MODULE = /^(?:f_globals|__globals__|getmodule)$/;
 /** They look at a class and keep nothing of it. */
@@ -40,6 +43,9 @@ export function mentionsIn(tokens: readonly Token[], scope: Scope, found = new S
     const token = tokens[at] as Token;
     depth += depthChange(token);
     for (const field of token.fields ?? []) mentionsIn(field, scope, found);
+    // As the target of a patch.
+    if (token.body && /^(?:(?:builtins\.)?__import__|sys\.modules)$/.test(token.body))
+      found.add(REACHES.imports);
     if (token.kind !== 'name' || KEYWORDS.has(token.text)) continue;
     const previous = tokens[at - 1]?.text ?? '';
     if (previous === 'def' || previous === 'class') continue;
@@ -90,6 +96,9 @@ function addReach(chain: string[], tokens: readonly Token[], after: number, foun
   for (const word of chain) {
     if (LISTS_MEMBERS.test(word) && (isCall || word.startsWith('__'))) found.add(REACHES.members);
     if (READS_NOTES.test(word) && (isCall || word.startsWith('__'))) found.add(REACHES.notes);
+    const isRead = word !== last || tokens[after]?.text !== '=';
+    if (READS_DOCS.test(word) && isRead && (isCall || word.startsWith('__'))) found.add(REACHES.docs);
+    if (WATCHES_IMPORTS.test(word)) found.add(REACHES.imports);
     if (REACHES_ANY_MODULE.test(word)) found.add(REACHES.anyModule);
   }
   const takesNothing = isCall && tokens[after + 1]?.text === ')';
@@ -106,6 +115,7 @@ function addReach(chain: string[], tokens: readonly Token[], after: number, foun
     for (const name of names ?? []) found.add(`.${name}`).add(`&.${name}`);
     if (!names) found.add(REACHES.members);
     if (names?.some((name) => READS_NOTES.test(name))) found.add(REACHES.notes);
+    if (names?.some((name) => READS_DOCS.test(name))) found.add(REACHES.docs);
   }
 }
 

@@ -6,6 +6,8 @@ import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
 import { isDocstring } from '../phases.ts';
 import { declarationOf, type Statement } from '../statements.ts';
+import type { Token } from '../tokens.ts';
+import { annotationsOf, parametersOf } from './header.ts';
 import { mentionsIn, type Scope, wordImported } from './mentions.ts';
 
 /** What some statements amount to, with the bodies of their functions left out. */
@@ -76,10 +78,12 @@ export class Routines {
     }
     summary.text += `${canonicalTokens(tokens)}\n`;
     const imports = importsOf(tokens);
-    if (!imports) mentionsIn(tokens, this.#scope, summary.mentions);
+    for (const part of imports ? [] : expressionsIn(statement))
+      mentionsIn(part, this.#scope, summary.mentions);
     for (const entry of imports ?? []) {
       if (place.parent === undefined && !place.isInClass) summary.imports.push(entry);
       else {
+        summary.mentions.add(`@${wordImported(entry, '')}`);
         for (const [, imported] of entry.names ?? []) {
           summary.mentions.add(`:${wordImported(entry, imported)}`);
           if (place.isInClass) summary.mentions.add(`&:${wordImported(entry, imported)}`);
@@ -100,6 +104,18 @@ export class Routines {
       summary.text += '}\n';
     }
   }
+}
+
+/** The names of parameters are looked up nowhere. */
+function expressionsIn(statement: Statement): Token[][] {
+  const { tokens } = statement;
+  const { keyword, open = 0 } = declarationOf(statement) ?? {};
+  if (keyword !== 'def') return [tokens];
+  return [
+    tokens.slice(0, open),
+    ...parametersOf(tokens, open).map(({ value }) => value),
+    ...annotationsOf(tokens, open),
+  ];
 }
 
 /** '' where it has none. */

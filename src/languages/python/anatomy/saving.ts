@@ -4,8 +4,8 @@ import type { Keeping } from '../../anatomy.ts';
 import { chainAt, findOutermost } from '../brackets.ts';
 import type { Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
+import { bindsOf } from './names.ts';
 import { ownStatements } from './routines.ts';
-import { bindsOf } from './steps.ts';
 import { namesBoundIn, type Store, wordsOf } from './stores.ts';
 
 /** What these start goes on after the function has returned. */

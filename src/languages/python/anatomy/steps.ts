@@ -1,24 +1,23 @@
 // What loading a module does, statement by statement, and member by member in its classes.
 import { digest } from '../../../system/files.ts';
 import { words } from '../../ability-table.ts';
-import { ALL_EXPORTS, type Step } from '../../anatomy.ts';
+import type { Step } from '../../anatomy.ts';
 import { type Import, MAIN, namesBoundBy } from '../../outline.ts';
-import { chainAt, closerOf, findOutermost, itemsIn } from '../brackets.ts';
+import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
 import type { Inert } from '../inert.ts';
 import { isDocstring, isMainGuard } from '../phases.ts';
 import { type Declaration, declarationOf, isForTypeCheckers, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
-import { mentionsIn, type Scope, wordImported } from './mentions.ts';
+import { shapeOfComputed } from './computed.ts';
+import { annotationsOf, parametersOf } from './header.ts';
+import { linksOf, stepsOfImport } from './imports.ts';
+import { mentionsIn, type Scope } from './mentions.ts';
+import { bindsOf, type Draft, isFoundUnasked, namesServedBy, testDefinedBy } from './names.ts';
 import { docstringOf, isGenerator, type Routines } from './routines.ts';
 import { isPlainValue, lookupOf, lookupsIn, lookupsInValue, shapeOf } from './values.ts';
 
-/** Python or a test runner looks these up by itself. */
-const FOUND_UNASKED =
-  /^(?:[Tt]est|pytest|collect_ignore|(?:set|tear)_?(?:[Uu]p|[Dd]own)|load_tests$|__(?!(?:version|author|license|copyright|date|doc)__)\w+__$)/;
-const MEMBER_FOUND_UNASKED =
-  /^(?:test|pytest|(?:set|tear)_?(?:[Uu]p|[Dd]own)|__(?:slots|test|init_subclass|class_getitem|set_name|subclasshook)__$)/;
 /** Methods that the standard library and common packages call on whatever object has them. */
 const PROTOCOL = new Set(
   words(`read read1 readinto readline readlines readable write writelines writable flush close aclose closed seek
@@ -35,17 +34,19 @@ export interface StepContext {
 
 interface Owner {
   name: string;
-  /** Making the class checks its fields, as `@dataclass` and `__slots__` do. */
+  /** Making the class checks its fields, as `@dataclass` does. */
   checksFields: boolean;
+  /** A value may then clash with a slot. */
+  hasSlots: boolean;
   /** The order of an enumeration's or a model's fields is a part of their meaning. */
   lastField?: string;
 }
 
-type Draft = Omit<Step, 'hash' | 'mentions'> & { text: string; mentions: Iterable<string> };
-
 export class Steps {
   readonly all: Step[] = [];
   readonly #context: StepContext;
+  /** The specifiers of the imports so far. */
+  readonly #loaded = new Set<string>();
   #bound = new Map<string, number>();
 
   constructor(context: StepContext) {
@@ -55,7 +56,17 @@ export class Steps {
   addModule(module: readonly Statement[]): void {
     const text = docstringOf({ body: [...module.slice(0, 1)] });
     this.#push({ kind: 'binding', text, binds: bindsOf('__doc__'), mentions: [] });
-    for (const statement of module) this.#addStatement(statement);
+    for (const [at, statement] of module.entries()) {
+      const hasElse = /^el(?:se|if)$/.test(module[at + 1]?.tokens[0]?.text ?? '');
+      if (isForTypeCheckers(statement) && !hasElse) this.#addSkippedBranch(statement);
+      else this.#addStatement(statement);
+    }
+  }
+
+  #addSkippedBranch({ tokens, first }: Statement): void {
+    const mentions = mentionsIn(tokens, this.#context.scope);
+    const lookups = [lookupOf(tokens, this.#bound)];
+    this.#push({ kind: 'effect', isLoose: true, text: '', binds: [], mentions, lookups, line: first });
   }
 
   #addStatement(statement: Statement, owner?: Owner): void {
@@ -66,7 +77,7 @@ export class Steps {
     if (isForTypeCheckers(statement)) this.#addEffect({ ...statement, body: [] }, owner);
     else if (declaration?.keyword === 'def') this.#addFunction(statement, declaration, owner);
     else if (declaration && !owner) this.#addClass(statement, declaration);
-    else if (imports) for (const entry of imports) this.#addImport(entry);
+    else if (imports) for (const entry of imports) this.#addImport(entry, statement.first);
     else if (!owner && isMainGuard(statement))
       this.#context.routines.define(MAIN, statement, { prefix: '', isInClass: false });
     else if (statement.body) this.#addEffect(statement, owner);
@@ -77,36 +88,36 @@ export class Steps {
     const { text, mentions, routines, imports } = this.#context.routines.summarise(statement, owner?.name);
     if (statement.tokens[0]?.text === '__all__')
       for (const { body } of statement.tokens) if (body) mentions.add(`!${body}`).add(`!:${body}`);
-    this.#push({ kind: 'effect', text, binds: [], mentions, routines });
-    for (const entry of imports) this.#addLinks(entry);
+    const test = owner ? undefined : testDefinedBy(statement);
+    this.#push({
+      kind: 'effect',
+      text,
+      mentions,
+      routines,
+      binds: [],
+      ...(test && { test, isLoose: true, binds: bindsOf(test) }),
+    });
+    for (const step of imports.flatMap(linksOf)) this.#push(step);
     const name = declarationOf(statement)?.name ?? assignmentIn(statement.tokens)?.name;
     if (name) this.#bind(name);
   }
 
-  #addImport(entry: Import): void {
-    this.#addLinks(entry);
+  #addImport(entry: Import, line: number): void {
+    for (const step of stepsOfImport(entry, line, this.#loaded)) this.#push(step);
     for (const name of namesBoundBy([entry])) this.#bind(name);
-  }
-
-  #addLinks(entry: Import): void {
-    const text = `import ${entry.specifier}`;
-    const word = wordImported(entry, '');
-    if (entry.star) this.#push({ kind: 'link', text, binds: [ALL_EXPORTS], mentions: [`&:${word}`] });
-    else if (!entry.names) this.#push({ kind: 'link', text, binds: [], mentions: [] });
-    for (const [local, imported] of entry.names ?? []) {
-      const mention = `:${wordImported(entry, imported)}`;
-      this.#push({
-        kind: imported && FOUND_UNASKED.test(local) ? 'effect' : 'link',
-        text: `${text} ${imported} ${local}`,
-        binds: bindsOf(local),
-        mentions: [mention, `&${mention}`],
-      });
-    }
   }
 
   #addAssignment(statement: Statement, owner?: Owner): void {
     const { name = '', annotation = [], value } = assignmentIn(statement.tokens) ?? {};
-    if (!name || !isPlainValue(value ?? []) || isFoundUnasked(name, owner) || owner?.checksFields) {
+    const isPlain = isPlainValue(value ?? []);
+    const computed = isPlain ? undefined : shapeOfComputed(value ?? [], this.#context.inert);
+    if (
+      !name ||
+      !(isPlain || computed) ||
+      isFoundUnasked(name, owner) ||
+      owner?.checksFields ||
+      (value && owner?.hasSlots)
+    ) {
       this.#addEffect(statement, owner);
       return;
     }
@@ -116,8 +127,12 @@ export class Steps {
       text: `${name} = ${value && lookupOf(value, this.#bound)} after ${owner?.lastField}`,
       binds: bindsOf(name, owner),
       mentions: [...mentionsIn(value ?? [], this.#context.scope), ...evaluated.mentions],
-      shape: value ? shapeOf(value) : 'absent',
-      lookups: [...lookupsInValue(value ?? [], this.#bound), ...evaluated.lookups],
+      shape: computed ?? (value ? shapeOf(value) : 'absent'),
+      lookups: [
+        ...(computed ? [lookupOf(value ?? [], this.#bound)] : lookupsInValue(value ?? [], this.#bound)),
+        ...evaluated.lookups,
+      ],
+      line: statement.first,
       notes: canonicalTokens(annotation),
       ...(owner && { owner: owner.name, isImplicit: true }),
     });
@@ -128,17 +143,23 @@ export class Steps {
   #addFunction(statement: Statement, { name, open }: Declaration, owner?: Owner): void {
     const { scope, routines, inert } = this.#context;
     const { tokens, decorators = [] } = statement;
-    const parameters = itemsIn(tokens, open).map(parameterOf);
+    const parameters = parametersOf(tokens, open);
     const values = [...parameters.map(({ value }) => value), ...decorators.flatMap(argumentsOf)];
     const isInert = decorators.every((decorator) => inert.decorator(decorator, owner && name));
-    if (!isInert || !values.every(isPlainValue) || isFoundUnasked(name, owner)) {
+    if (!isInert || !decorators.flatMap(argumentsOf).every(isPlainValue) || isFoundUnasked(name, owner)) {
       this.#addEffect(statement, owner);
+      if (name === '__getattr__' && !owner) this.#addServedNames(statement);
       return;
     }
-    const annotations = [
-      ...parameters.map(({ annotation }) => annotation),
-      tokens.slice(closerOf(tokens, open) + 2),
-    ];
+    // Working a default out is a step of its own, which leaves the rest of the function a binding.
+    for (const value of values.filter((one) => !isPlainValue(one)))
+      this.#push({
+        kind: 'effect',
+        text: canonicalTokens(value),
+        binds: [],
+        mentions: mentionsIn(value, scope),
+      });
+    const annotations = annotationsOf(tokens, open);
     const evaluated = this.#evaluated(annotations);
     const header = [
       ...decorators,
@@ -164,13 +185,25 @@ export class Steps {
       shape: 'def',
       lookups: [
         ...decorators.flatMap((decorator) => lookupsIn(decorator, this.#bound)),
-        ...values.flatMap((value) => lookupsInValue(value, this.#bound)),
+        ...values.filter(isPlainValue).flatMap((value) => lookupsInValue(value, this.#bound)),
         ...evaluated.lookups,
       ],
-      notes: `${annotations.map(canonicalTokens)} ${docstringOf(statement)}`,
+      line: statement.first,
+      notes: `${annotations.map(canonicalTokens)}`,
+      docs: docstringOf(statement),
       ...(owner && { owner: owner.name, ...(isImplicit && { isImplicit }) }),
     });
     this.#bind(name);
+  }
+
+  /** Every import from the module calls its `__getattr__`, but only those that ask for its names get anything. */
+  #addServedNames(statement: Statement): void {
+    const names = namesServedBy(statement);
+    const { routine } = this.#context.routines.definitions.find((one) => one.statement === statement) ?? {};
+    if (!names || !routine) return;
+    const binds = names.flatMap((name) => bindsOf(name));
+    this.#push({ kind: 'binding', text: `${binds}`, binds, mentions: routine.mentions });
+    routine.mentions = [];
   }
 
   #addClass(statement: Statement, { name, open }: Declaration): void {
@@ -180,29 +213,34 @@ export class Steps {
     const isPlain = (decorator: Token[]): boolean =>
       inert.decorator(decorator, undefined) && chainAt(decorator, 0).at(-1) === 'dataclass';
     const callsInBases = bases.some((base) => base.some(({ text }) => text === '('));
-    if (!decorators.every(isPlain) || callsInBases || FOUND_UNASKED.test(name)) {
+    if (!decorators.every(isPlain) || callsInBases || isFoundUnasked(name)) {
       this.#addEffect(statement);
       return;
     }
     const parts = [...decorators, tokens];
     const hasOneSafeBase = bases.length < 2 && bases.every((base) => base.length === 1 && inert.base(base));
+    const isSafe = hasOneSafeBase && decorators.length === 0;
     this.#push({
-      kind: hasOneSafeBase && decorators.length === 0 ? 'binding' : 'link',
+      kind: isSafe ? 'binding' : 'link',
       text: parts.map(canonicalTokens).join('\n'),
       binds: [...bindsOf(name), ...(bases.length > 0 ? ['.__subclasses__'] : [])],
       mentions: parts.flatMap((part) => [...mentionsIn(part, scope)]),
       shape: `class ${bases.map(canonicalTokens)}`,
-      ...(decorators.length > 0 && { checksFields: true }),
-      lookups: bases.flatMap((base) => lookupsIn(base, this.#bound)),
-      notes: docstringOf(statement),
+      ...(decorators.length > 0 ? { checksFields: true } : { isLoose: true }),
+      lookups: isSafe
+        ? bases.flatMap((base) => lookupsIn(base, this.#bound))
+        : [lookupOf(tokens, this.#bound)],
+      line: statement.first,
+      docs: docstringOf(statement),
     });
     const outside = this.#bound;
     this.#bound = new Map(outside);
-    const checksFields =
-      decorators.length > 0 ||
-      tokens.some(({ text }) => text === 'NamedTuple') ||
-      body.some((member) => member.tokens[0]?.text === '__slots__');
-    const owner = { name, checksFields };
+    const checksFields = decorators.length > 0 || tokens.some(({ text }) => text === 'NamedTuple');
+    const owner = {
+      name,
+      checksFields,
+      hasSlots: body.some((member) => member.tokens[0]?.text === '__slots__'),
+    };
     for (const member of body) this.#addStatement(member, owner);
     this.#bound = outside;
     this.#bind(name);
@@ -230,25 +268,17 @@ export class Steps {
     this.#bound.set(name, (this.#bound.get(name) ?? 0) + 1);
   }
 
-  #push({ text, mentions, lookups, notes, routines, ...step }: Draft): void {
+  #push({ text, mentions, lookups, line, notes, docs, routines, ...step }: Draft): void {
     this.all.push({
       ...step,
       hash: digest(text),
       mentions: [...new Set(mentions)],
       ...(routines?.length && { routines }),
-      ...(lookups?.length && { lookups }),
-      ...(notes !== undefined && { notes: digest(notes) }),
+      ...(lookups?.length && { lookups, line }),
+      ...(notes && { notes: digest(notes) }),
+      ...(docs && { docs: digest(docs) }),
     });
   }
-}
-
-/** A member also goes by its bare name in the rest of its class's body. */
-export function bindsOf(name: string, owner?: unknown): string[] {
-  return [name, owner ? `.${name}` : `:${name}`];
-}
-
-function isFoundUnasked(name: string, owner: Owner | undefined): boolean {
-  return (owner ? MEMBER_FOUND_UNASKED : FOUND_UNASKED).test(name);
 }
 
 /** `name: annotation = value`, where either of the last two may be absent. */
@@ -262,17 +292,6 @@ function assignmentIn(
     name: target.text,
     annotation: tokens.slice(2, equals < 0 ? undefined : equals),
     value: equals < 0 ? undefined : tokens.slice(equals + 1),
-  };
-}
-
-function parameterOf(tokens: Token[]): Record<'head' | 'annotation' | 'value', Token[]> {
-  const equals = findOutermost(tokens, '=');
-  const declared = equals < 0 ? tokens : tokens.slice(0, equals);
-  const colon = findOutermost(declared, ':');
-  return {
-    head: colon < 0 ? declared : declared.slice(0, colon),
-    annotation: colon < 0 ? [] : declared.slice(colon + 1),
-    value: tokens.slice(declared.length + 1),
   };
 }
 

@@ -5,8 +5,8 @@ import { importsOf } from '../imports.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { KEYWORDS } from './mentions.ts';
+import { bindsOf } from './names.ts';
 import { type Definition, ownStatements } from './routines.ts';
-import { bindsOf } from './steps.ts';
 
 const STORING_METHOD =
   /^(?:setdefault|set|put|add|append(?:left)?|extend|update|insert|store|register|save|push)$/;

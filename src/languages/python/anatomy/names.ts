@@ -1,0 +1,51 @@
+// The names that a step binds, and who may find them.
+import type { Step } from '../../anatomy.ts';
+import { chainAt } from '../brackets.ts';
+import { isStandard } from '../library.ts';
+import { isDocstring } from '../phases.ts';
+import { declarationOf, type Statement } from '../statements.ts';
+
+export type Draft = Omit<Step, 'hash' | 'mentions'> & { text: string; mentions: Iterable<string> };
+
+/** Python or a test runner looks these up by itself. */
+const FOUND_UNASKED =
+  /^(?:[Tt]est|pytest|collect_ignore|(?:set|tear)_?(?:[Uu]p|[Dd]own)|load_tests$|__(?!(?:version|author|license|copyright|date|doc)__)\w+__$)/;
+const MEMBER_FOUND_UNASKED =
+  /^(?:test|pytest|(?:set|tear)_?(?:[Uu]p|[Dd]own)|__(?:slots|test|init_subclass|class_getitem|set_name|subclasshook)__$)/;
+/** They act on their own test alone, unlike a fixture's or a mark that orders tests. */
+const DECORATES_A_TEST =
+  /(?:^|\.)(?:mark\.(?!(?:order|run|depend\w+|incremental)$)\w+|patch(?:\.\w+)?|given|example|settings|skip\w*)$/;
+
+/** A member also goes by its bare name in the rest of its class's body. */
+export function bindsOf(name: string, owner?: unknown): string[] {
+  return [name, owner ? `.${name}` : `:${name}`];
+}
+
+export function isFoundUnasked(name: string, owner?: unknown): boolean {
+  return (owner ? MEMBER_FOUND_UNASKED : FOUND_UNASKED).test(name);
+}
+
+export function testDefinedBy(statement: Statement): string | undefined {
+  const { keyword, name = '' } = declarationOf(statement) ?? {};
+  const isAlone = statement.decorators?.every((decorator) =>
+    DECORATES_A_TEST.test(chainAt(decorator, 0).join('.')),
+  );
+  return keyword === 'def' && name.startsWith('test') && isAlone ? name : undefined;
+}
+
+/** For a module's `__getattr__` that compares its argument with literals, and else raises: those literals. */
+export function namesServedBy(statement: Statement): string[] | undefined {
+  const { tokens, body = [] } = statement;
+  const parameter = tokens[(declarationOf(statement)?.open ?? 0) + 1]?.text;
+  const names: string[] = [];
+  for (const { tokens: line } of body) {
+    const [keyword, subject, operator, ...rest] = line.map(({ text }) => text);
+    if (isDocstring({ tokens: line }) || (keyword === 'import' && isStandard(subject ?? ''))) continue;
+    if (keyword === 'raise' && subject === 'AttributeError') return names;
+    const isComparison = /^(?:el)?if$/.test(keyword ?? '') && subject === parameter;
+    const isLiteral = rest.every((text) => /^(?:(["'])\w+\1|[,()[\]{}])$/.test(text));
+    if (!isComparison || !isLiteral || operator !== (rest.length === 1 ? '==' : 'in')) return undefined;
+    names.push(...line.flatMap(({ body: name }) => name ?? []));
+  }
+  return undefined;
+}
