@@ -37,6 +37,10 @@ if PLAN["python_path"] is None:
 else:
     os.environ["PYTHONPATH"] = PLAN["python_path"]
 
+# In an audit's copy, a module that is missing must not be found in the user's own checkout.
+ORIGINAL_PATH = set(filter(None, os.environ.get("THRESHER_ORIGINAL_PATH", "").split(os.pathsep)))
+sys.path[:] = [entry for entry in sys.path if entry not in ORIGINAL_PATH]
+
 
 def start_tracing() -> TracePlugin | None:
     """At import, so that the first conftest.py is seen. A tracer that fails costs only its traces."""

@@ -8,12 +8,12 @@ export function variablesForCopy(suite: Suite, root: string, copy: string): Reco
   const shared = (suite.sitePackages ?? []).filter((folder) => toRepositoryPath(root, folder) === undefined);
   const editable = shared
     .flatMap((folder) => readInstalled(folder).paths)
-    .flatMap((path) => toRepositoryPath(root, path) ?? [])
-    .map((path) => join(copy, path));
+    .flatMap((path) => toRepositoryPath(root, path) ?? []);
+  const pathIn = (folder: string): string => editable.map((path) => join(folder, path)).join(delimiter);
   // Poetry would make a new, empty environment for a project at another path.
   const prefix = suite.command[0] === 'poetry' && shared[0]?.replace(/[\\/]lib(?:[\\/][^\\/]+){1,2}$/i, '');
   return {
-    ...(editable.length > 0 && { PYTHONPATH: editable.join(delimiter) }),
+    ...(editable.length > 0 && { PYTHONPATH: pathIn(copy), THRESHER_ORIGINAL_PATH: pathIn(root) }),
     ...(prefix && { VIRTUAL_ENV: prefix }),
   };
 }
