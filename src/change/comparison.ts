@@ -1,11 +1,14 @@
 // A change as finely as a trace can use it: from the base, or from the tree that a recording was made on.
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf } from '../checkout/content-id.ts';
-import { LANGUAGES, languageOf } from '../languages/index.ts';
+import { FileTree } from '../languages/file-tree.ts';
+import { LANGUAGES, languageOf, resolversOf } from '../languages/index.ts';
 import type { FileChange } from '../model/change.ts';
+import { once } from '../model/collections.ts';
 import { ancestorsOf } from '../model/paths.ts';
 import type { ChangeRequest } from './change.ts';
 import { compareAnatomies, type Edits, WHOLE_FILE } from './edits.ts';
+import { type Modules, proveImports } from './quiet-imports.ts';
 
 export interface Comparison {
   changes: readonly FileChange[];
@@ -35,7 +38,7 @@ export async function compareFinely(
   });
   return {
     changes,
-    edits: await settleDoubts(new Map(edits), request),
+    edits: await settleDoubts(new Map(edits), changes, request),
     folders: foldersChanged(changes, checkout),
   };
 }
@@ -48,15 +51,34 @@ export function testsEdited({ edits }: Comparison, file: string): ReadonlySet<st
 /** A file whose load may now fail counts as changed throughout. */
 async function settleDoubts(
   edits: Map<string, Edits>,
-  { suites, sources }: ChangeRequest,
+  changes: readonly FileChange[],
+  { suites, sources, checkout }: ChangeRequest,
 ): Promise<Map<string, Edits>> {
+  const tree = once(
+    () =>
+      new FileTree(
+        checkout,
+        changes.map(({ path }) => path),
+      ),
+  );
   for (const suite of suites) {
-    const { owns, checkLoads } = LANGUAGES[suite.language];
-    const doubts = [...edits].flatMap(([path, edit]) =>
-      owns(path) ? edit.doubts.map((doubt) => ({ path, ...doubt })) : [],
-    );
-    const unproven = checkLoads ? await sources.loadProofs.unproven(checkLoads, suite, doubts) : doubts;
-    for (const { path } of unproven) edits.set(path, WHOLE_FILE);
+    const language = LANGUAGES[suite.language];
+    const doubted = [...edits].filter(([path, { doubts }]) => language.owns(path) && doubts.length > 0);
+    if (doubted.length === 0) continue;
+    if (language.checkLoads) {
+      const doubts = doubted.flatMap(([path, edit]) => edit.doubts.map((doubt) => ({ path, ...doubt })));
+      for (const { path } of await sources.loadProofs.unproven(language.checkLoads, suite, doubts))
+        edits.set(path, WHOLE_FILE);
+      continue;
+    }
+    const reader: Modules = {
+      resolvers: resolversOf(suite, tree()),
+      anatomyOf: (path) => (language.owns(path) ? sources.anatomy(language, path) : undefined),
+    };
+    for (const [path, edit] of doubted) {
+      const modules = proveImports(path, edit.doubts, reader);
+      edits.set(path, modules ? { ...edit, modules } : WHOLE_FILE);
+    }
   }
   return edits;
 }

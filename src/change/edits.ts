@@ -10,6 +10,8 @@ export interface Edits {
   steps: StepEdit[];
   /** The rest holds only once these are shown to succeed. */
   doubts: Omit<Doubt, 'path'>[];
+  /** The modules that the proofs of its imports rest on. */
+  modules?: string[];
 }
 
 export interface StepEdit {
@@ -22,12 +24,13 @@ export const WHOLE_FILE: Edits = { load: true, routines: [], steps: [], doubts: 
 
 export function compareAnatomies(before: Anatomy | undefined, after: Anatomy | undefined): Edits {
   if (!before || !after) return WHOLE_FILE;
-  const proven = new Set(before.steps.flatMap(({ lookups = [] }) => lookups));
-  const doubtsOf = ({ lookups = [], line = 0 }: Step): Edits['doubts'] =>
-    lookups.flatMap((lookup) => (proven.has(lookup) ? [] : { line, lookup }));
-  // A new import of a module that has been loaded by then is no step at all.
-  const later = after.steps.filter((step) => !isOrdered(step) || doubtsOf(step).length === 0);
-  if (sequenceOf(before.steps) !== sequenceOf(later)) return WHOLE_FILE;
+  const [added, dropped] = [doubtsBeyond(before), doubtsBeyond(after)];
+  const gone = (step: Step): Edits['doubts'] =>
+    step.takes && isOrdered(step) ? dropped(step).map((doubt) => ({ ...doubt, isGone: true })) : [];
+  // An import of a module that has been loaded by then, or that does nothing, is no step at all.
+  const earlier = before.steps.filter((step) => gone(step).length === 0);
+  const later = after.steps.filter((step) => !isOrdered(step) || added(step).length === 0);
+  if (sequenceOf(earlier) !== sequenceOf(later)) return WHOLE_FILE;
 
   const hashes = new Map(before.routines.map(({ id, hash }) => [id, hash]));
   const routines = after.routines.flatMap(({ id, hash }) =>
@@ -36,9 +39,16 @@ export function compareAnatomies(before: Anatomy | undefined, after: Anatomy | u
   return {
     load: false,
     routines: [...new Set([...routines, ...hashes.keys()])],
-    steps: compareBindings(bindingsOf(before.steps), bindingsOf(later)),
-    doubts: after.steps.flatMap(doubtsOf),
+    steps: compareBindings(bindingsOf(earlier), bindingsOf(later)),
+    doubts: [...after.steps.flatMap(added), ...before.steps.flatMap(gone)],
   };
+}
+
+/** Gives those of a step's lookups that the other version of its file does not make. */
+function doubtsBeyond(other: Anatomy): (step: Step) => Edits['doubts'] {
+  const made = new Set(other.steps.flatMap(({ lookups = [] }) => lookups));
+  return ({ lookups = [], line = 0, takes }) =>
+    lookups.flatMap((lookup) => (made.has(lookup) ? [] : { line, lookup, ...(takes && { takes }) }));
 }
 
 type Bindings = Map<string, { step: Step; position: number }>;
@@ -60,7 +70,7 @@ function compareBindings(old: Bindings, now: Bindings): StepEdit[] {
   }
   // Code that goes through a module's or a class's names meets them in their order.
   const kept = (one: Bindings, other: Bindings): [string, { step: Step }][] =>
-    [...one].filter(([key, { step }]) => other.has(key) && !step.source);
+    [...one].filter(([key, { step }]) => other.has(key) && !step.source && !step.takes);
   const order = kept(old, now);
   for (const [at, [key, { step }]] of kept(now, old).entries())
     if (order[at]?.[0] !== key)

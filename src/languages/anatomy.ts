@@ -15,6 +15,8 @@ export interface Anatomy {
   steps: Step[];
   /** For a language that mentions modules by specifier: all that the file imports. */
   specifiers?: string[];
+  /** For such a language: it only declares and imports, in syntax that every compiler takes. */
+  isQuiet?: true;
   /** The names of functions from other files that it wraps in a cache. */
   wraps?: string[];
   /** Environment variables that it may read, where no probe sees that. */
@@ -78,6 +80,8 @@ export interface Step {
   line?: number;
   /** For a name that is imported. */
   source?: Source;
+  /** For an import whose lookup can be proven from the files that it leads to. */
+  takes?: Taking;
   /** The name of the test function that it defines, if its file is one of tests. */
   test?: string;
   /** Hashes of its annotations and of its docstring, which `hash` leaves out. */
@@ -98,6 +102,14 @@ export interface Source {
   inner?: string;
   /** Nothing in the file mentions the name, or a parameter has it too: a runner may be what finds it. */
   mayBeFixture?: true;
+}
+
+export interface Taking {
+  specifier: string;
+  /** Absent for the step that loads the module. */
+  name?: string;
+  /** No value uses its names, so a compiler may drop it. */
+  isIdle?: true;
 }
 
 /** Mentions that stand for a way of reaching names without spelling them. */

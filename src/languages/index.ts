@@ -1,6 +1,8 @@
-import type { LanguageName } from '../model/suite.ts';
+import { unique } from '../model/collections.ts';
+import type { LanguageName, Suite } from '../model/suite.ts';
+import type { FileTree } from './file-tree.ts';
 import { js } from './js/index.ts';
-import type { Language } from './language.ts';
+import type { Language, Resolver } from './language.ts';
 import { python } from './python/index.ts';
 
 export const LANGUAGES: Readonly<Record<LanguageName, Language>> = { python, js };
@@ -16,3 +18,10 @@ export function languageOfManifest(path: string): Language | undefined {
 }
 
 export const PROJECT_FILES: readonly string[] = ALL.flatMap((language) => language.projectFiles);
+
+/** One for each way in which the suite's groups resolve imports. */
+export function resolversOf(suite: Suite, tree: FileTree): Resolver[] {
+  return unique(suite.groups.map(({ imports }) => JSON.stringify(imports))).map((settings) =>
+    LANGUAGES[suite.language].createResolver(tree, JSON.parse(settings), suite),
+  );
+}

@@ -1,5 +1,5 @@
 import type { ImportSettings, LanguageName, Suite } from '../model/suite.ts';
-import type { Anatomy } from './anatomy.ts';
+import type { Anatomy, Taking } from './anatomy.ts';
 import type { FaultMaker } from './fault-maker.ts';
 import type { FileTree } from './file-tree.ts';
 import type { Manifests } from './manifests.ts';
@@ -51,6 +51,9 @@ export interface Doubt {
   path: string;
   line: number;
   lookup: string;
+  takes?: Taking;
+  /** The import was removed, and the doubt is whether anything needed it. */
+  isGone?: true;
 }
 
 export interface LoadSetting {

@@ -3,8 +3,8 @@ import { hostname } from 'node:os';
 import { type Branches, isCi, isOnDefaultBranch } from '../checkout/repository.ts';
 import type { Anatomy } from '../languages/anatomy.ts';
 import type { FileTree } from '../languages/file-tree.ts';
-import { LANGUAGES, languageOf } from '../languages/index.ts';
-import { getOrCreate, once, unique } from '../model/collections.ts';
+import { languageOf, resolversOf } from '../languages/index.ts';
+import { getOrCreate, once } from '../model/collections.ts';
 import type { Suite } from '../model/suite.ts';
 import { runnerOf } from '../runners/index.ts';
 import type { Resolve } from '../selection/traces/mention-index.ts';
@@ -89,11 +89,7 @@ export interface CodeReader {
 
 export function createCodeReader({ sources }: Survey, suite: Suite, tree: () => FileTree): CodeReader {
   const anatomies = new Map<string, Anatomy | undefined>();
-  const resolvers = once(() =>
-    unique(suite.groups.map(({ imports }) => JSON.stringify(imports))).map((settings) =>
-      LANGUAGES[suite.language].createResolver(tree(), JSON.parse(settings), suite),
-    ),
-  );
+  const resolvers = once(() => resolversOf(suite, tree()));
   return {
     anatomyOf: (path) =>
       getOrCreate(anatomies, path, () => {

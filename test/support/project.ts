@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { inject, onTestFinished } from 'vitest';
+import { beforeAll, inject, onTestFinished } from 'vitest';
 import { NODE_MODULES, VENV_BIN } from './toolchains.ts';
 
 /** File contents by path. An object is written as JSON, and null deletes the file. */
@@ -108,4 +108,15 @@ export class Project {
 /** A git repository whose `main` holds these files. */
 export async function repository(files: Files) {
   return (await new Project().init()).commit(files);
+}
+
+/** The same for all the tests of a file or group, which then run one after another. */
+export function sharedRepository(files: Files) {
+  let project: Project;
+  beforeAll(async () => {
+    const cleanUps: (() => void)[] = [];
+    project = await (await new Project((cleanUp) => cleanUps.push(cleanUp)).init()).commit(files);
+    return cleanUps[0];
+  });
+  return () => project;
 }

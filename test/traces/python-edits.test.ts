@@ -1,6 +1,6 @@
 // Edits to what a module does as it loads. pytest itself says which tests each one breaks.
 import { beforeAll, expect, test } from 'vitest';
-import { Project } from '../support/project.ts';
+import { sharedRepository } from '../support/project.ts';
 import { describeWithPython } from '../support/toolchains.ts';
 import { chosen } from './support.ts';
 
@@ -199,22 +199,14 @@ const HARMLESS = {
 } as const;
 
 describeWithPython('a Python edit', () => {
-  let project: Project;
-
+  const shared = sharedRepository(FILES);
   beforeAll(async () => {
-    let cleanUp = () => {};
-    project = await (
-      await new Project((remove) => {
-        cleanUp = remove;
-      }).init()
-    ).commit(FILES);
-    expect(await project.json('run', '--all')).toMatchObject({ passed: true, warnings: [] });
-    return cleanUp;
+    expect(await shared().json('run', '--all')).toMatchObject({ passed: true, warnings: [] });
   });
 
   /** The selected tests, and the failing ones that are not among them. */
   async function tryEdit(file: string, before: string | RegExp, after: string) {
-    project.write({ ...FILES, [file]: FILES[file].replace(before, after) });
+    const project = shared().write({ ...FILES, [file]: FILES[file].replace(before, after) });
     const selected = (await chosen(project)).map((name: string) => name.replace(/\[.*/, ''));
     const { stdout } = await project.exec(
       'pytest -q --tb=no -p no:cacheprovider --continue-on-collection-errors'.split(' '),

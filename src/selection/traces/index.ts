@@ -51,6 +51,7 @@ export function createJudge(
     graphs,
     supportGraphs: () => traces.supportGraphs((path) => uses(path, 'load')),
     isSeen: (path) => (anatomyOf(path) ? uses(path, 'load') : uses(path, 'load', 'read', 'probe')),
+    isAskedFor: (path) => index().askersOf(path).length > 0,
     anatomyOf,
   });
   const traced = { suite, projects: surroundings.projects, names: { index, isTest, isSetup } };

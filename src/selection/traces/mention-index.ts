@@ -91,6 +91,13 @@ export class MentionIndex {
     );
   }
 
+  /** The code that mocks a module, or asks for it in any way but an import statement. */
+  askersOf(file: string): Site[] {
+    return this.importersOf(file).flatMap(([from, specifier]) =>
+      this.sitesOf(from, `@${specifier}`).filter(({ file, step }) => file === from && step?.kind !== 'link'),
+    );
+  }
+
   /** @param file undefined for the imports that may lead anywhere */
   importersOf(file: string | undefined): readonly [from: string, specifier: string][] {
     this.#importers ??= this.#indexImports();

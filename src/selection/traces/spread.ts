@@ -40,6 +40,8 @@ export class Spread {
   readonly hits: [Input, Origin][] = [];
   /** Classes that changed only for code which looks inside them. */
   readonly inspected: Inspection[] = [];
+  /** Classes that were reached through a base, and whose other bases may look for any member. */
+  readonly heirs: [file: string, header: Step, origin: Origin][] = [];
   readonly #context: SpreadContext;
   readonly #seen = new Set<string | Step>();
   readonly #pending: (() => void)[] = [];
@@ -108,6 +110,7 @@ export class Spread {
     } else if (isOnlyHeld && step.kind === 'link' && !this.#looksInside(file, step)) {
       this.#pending.push(() => this.#hold(file, step, origin));
     } else {
+      if (isClass(step) && this.#looksInside(file, step)) this.heirs.push([file, step, origin]);
       this.#pending.push(() => this.#pass(file, step, origin));
     }
   }

@@ -3,7 +3,8 @@ import { getOrCreate, unique } from '../../model/collections.ts';
 import type { Cause, Way } from '../../model/selection.ts';
 import type { Input, InputKind } from '../../model/trace.ts';
 import { seedsByFile, seedsByProject, type TracedSuite } from './by-files.ts';
-import { type Route, routesByName } from './by-names.ts';
+import { routesByName } from './by-names.ts';
+import type { Route } from './routes.ts';
 import { labelOfInput, type TraceGraph, type TraceReach, type TraceSeeds } from './trace-graph.ts';
 
 /** Tells why a node of a recording is touched; undefined where it is not. The chain stops short of the node. */

@@ -18,6 +18,8 @@ export interface UnseenContext {
   supportGraphs(): readonly Graph[];
   /** Some trace has loaded, read or looked for the file. */
   isSeen(path: string): boolean;
+  /** Traced code asks for the module in a way that survives its absence. */
+  isAskedFor(path: string): boolean;
   anatomyOf(path: string): Anatomy | undefined;
 }
 
@@ -39,7 +41,7 @@ export function createUnseen(context: UnseenContext): Unseen {
     return !isSeen(path) || READ_UNSEEN.test(path) || (suite.language === 'js' && path.endsWith('.json'));
   };
 
-  const find = ({ changes }: Comparison): Map<string, Cause> => {
+  const find = ({ changes, edits }: Comparison): Map<string, Cause> => {
     const causes = new Map<string, Cause>();
     const add = (found: Map<string, Cause>, untraced: string): void => {
       for (const [test, cause] of found) if (!causes.has(test)) causes.set(test, { ...cause, untraced });
@@ -54,10 +56,15 @@ export function createUnseen(context: UnseenContext): Unseen {
       );
       add(found, 'no trace sees how the runner is set up');
     }
-    const beyond = changes.filter(isBeyondTraces);
-    const typed = checksTypes
-      ? changes.filter((change) => change.code?.types || beyond.includes(change))
-      : [];
+    // The edit that imports such a module has been shown to answer for it.
+    const proven = new Set([...edits.values()].flatMap(({ modules = [] }) => modules));
+    const isIntroduced = ({ path, status }: FileChange): boolean =>
+      status === 'added' &&
+      proven.has(path) &&
+      context.anatomyOf(path)?.isQuiet === true &&
+      !context.isAskedFor(path);
+    const beyond = changes.filter((change) => isBeyondTraces(change) && !isIntroduced(change));
+    const typed = checksTypes ? changes.filter((change) => change.code?.types || isBeyondTraces(change)) : [];
     for (const graph of beyond.length + typed.length > 0 ? graphs() : []) {
       const found = affectedTests(
         graph,

@@ -1,7 +1,6 @@
 import { unique } from '../../../model/collections.ts';
 import { digest } from '../../../system/files.ts';
-import { type Anatomy, opaqueAnatomy } from '../../anatomy.ts';
-import { namesBoundBy } from '../../outline.ts';
+import { type Anatomy, opaqueAnatomy, type Step } from '../../anatomy.ts';
 import { COMPONENT, readComponent } from '../components.ts';
 import { importOf, jsxFactoriesIn } from '../imports.ts';
 import { parse } from '../syntax.ts';
@@ -34,13 +33,17 @@ export function dissectJs(text: string, dialect: string): Anatomy {
   const { writer } = routines;
   if (writer.problem) return opaque();
 
-  // TypeScript drops an import whose names no value uses, so their first use loads a module.
-  const importsInUse = imports.map((entry) => namesBoundBy([entry]).some((name) => writer.names.has(name)));
-  const hash = digest(JSON.stringify([compilerInput(parsed, text, writer), importsInUse]));
+  steps.markIdleImports();
+  const compiling = compilerInput(parsed, text, writer);
+  const isQuiet = compiling.flat().every((part) => part === undefined) && steps.all.every(cannotFail);
   return {
     routines: routines.all,
-    steps: [{ kind: 'effect', hash, binds: [], mentions: [] }, ...steps.all],
+    steps: [
+      { kind: 'effect', hash: digest(JSON.stringify(compiling)), binds: [], mentions: [] },
+      ...steps.all,
+    ],
     specifiers: [...routines.specifiers],
+    ...(isQuiet && { isQuiet }),
     ...(writer.names.has('env') && {
       variables: unique(text.match(/\b[A-Z][A-Z\d_]+\b|(?<=\benv\.)\w+/g) ?? []),
     }),
@@ -48,4 +51,9 @@ export function dissectJs(text: string, dialect: string): Anatomy {
     ...(/@(?:jest|vitest)-environment\s+[./<]/.test(text) && { compiledWith: 'source' }),
     ...(/\bexport const enum\b/.test(text) && { compiledWith: 'importers' }),
   };
+}
+
+/** But for an import, whose module must be looked at. */
+function cannotFail({ kind, lookups = [], takes }: Step): boolean {
+  return takes !== undefined || (kind === 'binding' && lookups.length === 0);
 }

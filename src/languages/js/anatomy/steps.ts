@@ -17,6 +17,8 @@ export class Steps {
   readonly #declared = new Set(['undefined', 'NaN', 'Infinity']);
   /** In a cycle, these may not be there yet. */
   readonly #imported = new Set<string>();
+  /** The step of each import that loads its module, with the names that it binds. */
+  readonly #loads = new Map<Step, string[]>();
 
   constructor(routines: Routines, text: string) {
     this.#routines = routines;
@@ -62,17 +64,50 @@ export class Steps {
     }
   }
 
+  /** Once all statements are in. TypeScript drops an import whose names no value uses, so their first use loads a module. */
+  markIdleImports(): void {
+    for (const [step, locals] of this.#loads) {
+      if (locals.some((name) => this.#routines.writer.names.has(name))) continue;
+      step.hash += ' idle';
+      if (!step.takes) continue;
+      step.takes.isIdle = true;
+      step.lookups = [step.hash];
+    }
+  }
+
   #addImport(statement: Node, { specifier, names = [], star }: Import): void {
     const whole = `@${specifier}`;
-    const hash = digest(new Writer(false).write(statement));
+    const isExport = statement.type !== 'ImportDeclaration';
+    const isPlain = !star && names.every(([, imported]) => imported) && !hasOptions(statement);
+    const provable = (hash: string, name?: string): Partial<Step> =>
+      isPlain ? { hash, lookups: [hash], takes: { specifier, name } } : {};
+    const load: Step = {
+      kind: 'link',
+      hash: digest(new Writer(false).write(statement)),
+      binds: star ? [ALL_EXPORTS] : [],
+      mentions: star ? [whole] : [],
+      ...provable(`load ${specifier}`),
+    };
     this.#routines.specifiers.add(specifier);
-    this.all.push({ kind: 'link', hash, binds: star ? [ALL_EXPORTS] : [], mentions: star ? [whole] : [] });
+    this.all.push(load);
+    if (!isExport && names.length > 0)
+      this.#loads.set(
+        load,
+        names.map(([local]) => local),
+      );
     for (const [local, imported] of names) {
-      const isExport = statement.type !== 'ImportDeclaration';
       const binds = [isExport ? `:${local}` : imported ? local : `&${local}`];
       // Every module has a `default`, so that name tells nothing apart.
       const mentions = [imported && imported !== 'default' ? `:${imported}` : whole];
-      this.all.push({ kind: 'link', hash: '', binds, mentions });
+      const taking = provable(`take ${imported} from ${specifier}`, imported);
+      this.all.push({
+        kind: 'link',
+        hash: '',
+        binds,
+        mentions,
+        ...taking,
+        ...(isPlain && { isLoose: true }),
+      });
       if (!isExport) this.#imported.add(local);
     }
   }
@@ -138,4 +173,10 @@ export class Steps {
     if (this.#declared.has(made) || this.#imported.has(made)) return false;
     return partsOf(bare)?.every((part) => this.#isInert(part, lookups)) ?? false;
   }
+}
+
+/** `with { type: 'json' }`, `import defer`, or a query for a bundler. */
+function hasOptions(statement: Node): boolean {
+  const { attributes, phase, source } = statement as Oxc.ImportDeclaration;
+  return attributes.length > 0 || Boolean(phase) || /.[?#!]/.test(source.value);
 }
