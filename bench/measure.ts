@@ -7,13 +7,14 @@ export const CLI = join(import.meta.dirname, '..', 'dist', 'cli.js');
 export interface Command {
   argv: readonly string[];
   cwd: string;
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   /** The exit statuses that mean it did its job. */
   statuses?: readonly number[];
 }
 
 export interface Timing {
   ms: number;
+  status: number;
   stdout: string;
   stderr: string;
 }
@@ -29,7 +30,7 @@ export function time({ argv: [program = '', ...args], cwd, env, statuses = [0] }
   const ms = performance.now() - start;
   if (status === null || !statuses.includes(status))
     throw new Error(`\`${[program, ...args].join(' ')}\` failed in ${cwd}: ${error?.message ?? stderr}`);
-  return { ms, stdout, stderr };
+  return { ms, status, stdout, stderr };
 }
 
 /** The median time of each. They take turns, so that a busy moment costs them all alike. */

@@ -1,0 +1,110 @@
+// The selectors that come with, or for, each runner. They are started as their users start them.
+import { copyFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { type Timing, time } from './measure.ts';
+
+export interface PeerRun {
+  ms: number;
+  /** Test ids, or files for a tool that goes by file. */
+  ran: string[];
+  failed: string[];
+  /** It failed without naming a test. */
+  crashed: boolean;
+}
+
+export interface Peer {
+  name: string;
+  /** For a tool that learns from runs: brings it up to the files as they are, and can return to that later. */
+  learn?(): () => void;
+  /** What it would run for the uncommitted change. */
+  pick(changed: readonly string[]): string[];
+  run(changed: readonly string[]): PeerRun;
+}
+
+export interface PeerSetting {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  args: readonly string[];
+  /** An empty folder outside the checkout. */
+  scratch: string;
+}
+
+const ANY_STATUS = Array.from({ length: 256 }, (_, status) => status);
+
+function testmon({ cwd, env, args, scratch }: PeerSetting): Peer {
+  const data = join(scratch, 'testmon');
+  const pytest = (...more: string[]): Timing =>
+    time({
+      // With `-m` among the arguments, it would otherwise select everything.
+      argv: ['python', '-m', 'pytest', '--testmon', '--testmon-forceselect', ...args, ...more],
+      cwd,
+      env: { ...env, TESTMON_DATAFILE: data },
+      statuses: ANY_STATUS,
+    });
+  const run = (): PeerRun => {
+    const { ms, stdout, status } = pytest('-q', '--tb=no', '-rA', '--show-capture=no');
+    const idsOf = (outcomes: string): string[] =>
+      [...stdout.matchAll(new RegExp(`^(?:${outcomes}) (.+?)(?: - .*)?$`, 'gm'))].map(([, id = '']) => id);
+    const failed = idsOf('FAILED|ERROR');
+    const ran = [...idsOf('PASSED|XFAIL|XPASS'), ...failed];
+    return { ms, ran, failed, crashed: failed.length === 0 && status !== 0 && status !== 5 };
+  };
+  return {
+    name: 'pytest-testmon',
+    run,
+    pick: () => pytest('--collect-only', '--verbosity=-1').stdout.split('\n'),
+    learn: () => {
+      run();
+      const parts = ['', '-wal'].filter((part) => existsSync(data + part));
+      for (const part of parts) copyFileSync(data + part, `${data}.saved${part}`);
+      return () => {
+        for (const part of ['-wal', '-shm']) rmSync(data + part, { force: true });
+        for (const part of parts) copyFileSync(`${data}.saved${part}`, data + part);
+      };
+    },
+  };
+}
+
+/** Jest and Vitest write the same JSON report. */
+function byImports(
+  name: string,
+  { cwd, env, args, scratch }: PeerSetting,
+  commands: Record<'pick' | 'run', (changed: readonly string[]) => string[]>,
+): Peer {
+  const report = join(scratch, 'report.json');
+  const start = ([program = '', ...rest]: string[]): Timing =>
+    time({ argv: [join('node_modules/.bin', program), ...rest, ...args], cwd, env, statuses: ANY_STATUS });
+  const fromRoot = (path: string): string => (path.startsWith('/') ? relative(cwd, path) : path);
+  return {
+    name,
+    pick: (changed) =>
+      start(commands.pick(changed))
+        .stdout.split('\n')
+        .map((line) => fromRoot(line.replace(/^\[.*?\] /, ''))),
+    run: (changed) => {
+      rmSync(report, { force: true });
+      const { ms, status } = start([...commands.run(changed), '--passWithNoTests', `--outputFile=${report}`]);
+      const files: { name: string; status: string }[] = existsSync(report)
+        ? JSON.parse(readFileSync(report, 'utf8')).testResults
+        : [];
+      const failed = files.flatMap((file) => (file.status === 'failed' ? fromRoot(file.name) : []));
+      const ran = files.map((file) => fromRoot(file.name));
+      return { ms, ran, failed, crashed: failed.length === 0 && status !== 0 };
+    },
+  };
+}
+
+export const PEERS: Record<string, (setting: PeerSetting) => Peer> = {
+  testmon,
+  vitest: (setting) =>
+    byImports('vitest related', setting, {
+      // `list` has no `related`. `--changed` takes the files from git, and goes on in the same way.
+      pick: () => ['vitest', 'list', '--filesOnly', '--changed=HEAD'],
+      run: (changed) => ['vitest', 'related', ...changed, '--run', '--reporter=json'],
+    }),
+  jest: (setting) =>
+    byImports('jest --findRelatedTests', setting, {
+      pick: (changed) => ['jest', '--findRelatedTests', ...changed, '--listTests'],
+      run: (changed) => ['jest', '--findRelatedTests', ...changed, '--json'],
+    }),
+};
