@@ -62,7 +62,7 @@ for (const [format, from, to] of /** @type {const} */ ([
     target: 'node18',
   });
 }
-for (const file of filesUnder('probes').filter((name) => name.endsWith('.py'))) {
+for (const file of filesUnder('probes').filter((name) => /\.(?:py|go|java|gradle)$/.test(name))) {
   cpSync(file, join(out, file.slice(root.length)));
 }
 

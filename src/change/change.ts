@@ -69,11 +69,7 @@ export async function describeChanges(
       newId && checkout.read(path),
     ];
     if (isTsconfig(path) && meanTheSame(...texts())) continue;
-    const role = roleOf(
-      path,
-      request.isDeclaredGenerated,
-      isWorkflow(path) ? texts().map((text) => text ?? '') : [],
-    );
+    const role = roleOf(path, request, isWorkflow(path) ? texts().map((text) => text ?? '') : []);
     const change: FileChange = { path, status: oldId ? (newId ? 'edited' : 'deleted') : 'added', role };
     const language = languageOf(path);
     if (language) {

@@ -10,7 +10,15 @@ export function compareCode(
 ): CodeChange {
   const isAmbient = Boolean(before?.isAmbient || after?.isAmbient);
   if (!before || !after || before.problem || after.problem) {
-    return { language, load: true, names: [], types: true, isAmbient, problem: after?.problem };
+    return {
+      language,
+      load: true,
+      names: [],
+      types: true,
+      isAmbient,
+      condition: true,
+      problem: after?.problem,
+    };
   }
   const old = new Map(before.definitions);
   const now = new Map(after.definitions);
@@ -23,5 +31,6 @@ export function compareCode(
     names,
     types: before.types !== after.types,
     isAmbient,
+    condition: before.condition !== after.condition,
   };
 }

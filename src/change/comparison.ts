@@ -1,6 +1,7 @@
 // A change as finely as a trace can use it: from the base, or from the tree that a recording was made on.
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf } from '../checkout/content-id.ts';
+import { EMPTY_ANATOMY } from '../languages/anatomy.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES, languageOf, resolversOf } from '../languages/index.ts';
 import type { FileChange } from '../model/change.ts';
@@ -12,7 +13,7 @@ import { type Modules, proveImports } from './quiet-imports.ts';
 
 export interface Comparison {
   changes: readonly FileChange[];
-  /** For each source that was edited. */
+  /** For each source that was edited, and in a compiled language for those added or deleted too. */
   edits: ReadonlyMap<string, Edits>;
   /** The folders that appeared or vanished. */
   folders: ReadonlySet<string>;
@@ -24,17 +25,21 @@ export async function compareFinely(
 ): Promise<Comparison> {
   const { base, checkout, sources } = request;
   const edited = changes.flatMap((change) => {
-    const language = change.status === 'edited' && languageOf(change.path);
-    return language ? [{ ...change, language, oldId: base.files.get(change.path) as string }] : [];
+    const language = languageOf(change.path);
+    const isCompared = language && (change.status === 'edited' || language.isCompiled);
+    return isCompared ? [{ ...change, language, oldId: base.files.get(change.path) }] : [];
   });
-  const unknown = edited.filter(({ language, path, oldId }) => !sources.knowsAnatomy(language, path, oldId));
+  const unknown = edited.filter(
+    ({ language, path, oldId }) => oldId && !sources.knowsAnatomy(language, path, oldId),
+  );
   const contents = await base.read(unknown.map(({ path }) => path));
   const edits = edited.map(({ path, language, oldId, code }): [string, Edits] => {
+    const newId = checkout.files.get(path);
     // With its mode changed, a script may no longer start.
-    const isSameMode = checkout.files.get(path)?.endsWith('x') === (oldId !== blobIdOf(oldId));
-    if (code?.problem || !isSameMode) return [path, WHOLE_FILE];
-    const before = sources.anatomy(language, path, oldId, contents.get(path));
-    return [path, compareAnatomies(before, sources.anatomy(language, path))];
+    const isOtherMode = oldId && newId && newId.endsWith('x') !== (oldId !== blobIdOf(oldId));
+    if (code?.problem || isOtherMode) return [path, WHOLE_FILE];
+    const before = oldId ? sources.anatomy(language, path, oldId, contents.get(path)) : EMPTY_ANATOMY;
+    return [path, compareAnatomies(before, newId ? sources.anatomy(language, path) : EMPTY_ANATOMY)];
   });
   return {
     changes,
@@ -72,15 +77,35 @@ async function settleDoubts(
       continue;
     }
     const reader: Modules = {
-      resolvers: resolversOf(suite, tree()),
+      resolvers: resolversOf(suite, tree(), sources),
       anatomyOf: (path) => (language.owns(path) ? sources.anatomy(language, path) : undefined),
     };
     for (const [path, edit] of doubted) {
+      const companions = language.loadedWith?.(path, tree());
+      if (companions) {
+        if (!areImportedBy(companions, edit.doubts, edits, reader)) edits.set(path, WHOLE_FILE);
+        continue;
+      }
       const modules = proveImports(path, edit.doubts, reader);
       edits.set(path, modules ? { ...edit, modules } : WHOLE_FILE);
     }
   }
   return edits;
+}
+
+/** An import changes nothing that runs if a file which is loaded anyway has it, and had it before. */
+function areImportedBy(
+  companions: readonly string[],
+  doubts: Edits['doubts'],
+  edits: ReadonlyMap<string, Edits>,
+  { anatomyOf }: Modules,
+): boolean {
+  const keeps = (path: string, lookup: string): boolean => {
+    const edit = edits.get(path);
+    if (edit?.load || edit?.doubts.some((doubt) => doubt.lookup === lookup)) return false;
+    return anatomyOf(path)?.steps.some(({ lookups }) => lookups?.includes(lookup)) === true;
+  };
+  return doubts.every(({ lookup }) => companions.some((path) => keeps(path, lookup)));
 }
 
 function foldersChanged(changes: readonly FileChange[], { files }: Checkout): Set<string> {

@@ -1,13 +1,15 @@
+import { LANGUAGES } from '../languages/index.ts';
 import type { FileRole } from '../model/change.ts';
 import { CONFIG_FILES } from '../model/config.ts';
 import { isGenerated } from '../model/generated.ts';
 import type { Matcher } from '../model/globs.ts';
 import { baseName } from '../model/paths.ts';
+import type { Suite } from '../model/suite.ts';
 import { isTestSide } from '../model/test-side.ts';
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const RUNS_TESTS =
-  /(?<!la|at)test|\b(?:jest|tox|nox|playwright|make|just|task|coverage)\b|\brun (?:ci|check)|uses:.*\.ya?ml/i;
+  /(?<!la|at)test|\b(?:jest|tox|nox|playwright|make|just|task|coverage|mvnw?|gradlew?)\b|\brun (?:ci|check)|uses:.*\.ya?ml/i;
 
 const CI_SETTINGS =
   /^(?:\.gitlab-ci\.yml|\.gitlab\/ci\/|\.circleci\/|\.buildkite\/|\.ci\/|\.github\/actions\/|\.travis\.yml|(?:azure|bitbucket)-pipelines\.yml)(?!.*\.(?:md|rst)$)/;
@@ -24,7 +26,7 @@ const TOOLING_NAME = new RegExp(
 );
 
 const FOREIGN_SOURCE =
-  /\.(?:c|cc|cpp|cxx|h|hpp|cu|mm?|pyx|pxd|pxi|f|f90|rs|go|java|kts?|scala|groovy|cs|swift|zig|rb|php|exs?|proto|thrift|prisma)$/i;
+  /\.(?:c|cc|cpp|cxx|h|hpp|cu|mm?|pyx|pxd|pxi|f|f90|rs|go|java|kts?|scala|groovy|cs|swift|zig|rb|php|exs?|proto|thrift|prisma|s|asm|syso|hh|hxx|dart|lua|hs|ml|erl|clj[cs]?|fs|vb|nim|jl|r|pl|pm|cr|elm|sol)$/i;
 
 const DOCUMENT = /\.(?:mdx?|markdown|rst|adoc)$/i;
 const DOCUMENT_FOLDER = /(?:^|\/)(?:docs?|documentation|\.changeset|changelog\.d|changes|newsfragments)\//i;
@@ -35,7 +37,7 @@ const PROSE_NAME = new RegExp(
     'README|CHANGELOG|CHANGES|LICEN[SC]E(?:-\\w+)?|COPYING|NOTICE|AUTHORS|CODEOWNERS|CITATION\\.cff|mkdocs\\.ya?ml|renovate\\.json5?',
     '\\.(?:editorconfig|gitignore|mailmap|git-blame-ignore-revs|npmignore|flake8|pylintrc|pre-commit-config\\.yaml|readthedocs\\.ya?ml)',
     '\\.(?:prettier|eslint|stylelint|markdownlint|commitlint)(?:rc|ignore)?(?:\\.\\w+)?|(?:prettier|eslint|stylelint|commitlint)\\.config\\.\\w+',
-    '\\.?(?:ruff\\.toml|mypy\\.ini|codecov\\.ya?ml)|biome\\.jsonc?|pyrightconfig\\.json',
+    '\\.?(?:ruff\\.toml|mypy\\.ini|codecov\\.ya?ml)|biome\\.jsonc?|pyrightconfig\\.json|\\.(?:golangci|goreleaser)\\.\\w+',
   ].join('|')})$`,
   'i',
 );
@@ -45,8 +47,17 @@ export function isWorkflow(path: string): boolean {
   return WORKFLOW.test(path);
 }
 
+export interface RoleContext {
+  isDeclaredGenerated: Matcher;
+  suites: readonly Pick<Suite, 'language'>[];
+}
+
 /** @param texts the versions of the file, needed only for a workflow */
-export function roleOf(path: string, isDeclaredGenerated: Matcher, texts: readonly string[] = []): FileRole {
+export function roleOf(
+  path: string,
+  { isDeclaredGenerated, suites }: RoleContext,
+  texts: readonly string[] = [],
+): FileRole {
   if (isDeclaredGenerated(path)) return 'generated';
   const name = baseName(path);
   // Among the tests, a README, a log or a Makefile is more likely a sample than what it looks like.
@@ -60,5 +71,7 @@ export function roleOf(path: string, isDeclaredGenerated: Matcher, texts: readon
     (name === path && DOCUMENT.test(name)) || (DOCUMENT_FOLDER.test(path) && IN_DOCUMENTS.test(name));
   const isService = SERVICE_FOLDER.test(path) && !/\.(?:sh|py|[cm]?[jt]s)$/.test(name);
   if (isDocument || isService || PROSE_NAME.test(name) || CONFIG_FILES.includes(path)) return 'prose';
-  return FOREIGN_SOURCE.test(name) ? 'foreign' : 'data';
+  // With no tests of its own language, a source may be there to be built into something that the others load.
+  const isTested = suites.some(({ language }) => LANGUAGES[language].owns(path));
+  return FOREIGN_SOURCE.test(name) && !isTested ? 'foreign' : 'data';
 }

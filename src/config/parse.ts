@@ -39,8 +39,16 @@ function schemaFor(runners: readonly string[]) {
     name: z.enum(runners, { error: `must be one of ${runners.join(', ')}` }),
     dir: z._default(folder, ''),
     command: z.optional(text),
+    reports: z.optional(globs),
     enabled: z._default(z.boolean({ error: 'must be true or false' }), true),
-  });
+  }).check(
+    z.refine(({ name, command, enabled }) => name !== 'command' || command !== undefined || !enabled, {
+      error: 'needs a command, such as command = "cargo test"',
+    }),
+    z.refine(({ name, reports }) => name === 'command' || reports === undefined, {
+      error: 'takes reports only with name = "command"',
+    }),
+  );
   return table({
     always_run: z._default(globs, []),
     generated: z._default(globs, []),

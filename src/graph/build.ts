@@ -45,7 +45,7 @@ function buildGraph(
 ): Graph {
   const settings = groups[0]?.imports ?? { roots: [] };
   const language = LANGUAGES[suite.language];
-  const resolver = language.createResolver(tree, settings, suite);
+  const resolver = language.createResolver(tree, settings, suite, sources.outlinesOf(language));
   const context = {
     tree,
     sources,
@@ -94,6 +94,7 @@ function buildGraph(
       .filter(isFixture)
       .map((path) => nodes.part(files.get(path), 'code')),
   );
+  for (const path of (readsTests && suite.build?.sources) || []) nodes.part(files.get(path), 'load');
   linker.finish();
 
   const find: Graph['find'] = (path, part, name = '') => {

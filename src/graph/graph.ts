@@ -11,10 +11,21 @@ import type { Ability } from '../languages/outline.ts';
  * - `all`: that, and all that can be reached by way of the file's names.
  * - `folder`: all the modules in a folder.
  * - `content`: what a file holds, but nothing that it imports.
- * - `presence`: that the file exists.
+ * - `bytes`: the same, comments and layout included.
+ * - `presence`: that the file exists, and whether it is compiled.
  */
 export type Part =
-  'test' | 'setup' | 'load' | 'definition' | 'use' | 'code' | 'all' | 'folder' | 'content' | 'presence';
+  | 'test'
+  | 'setup'
+  | 'load'
+  | 'definition'
+  | 'use'
+  | 'code'
+  | 'all'
+  | 'folder'
+  | 'content'
+  | 'bytes'
+  | 'presence';
 
 export interface Node {
   readonly file: string;

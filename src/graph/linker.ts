@@ -37,7 +37,8 @@ export class Linker {
 
   #link(node: Node): void {
     const { part, name } = node;
-    if (part === 'test' || part === 'setup' || part === 'presence' || part === 'content') return;
+    if (part === 'test' || part === 'setup' || part === 'presence' || part === 'content' || part === 'bytes')
+      return;
     if (part === 'folder') {
       this.#linkFolder(node);
       return;
@@ -58,11 +59,12 @@ export class Linker {
     if (real !== node.file) depend(node, this.#nodes.part(this.#files.get(real), node.part));
   }
 
-  /** A package holds its tests as attributes only once the runner has loaded them. */
   #linkFolder(node: Node): void {
-    const { resolver, tests } = this.#context;
-    const modules =
-      resolver.modulesIn?.(node.file).filter((path) => !(tests.has(path) && isNamedAsTest(path))) ?? [];
+    const { language, resolver, tests } = this.#context;
+    // Unless it is compiled with them, a package holds its tests only once the runner has loaded them.
+    const isHeld = (path: string): boolean =>
+      language.isCompiled || !(tests.has(path) && isNamedAsTest(path));
+    const modules = resolver.modulesIn?.(node.file).filter(isHeld) ?? [];
     this.#takeAll(
       node,
       modules.map((path) => this.#files.get(path)),

@@ -26,12 +26,14 @@ export class Outside {
 
   linkImport(node: Node, from: File, { resolution, files }: Target): void {
     const { language, resolver } = this.#context;
-    const { standIns, buildInputs, packages = [], doubt } = resolution;
+    const { standIns, buildInputs, embedded, unbuilt, packages = [], doubt } = resolution;
     node.doubt ??= doubt;
     for (const { path, module } of files)
       if (!module && !language.owns(path)) give(node, language.abilitiesOfAsset?.(path));
     if (standIns) this.#dependOn(node, standIns, 'all');
     if (buildInputs) this.#dependOn(node, buildInputs, 'content');
+    if (embedded) this.#dependOn(node, embedded, 'bytes');
+    if (unbuilt) this.#dependOn(node, unbuilt, 'presence');
     for (const name of packages) {
       addTo(this.importers, name, node);
       const abilities = this.#abilitiesOf(name);

@@ -135,6 +135,8 @@ export function isLocalMention(mention: string): boolean {
   return !/^[&!~]?[:.@]/.test(mention);
 }
 
+export const EMPTY_ANATOMY: Anatomy = { routines: [], steps: [] };
+
 /** For a file that cannot be taken apart: any edit is one to its load, and it may use anything. */
 export function opaqueAnatomy(hash: string): Anatomy {
   return { routines: [], steps: [{ kind: 'effect', hash, binds: [], mentions: [REACHES.anyModule] }] };

@@ -29,15 +29,24 @@ export interface Language {
   checkLoads?: LoadCheck;
   /** Frameworks find top-level names by convention, and runners collect the names that a test imports. */
   findsNamesByConvention: boolean;
-  /** Its tracer must then be told where results are saved, since one test can get what another made. */
-  testsShareAProcess: boolean;
+  /** Its tracer must be told where results are saved, since one test can get what another made. */
+  tracerNeedsKeepers: boolean;
+  /** A compiler checks every name, and no file runs just for being there. Its runners build what a change reaches. */
+  isCompiled?: boolean;
+  /** For a language whose packages load as a whole: the files that are loaded wherever this one is. */
+  loadedWith?(path: string, tree: FileTree): string[];
   /** For a language that is traced by file: every skip in this text holds on any machine. */
   skipsForGood?(text: string): boolean;
   /** The definition that answers for names which a module does not have. */
   fallbackName?: string;
   /** The name that stands for the whole module where the module does not define it. */
   wholeName?: string;
-  createResolver(tree: FileTree, settings: ImportSettings, suite: Pick<Suite, 'dir' | 'groups'>): Resolver;
+  createResolver(
+    tree: FileTree,
+    settings: ImportSettings,
+    suite: ResolvedSuite,
+    outlineOf: OutlineOf,
+  ): Resolver;
   /** For a language whose resolver lists the standard library among packages. */
   isStandard?(name: string): boolean;
   /** What an installed package may do with the repository's files. */
@@ -45,6 +54,11 @@ export interface Language {
   /** What an imported file that is not of this language, such as a style sheet, may bring in. */
   abilitiesOfAsset?(path: string): Ability[];
 }
+
+export type ResolvedSuite = Pick<Suite, 'dir' | 'groups' | 'build'>;
+
+/** Undefined for a file that is not there. */
+export type OutlineOf = (path: string) => Outline | undefined;
 
 /** One of a step's `lookups`, which its file has not evaluated before. */
 export interface Doubt {
@@ -97,6 +111,10 @@ export interface Resolution {
   standIns?: string[];
   /** Other files that go into that output: its build's settings and assets. */
   buildInputs?: string[];
+  /** Files that are compiled in as they are, so that every byte counts. */
+  embedded?: string[];
+  /** Sources that their conditions keep out of the build, as things stand. */
+  unbuilt?: string[];
   /** Installed packages, by their import names. */
   packages?: string[];
   /** Why the import could be anything. */

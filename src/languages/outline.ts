@@ -7,8 +7,24 @@ export interface Outline {
   load: Code;
   /** Top-level names whose code runs only where the name is used. A name may come more than once. */
   definitions: Definition[];
+  /** For a compiled language. */
+  unit?: Unit;
   /** Why the file could not be read. It may then import and do anything. */
   problem?: string;
+}
+
+/** What a compiler and a runner need to know of a file, and cannot tell from its path. */
+export interface Unit {
+  /** The package that it says it is in. */
+  scope: string;
+  /** Its top-level types, where other files find it by those. */
+  types?: string[];
+  /** The types that it names, plain or qualified, where no import need say so. */
+  mentions?: string[];
+  /** The functions or classes that a runner may take for tests. */
+  tests?: string[];
+  /** The condition under which it is compiled. */
+  condition?: string;
 }
 
 export interface Code {
@@ -94,6 +110,8 @@ export interface Fingerprint {
   types?: string;
   /** It declares types for files that never import it. */
   isAmbient?: true;
+  /** The condition under which it is compiled. */
+  condition?: string;
   problem?: string;
 }
 

@@ -7,7 +7,7 @@ import type { Keepers } from '../model/trace.ts';
 import { Cache } from '../system/cache.ts';
 import { decode, digest, readBytes } from '../system/files.ts';
 import { type Anatomy, opaqueAnatomy } from './anatomy.ts';
-import type { Language } from './language.ts';
+import type { Language, OutlineOf } from './language.ts';
 import { LoadProofs } from './load-proofs.ts';
 import type { Fingerprint, Outline } from './outline.ts';
 
@@ -50,6 +50,10 @@ export class Sources {
       parse,
       unreadable,
     );
+  }
+
+  outlinesOf(language: Language): OutlineOf {
+    return (path) => this.outline(language, path);
   }
 
   knowsFingerprint(language: Language, path: string, id: string): boolean {

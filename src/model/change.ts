@@ -31,6 +31,8 @@ export interface CodeChange {
   names: string[];
   types: boolean;
   isAmbient: boolean;
+  /** What decides whether it is compiled at all has changed. */
+  condition?: boolean;
   /** Why it could not be compared by name. */
   problem?: string;
 }

@@ -19,6 +19,8 @@ export interface RunnerOverride {
   dir: string;
   /** A command line as typed in a shell, such as `uv run pytest -x`. */
   command?: string;
+  /** For a runner that thresher does not know: the JUnit reports that it writes, as globs from `dir`. */
+  reports?: string[];
   enabled: boolean;
 }
 

@@ -49,6 +49,8 @@ export interface SuiteSelection {
   parts: Map<string, Part>;
   /** By test file, with the reason for each. */
   skipped: Map<string, string>;
+  /** The sources that the change may keep from compiling. They are built even if no test of theirs runs. */
+  builds?: string[];
   /** For each recording, the time of the tests that it spoke for. */
   worth: Map<string, number>;
   /** Why the runner is started with no list of files, whatever `selected` holds. */
@@ -68,8 +70,8 @@ export function filesToRun({ selected, parts, skipped, whole }: SuiteSelection):
     : [...selected.keys()].sort();
 }
 
-export function needsRunning({ suite, selected, whole }: SuiteSelection): boolean {
-  return selected.size > 0 || whole !== undefined || suite.unlistedTests !== undefined;
+export function needsRunning({ suite, selected, builds = [], whole }: SuiteSelection): boolean {
+  return selected.size + builds.length > 0 || whole !== undefined || suite.unlistedTests !== undefined;
 }
 
 /** The function of a test whose name ends in its parameters. */

@@ -1,4 +1,5 @@
-export type LanguageName = 'python' | 'js';
+/** `other` is that of a runner which only the config names. */
+export type LanguageName = 'python' | 'js' | 'go' | 'java' | 'other';
 
 /** One runner with one configuration, and the tests that it would run. Plain data, so it can be cached. */
 export interface Suite {
@@ -18,6 +19,8 @@ export interface Suite {
   sitePackages?: string[];
   /** The Python that runs the tests, where it is known. */
   interpreter?: string;
+  /** For a compiled language. */
+  build?: Build;
   /** Why the list of tests cannot be trusted. The suite then runs whole. */
   doubt?: string;
   /** Why the runner may find tests that no group lists. It must then be started even if no listed test is selected. */
@@ -32,6 +35,26 @@ export interface Suite {
   skippedSteps?: string[];
   /** Whatever else the runner needs to build its commands. Only the runner reads it. */
   details?: unknown;
+}
+
+/** What the runner compiles before it runs a test. */
+export interface Build {
+  /** Whether or not a test reaches them. */
+  sources: string[];
+  /** Those that imports can lead to. */
+  modules: BuildModule[];
+  /** The build tags that hold. */
+  tags?: string[];
+}
+
+export interface BuildModule {
+  dir: string;
+  /** What imports or commands call it. */
+  name: string;
+  /** Where its sources are kept apart from other files: their folders. */
+  roots?: string[];
+  /** The folders of the modules that it is compiled against, however indirectly. */
+  needs?: string[];
 }
 
 /** Test files that share their set-up files and the way their imports resolve. */

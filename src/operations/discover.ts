@@ -1,9 +1,7 @@
-import type { Checkout } from '../checkout/checkout.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { languageOf } from '../languages/index.ts';
 import type { Sources } from '../languages/sources.ts';
-import { unique } from '../model/collections.ts';
-import type { RunnerOverride } from '../model/config.ts';
+import { once, unique } from '../model/collections.ts';
 import { isGenerated } from '../model/generated.ts';
 import { parentOf } from '../model/paths.ts';
 import type { Suite } from '../model/suite.ts';
@@ -23,10 +21,10 @@ interface Remembered {
 
 export async function discoverSuites(
   { repository, signal, progress }: Workspace,
-  checkout: Checkout,
-  sources: Sources,
-  overrides: readonly RunnerOverride[],
+  given: Pick<Discovery, 'checkout' | 'sources' | 'overrides' | 'args'>,
 ): Promise<Suite[]> {
+  const { checkout, sources } = given;
+  const tree = once(() => new FileTree(checkout));
   const cache = new Cache<Remembered>(repository.stateDir, 'runners');
   const stampOf = (files: readonly string[], variables: readonly string[]): string =>
     digest(
@@ -35,22 +33,27 @@ export async function discoverSuites(
         variables.map((name) => process.env[name]),
       ]),
     );
-  let listing: string | undefined;
-
-  const remember = async <Value>(key: string, ask: () => Promise<Answer<Value>>): Promise<Value> => {
-    listing ??= digest(
+  const listing = once(() =>
+    digest(
       [...checkout.files.keys()]
         .filter((path) => !isGenerated(path))
         .sort()
         .join('\0'),
-    );
-    const fullKey = digest(`${checkout.root}\0${listing}\0${key}`);
+    ),
+  );
+
+  const remember = async <Value>(
+    key: string,
+    ask: () => Promise<Answer<Value>>,
+    listsFiles = true,
+  ): Promise<Value> => {
+    const fullKey = digest(`${checkout.root}\0${listsFiles && listing()}\0${key}`);
     const known = cache.get(fullKey);
     if (known && known.stamp === stampOf(known.files, known.variables)) return known.value as Value;
     progress('asking the test runner for its settings');
     const { value, inputs } = await ask();
     if (inputs) {
-      const files = withImports(inputs, checkout, sources);
+      const files = withImports(inputs, tree(), sources);
       const variables = unique(
         files.filter(languageOf).flatMap((file) => checkout.read(file)?.match(/\b[A-Z][A-Z\d_]+\b/g) ?? []),
       );
@@ -59,19 +62,23 @@ export async function discoverSuites(
     return value;
   };
 
-  const discovery: Discovery = { checkout, overrides, signal, remember };
+  const discovery: Discovery = { ...given, tree, signal, remember };
   const suites = await Promise.all(RUNNERS.map((runner) => runner.findSuites(discovery)));
   cache.save();
   return suites.flat();
 }
 
-function withImports(inputs: readonly string[], checkout: Checkout, sources: Sources): string[] {
-  const tree = new FileTree(checkout);
+function withImports(inputs: readonly string[], tree: FileTree, sources: Sources): string[] {
   const files = new Set(inputs);
   for (const file of files) {
     const language = languageOf(file);
     if (!language || !tree.has(file)) continue;
-    const resolver = language.createResolver(tree, { roots: [] }, { dir: parentOf(file), groups: [] });
+    const resolver = language.createResolver(
+      tree,
+      { roots: [] },
+      { dir: parentOf(file), groups: [] },
+      sources.outlinesOf(language),
+    );
     const { imports = [], load, definitions = [] } = sources.outline(language, file) ?? {};
     const imported = imports.flatMap((entry) => resolver.resolve(file, entry).files);
     // A config often reads its aliases or options from a JSON file beside it.

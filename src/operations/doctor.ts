@@ -87,7 +87,11 @@ function findFullRunFiles({ checkout, suites, head }: Survey, tree: FileTree): D
   const projects = projectFolders(tree, suites);
   const isDeclaredGenerated = globMatcher(head.config.generated);
   for (const file of checkout.files.keys()) {
-    const role = roleOf(file, isDeclaredGenerated, isWorkflow(file) ? [checkout.read(file) ?? ''] : []);
+    const role = roleOf(
+      file,
+      { isDeclaredGenerated, suites },
+      isWorkflow(file) ? [checkout.read(file) ?? ''] : [],
+    );
     if ((role !== 'tooling' && role !== 'foreign') || languageOfManifest(file)) continue;
     const project = projectOf(file, projects);
     files.set(file, { file, selects: project ? `the project in ${project}` : 'every test', why: WHY[role] });

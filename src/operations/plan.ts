@@ -25,7 +25,7 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
     suite.leftOut ? `${suiteLabel(suite)} is left out: ${suite.leftOut}.` : [],
   );
   if (suites.length === 0) {
-    const found = 'No tests were found for pytest, Jest, Vitest, node:test or Playwright.';
+    const found = 'No tests were found for pytest, Jest, Vitest, node:test, Playwright, Go, Maven or Gradle.';
     throw new ThresherError(
       'no_runner',
       [

@@ -18,6 +18,8 @@ import { assemble } from '../recording/assemble.ts';
 import type { SuiteRun, Tracing } from '../runners/runner.ts';
 import { packRecording } from '../store/packed-traces.ts';
 import type { NewRecording, RecordingKey } from '../store/store.ts';
+import { Cache } from '../system/cache.ts';
+import { digest } from '../system/files.ts';
 import type { Origin } from './record-origin.ts';
 import type { Survey } from './survey.ts';
 import {
@@ -51,9 +53,18 @@ export async function prepareTracing(
   for (const name of ['logs', 'code']) mkdirSync(join(folder, name), { recursive: true });
   writeFileSync(join(folder, 'root'), checkout.root);
   const language = LANGUAGES[suite.language];
-  const shared = language.testsShareAProcess ? [...checkout.files.keys()].filter(language.owns) : [];
+  const shared = language.tracerNeedsKeepers ? [...checkout.files.keys()].filter(language.owns) : [];
   const keepers = new Map(shared.map((path) => [path, sources.keepers(language, path)]));
-  return { key, tracing: { folder, keepers } };
+  const built: Tracing['built'] = async (name, build) => {
+    const cache = new Cache<string>(survey.repository.stateDir, 'tracers');
+    const known = cache.get(digest(name));
+    if (known) return Buffer.from(known, 'base64');
+    const fresh = await build();
+    if (fresh) cache.set(digest(name), fresh.toString('base64'));
+    cache.save();
+    return fresh;
+  };
+  return { key, tracing: { folder, keepers, built } };
 }
 
 /** Undefined where no test left a trace. */

@@ -84,7 +84,7 @@ function scriptFor({ suites }: Selection, here: string): string {
     const files = filesToRun(part);
     const variables = Object.entries(suite.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
     const folder = relativeTo(here, suite.dir).replace(/^(?!\.\.?(?:\/|$))/, './');
-    return runner.commands(suite, files, part.parts).map((argv) => {
+    return runner.commands(suite, files, part.parts, part.builds).map((argv) => {
       const command = [...variables, ...argv.map(shellQuote)].join(' ');
       const placed = folder === '.' ? command : `(cd ${shellQuote(folder)} && ${command})`;
       return files && runner.emptyStatus ? `${placed} || test $? = ${runner.emptyStatus}` : placed;

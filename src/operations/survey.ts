@@ -21,6 +21,7 @@ export interface SurveyRequest {
   base?: string;
   repo?: string;
   variant?: string;
+  args?: readonly string[];
 }
 
 export interface Survey extends Omit<Workspace, 'checkout'> {
@@ -69,7 +70,7 @@ export async function takeSurvey(request: SurveyRequest, workspace: Workspace): 
   const isOffAtBase = ({ name, dir }: Config['runners'][number]): boolean =>
     baseConfig.runners.some((other) => other.name === name && other.dir === dir && !other.enabled);
   const overrides = head.config.runners.filter((override) => override.enabled || isOffAtBase(override));
-  const suites = await discoverSuites(workspace, checkout, sources, overrides);
+  const suites = await discoverSuites(workspace, { checkout, sources, overrides, args: request.args ?? [] });
   return { ...workspace, checkout, sources, base, snapshot, head, baseConfig, suites, repoName };
 }
 

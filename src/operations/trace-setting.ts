@@ -89,7 +89,7 @@ export interface CodeReader {
 
 export function createCodeReader({ sources }: Survey, suite: Suite, tree: () => FileTree): CodeReader {
   const anatomies = new Map<string, Anatomy | undefined>();
-  const resolvers = once(() => resolversOf(suite, tree()));
+  const resolvers = once(() => resolversOf(suite, tree(), sources));
   return {
     anatomyOf: (path) =>
       getOrCreate(anatomies, path, () => {

@@ -1,4 +1,6 @@
 import type { Checkout } from '../checkout/checkout.ts';
+import type { FileTree } from '../languages/file-tree.ts';
+import type { Sources } from '../languages/sources.ts';
 import type { RunnerOverride } from '../model/config.ts';
 import type { TestResult } from '../model/result.ts';
 import type { Part } from '../model/selection.ts';
@@ -15,9 +17,14 @@ export interface Runner {
   /**
    * The runner's own command lines, to be started in the suite's folder with its `env`. They run at least
    * `files`, or everything where that is undefined, and need nothing of thresher's. Of a file in `parts`
-   * they need run only the selected tests.
+   * they need run only the selected tests. They compile `builds`.
    */
-  commands(suite: Suite, files: readonly string[] | undefined, parts?: ReadonlyMap<string, Part>): string[][];
+  commands(
+    suite: Suite,
+    files: readonly string[] | undefined,
+    parts?: ReadonlyMap<string, Part>,
+    builds?: readonly string[],
+  ): string[][];
   /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   /** The arguments that end a run once this many tests have failed. */
@@ -29,14 +36,19 @@ export interface Runner {
 
 export interface Discovery {
   checkout: Checkout;
+  tree(): FileTree;
+  sources: Sources;
+  /** The user's own arguments for the runner, where those decide which tests there are. */
+  args: readonly string[];
   /** The `[[runner]]` tables of the config, for all runners. */
   overrides: readonly RunnerOverride[];
   signal: AbortSignal;
   /**
    * Caches what a runner said of itself. The answer holds while the key, the checkout's list of paths, the
    * files in `inputs`, all that those import, and the environment variables that they mention stay the same.
+   * @param listsFiles false for an answer that holds whichever other files there are
    */
-  remember<Value>(key: string, ask: () => Promise<Answer<Value>>): Promise<Value>;
+  remember<Value>(key: string, ask: () => Promise<Answer<Value>>, listsFiles?: boolean): Promise<Value>;
 }
 
 export interface Answer<Value> {
@@ -51,6 +63,10 @@ export interface RunRequest {
   /** The test files to run; undefined for all that the runner finds. */
   files: readonly string[] | undefined;
   parts?: ReadonlyMap<string, Part>;
+  /** Sources to compile, even if none of `files` needs them. */
+  builds?: readonly string[];
+  checkout: Checkout;
+  sources: Sources;
   tracing?: Tracing;
   /** The user's own arguments for the runner. */
   args: readonly string[];
@@ -63,6 +79,8 @@ export interface Tracing {
   /** For the tracer. It holds `root`, which names the repository, and the empty folders `logs` and `code`. */
   folder: string;
   keepers: ReadonlyMap<string, Keepers>;
+  /** For a tracer that must be compiled: does that once, and keeps the result. */
+  built(key: string, build: () => Promise<Buffer | undefined>): Promise<Buffer | undefined>;
 }
 
 export interface SuiteRun {

@@ -10,12 +10,12 @@ import { selectByFinding } from './by-finding.ts';
 import { selectByData, selectByName, selectByOwnership } from './by-reading.ts';
 import { selectByPackages, selectByProject } from './by-settings.ts';
 import { Findings, seedsOf } from './findings.ts';
+import type { Projects } from './projects.ts';
 
 /** What holds for the whole repository. */
 export interface Surroundings {
   changes: readonly FileChange[];
-  /** The folders of its projects. */
-  projects: ReadonlySet<string>;
+  projects: Projects;
   isTest(path: string): boolean;
   isLoadedByAnyTest(path: string): boolean;
 }
@@ -62,7 +62,7 @@ export function affectedTests(
     ...findings.affectedFixtures,
   ];
   selectByName(findings, findings.affectedFixtures);
-  selectByData(findings, readable, suite.dir, projects);
+  selectByData(findings, readable, suite.dir, projects.all);
   selectByFinding(findings, changes, suite.dir);
   const [any] = pathsOf(isSubstantial);
   const isBehaviour = (change: FileChange): boolean =>

@@ -9,12 +9,14 @@ export function selectByCode(findings: Findings, changes: readonly FileChange[])
   const seeds: Seeds = new Map();
   for (const change of changes) {
     const { path, code, status } = change;
-    const presence = status !== 'edited' && graph.find(path, 'presence');
+    const presence = (status !== 'edited' || code?.condition) && graph.find(path, 'presence');
     if (presence) seeds.set(presence, `imports ${path}, which ${verbOf(change)}`);
     const content = altersBehaviour(change) && graph.find(path, 'content');
     if (content) seeds.set(content, `imports what is built from ${path}, which ${verbOf(change)}`);
+    const bytes = graph.find(path, 'bytes');
+    if (bytes) seeds.set(bytes, `is built with ${path}, which ${verbOf(change)}`);
     const load = graph.loads.get(path);
-    if (!load) continue;
+    if (!load || (graph.setupFiles.has(path) && change.manifest?.effects.length === 0)) continue;
     for (const name of code?.names ?? []) {
       const definition = graph.find(path, 'definition', name);
       if (definition) seeds.set(definition, `uses ${name} in ${path}, which changed`);

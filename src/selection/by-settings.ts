@@ -6,7 +6,7 @@ import type { PackageEffect } from '../model/manifest.ts';
 import { isInside } from '../model/paths.ts';
 import type { Suite } from '../model/suite.ts';
 import type { Findings, Seeds } from './findings.ts';
-import { nodesInside, projectOf } from './projects.ts';
+import { nodesInside, type Projects, projectOf } from './projects.ts';
 
 export function selectByPackages(findings: Findings, suite: Suite, changes: readonly FileChange[]): void {
   const seeds: Seeds = new Map();
@@ -52,7 +52,7 @@ export function selectByProject(
   findings: Findings,
   suite: Suite,
   changes: readonly FileChange[],
-  projects: ReadonlySet<string>,
+  projects: Projects,
 ): void {
   const seeds: Seeds = new Map();
   for (const [dir, reason] of projectsChanged(suite, changes, projects)) {
@@ -66,7 +66,7 @@ export function selectByProject(
 export function projectsChanged(
   suite: Suite,
   changes: readonly FileChange[],
-  projects: ReadonlySet<string>,
+  projects: Projects,
 ): Map<string, string> {
   const reasons = new Map<string, string>();
   for (const change of changes) {
@@ -79,7 +79,9 @@ export function projectsChanged(
       role === 'tooling'
         ? 'which sets up how it is built or tested'
         : 'whose language thresher does not read';
-    reasons.set(projectOf(path, projects), `${path}, ${what}, ${verbOf(change)}`);
+    // Who uses code that cannot be read is not known either, so it never stops at a project without tests.
+    const dir = projectOf(path, role === 'tooling' ? projects.all : projects.tested());
+    reasons.set(dir, `${path}, ${what}, ${verbOf(change)}`);
   }
   return reasons;
 }

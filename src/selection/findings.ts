@@ -44,6 +44,10 @@ export class Findings {
     }
   }
 
+  isAffected(node: Node | undefined): boolean {
+    return node !== undefined && this.#affected.has(node);
+  }
+
   able(...abilities: Ability[]): Node[] {
     return abilities.flatMap((ability) => this.#able.get(ability) ?? []);
   }
@@ -66,7 +70,11 @@ export function seedsOf(nodes: Iterable<Node>, reasonFor: (node: Node) => string
 /** `total in shop/cart.py`, or the file alone. */
 export function labelOf({ file, part, name }: Node): string {
   if (name === EXAMPLES) return `the examples in ${file}`;
-  return part === 'definition' ? `${name} in ${file}` : part === 'folder' ? `${file}/` : file;
+  return part === 'definition'
+    ? `${name} in ${file}`
+    : part === 'folder' && !file.includes('*')
+      ? `${file || '.'}/`
+      : file;
 }
 
 /** A way through the graph as people read it: a file is named alone only where none of its names is. */

@@ -11,7 +11,9 @@ import {
 import { type Suite, testsOf } from '../model/suite.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { affectedTests, type Surroundings } from './affected.ts';
+import { sourcesToBuild } from './builds.ts';
 import { createRuleCheck, type RuleCheck, type Rules } from './by-rules.ts';
+import { testedAmong } from './projects.ts';
 import { createJudge, type Traces } from './traces/index.ts';
 import { failedBefore, type JudgedTest } from './traces/judge.ts';
 
@@ -38,7 +40,7 @@ export function selectTests(input: SelectionInput): Selection {
   const tests = new Set(suites.flatMap(({ suite }) => testsOf(suite)));
   const surroundings: Surroundings = {
     changes,
-    projects,
+    projects: { all: projects, tested: once(() => testedAmong(projects, tests)) },
     isTest: (path) => tests.has(path),
     isLoadedByAnyTest: (path) =>
       suites.some(({ graphs }) => graphs().some(({ loadedByTests }) => loadedByTests.has(path))),
@@ -114,6 +116,10 @@ function selectInSuite(
     if (cause) selection.selected.set(file, traces && !rule ? { ...cause, untraced: traces.absence } : cause);
     else selection.skipped.set(file, SKIP_REASONS.graph);
   }
+  if (suite.build)
+    selection.builds = always
+      ? suite.build.sources
+      : graphs().flatMap((graph) => sourcesToBuild(graph, suite, surroundings));
   return selection;
 }
 

@@ -1,4 +1,5 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
 import { ThresherError } from '../model/errors.ts';
 
 export interface Invocation {
@@ -45,6 +46,22 @@ export async function capture(invocation: Invocation, input?: string | Uint8Arra
 /** Runs a program with both of its outputs on our stderr, which keeps stdout for results. */
 export async function runAttached(invocation: Invocation): Promise<Exit> {
   return finish(await start(invocation, ['inherit', 2, 2]), invocation.signal);
+}
+
+/** Hands on each line of a program's stdout as it comes. Its stderr is ours. */
+export async function runReading(invocation: Invocation, onLine: (line: string) => void): Promise<Exit> {
+  const { createInterface } = await import('node:readline');
+  const child = await start(invocation, ['ignore', 'pipe', 2]);
+  createInterface({ input: child.stdout as Readable, crlfDelay: Number.POSITIVE_INFINITY }).on(
+    'line',
+    onLine,
+  );
+  return finish(child, invocation.signal);
+}
+
+/** "exited with 2", "was not found". */
+export function endingOf({ status, problem }: Exit): string {
+  return problem ?? `exited with ${status}`;
 }
 
 async function start(

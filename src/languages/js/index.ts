@@ -20,7 +20,7 @@ export const js: Language = {
   dissect: dissectJs,
   faultMaker: async () => (await import('./faults.ts')).jsFaults,
   findsNamesByConvention: false,
-  testsShareAProcess: false,
+  tracerNeedsKeepers: false,
   skipsForGood,
   // Compiled to CommonJS, a module with no default export is its own default.
   wholeName: 'default',

@@ -23,7 +23,7 @@ export const python: Language = {
   compile: compilePython,
   checkLoads: checkPythonLoads,
   findsNamesByConvention: true,
-  testsShareAProcess: true,
+  tracerNeedsKeepers: true,
   fallbackName: '__getattr__',
   createResolver: (tree, settings, suite) => new PythonResolver(tree, settings, suite),
   isStandard,

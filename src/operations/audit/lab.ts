@@ -50,7 +50,7 @@ export async function inLab<Value>(
 ): Promise<Value> {
   const { args, trace, selector, timeout, log, program = TRIAL_PROGRAM } = request;
   const { repository, signal, progress } = workspace;
-  const plan = await makePlan({ all: true }, workspace);
+  const plan = await makePlan({ all: true, args }, workspace);
   checkRunnable(plan);
   const suites = plan.selection.suites.map(({ suite }) => suite);
   const copy = await ScratchCopy.of(repository, (copied) => {

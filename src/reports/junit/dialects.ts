@@ -1,5 +1,6 @@
 // Each runner spreads a test's file and name over JUnit's attributes in its own way.
 import { type Candidate, type FileIndex, LONGEST_PATH } from '../file-finder.ts';
+import type { GoTestFinder } from '../go-test-finder.ts';
 import { isScript, isTestScript, type TitleFinder } from '../title-finder.ts';
 import { type JunitCase, type JunitSuite, suiteNames } from './report.ts';
 
@@ -10,11 +11,14 @@ export interface Place {
   project?: string;
   /** A second case for a test that was just reported, not another test of the same name. */
   isSequel?: boolean;
+  /** Its test's own case sums it up. */
+  isPart?: boolean;
 }
 
 export interface Clues {
   files: FileIndex;
   findByTitles: TitleFinder;
+  findGoTest: GoTestFinder;
   reportTitle: string;
   /** The file of a suite that Jest wrote, by its titles. */
   jestFileOf(suite: JunitSuite): string | undefined;
@@ -23,7 +27,7 @@ export interface Clues {
 /** Undefined for a case that the runner did not write. */
 type Dialect = (testCase: JunitCase, clues: Clues) => Place | undefined;
 
-const DIALECTS: readonly Dialect[] = [nodeTest, jest, vitestOrPlaywright, pytest, anyWithFile];
+const DIALECTS: readonly Dialect[] = [nodeTest, jest, vitestOrPlaywright, pytest, java, go, anyWithFile];
 
 export function placeOf(testCase: JunitCase, clues: Clues): Place | undefined {
   for (const dialect of DIALECTS) {
@@ -106,6 +110,32 @@ function pytest({ suite, classname, name, message }: JunitCase, { files }: Clues
     return isPlausible ? { candidates, name: [...classes, name].join('::'), isSequel } : undefined;
   }
   return undefined;
+}
+
+/** Surefire and Gradle name the class, which gives the end of its file's path. */
+function java(testCase: JunitCase, { files }: Clues): Place | undefined {
+  for (const name of [testCase.classname, testCase.suite?.name ?? '']) {
+    const path = /^[\w.]+(?=$|\$)/.exec(name)?.[0].replaceAll('.', '/');
+    const candidates = path
+      ? ['java', 'kt', 'scala', 'groovy'].flatMap((ending) => files.byPath(`${path}.${ending}`))
+      : [];
+    if (candidates[0]) return { candidates, name: nameOfJavaTest(testCase, candidates[0].file) };
+  }
+  return undefined;
+}
+
+/** `total`, or `WhenEmpty.total` in a nested class. Gradle adds the brackets that Surefire leaves out. */
+export function nameOfJavaTest({ classname, name }: JunitCase, file: string): string {
+  const stem = file.replace(/^.*\/|\.\w+$/g, '');
+  const classes = /^[\w.$]+$/.test(classname) ? classname.replace(/.*\./, '').split('$') : [];
+  return [...classes.slice(classes[0] === stem ? 1 : 0), name.replace(/\(\)$/, '')].filter(Boolean).join('.');
+}
+
+/** gotestsum and go-junit-report name the package. A subtest is a part of its test, as it is for `run`. */
+function go({ suite, classname, name }: JunitCase, { findGoTest }: Clues): Place | undefined {
+  const [test = '', subtest] = name.split('/');
+  const file = /^(?:Test|Fuzz|Example)/.test(test) ? findGoTest(suite?.name || classname, test) : undefined;
+  return { candidates: only(file), name: test, isPart: subtest !== undefined };
 }
 
 function anyWithFile({ suite, name, file }: JunitCase, { files }: Clues): Place | undefined {

@@ -1,6 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { messageOf } from '../../model/errors.ts';
 import { badReport, Refusal } from '../report-error.ts';
 import { parseJunit } from './parse.ts';
 import type { JunitReport } from './report.ts';
@@ -31,6 +32,16 @@ export async function readJunit(cwd: string, path: string): Promise<JunitFile> {
       path,
       CLAUSE_BY_CODE[code] ?? `cannot be read (${code}). Check the path and its permissions.`,
     );
+  }
+}
+
+/** For a report that a run has just written: all that can be read of it, with a sentence on what cannot. */
+export async function salvageJunit(cwd: string, path: string): Promise<JunitReport & { problem?: string }> {
+  try {
+    const report = await readJunit(cwd, path);
+    return { ...report, problem: report.damage && `${path} ${report.damage}` };
+  } catch (error) {
+    return { title: '', cases: [], suiteErrors: [], problem: messageOf(error).replace(/\.$/, '') };
   }
 }
 

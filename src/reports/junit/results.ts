@@ -3,6 +3,7 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { addTo, getOrCreate } from '../../model/collections.ts';
 import { isFailure, numberRepeats, type TestResult, testId } from '../../model/result.ts';
 import { createChooser, type FileIndex, indexFiles } from '../file-finder.ts';
+import { createGoTestFinder } from '../go-test-finder.ts';
 import { createTitleFinder, isTestScript, type TitleFinder } from '../title-finder.ts';
 import { type Clues, type Place, placeOf } from './dialects.ts';
 import type { JunitCase, JunitReport, JunitSuite } from './report.ts';
@@ -14,10 +15,12 @@ export type ResultMapper = (report: JunitReport, hints: readonly string[]) => Te
 export function createResultMapper({ files, read }: Pick<Checkout, 'files' | 'read'>): ResultMapper {
   const index = indexFiles(files);
   const findByTitles = createTitleFinder(files, read);
+  const findGoTest = createGoTestFinder(files, read);
   return (report, hints) => {
     const clues: Clues = {
       files: index,
       findByTitles,
+      findGoTest,
       reportTitle: report.title,
       jestFileOf: jestFileFinder(report, findByTitles),
     };
@@ -54,6 +57,7 @@ function toResults(located: readonly Located[]): TestResult[] {
   const results: TestResult[] = [];
   const latest = new Map<string, TestResult>();
   for (const { testCase, place, file } of located) {
+    if (file && place?.isPart) continue;
     const result = toResult(testCase);
     if (file && place) {
       const hasProjects = place.name !== '' && (projectsByFile.get(file)?.size ?? 0) > 1;
@@ -73,7 +77,7 @@ function toResults(located: readonly Located[]): TestResult[] {
 }
 
 /** With the ID that a case keeps where no file is found for it. */
-function toResult(testCase: JunitCase): TestResult {
+export function toResult(testCase: JunitCase): TestResult {
   const { suite, classname, name, outcome, seconds, message, passedAfterRetry, isTodo } = testCase;
   const result: TestResult = {
     id: `${suite?.name ?? ''}::${[classname, name].filter(Boolean).join('.')}`,

@@ -5,7 +5,7 @@ import { childOf } from '../../model/paths.ts';
 import { testId } from '../../model/result.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { listed } from '../../model/wording.ts';
-import { type Exit, runAttached } from '../../system/process.ts';
+import { type Exit, endingOf, runAttached } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { placeProbe } from './ask.ts';
 import { type Command, detailsOf } from './details.ts';
@@ -38,7 +38,7 @@ export async function runBatches(suite: Suite, request: RunRequest, batches: Bat
     const own = readEvents(folder, realpathSync(request.root));
     const end = own.find((event) => event.kind === 'finished');
     const saidNothing = own.length === 0 && exit.status === 0 && narrows(request.args);
-    if (!end && !saidNothing) incomplete ??= `${suite.runner} ${ending(exit)} before it finished`;
+    if (!end && !saidNothing) incomplete ??= `${suite.runner} ${endingOf(exit)} before it finished`;
     incomplete ??= end?.stopped;
     status ||= exit.status;
     events.push(own);
@@ -82,7 +82,7 @@ export async function runWhole(
   const exit = await start(suite, request, { argv, dir: suite.dir, env: suite.env });
   const file = childOf(suite.dir, 'package.json');
   const result = { id: testId(file, name), file, durationMs: performance.now() - began };
-  const message = `\`${argv.join(' ')}\` ${ending(exit)}`;
+  const message = `\`${argv.join(' ')}\` ${endingOf(exit)}`;
   return {
     results: [
       exit.status === 0
@@ -104,7 +104,7 @@ async function prepare(suite: Suite, request: RunRequest): Promise<SuiteRun | un
     const exit = (step.dir !== suite.dir && prepared.get(key)) || (await start(suite, request, step));
     prepared.set(key, exit);
     if (exit.status === 0) continue;
-    const incomplete = `\`${step.argv.join(' ')}\`, which the test script runs first, ${ending(exit)}`;
+    const incomplete = `\`${step.argv.join(' ')}\`, which the test script runs first, ${endingOf(exit)}`;
     return { results: [], reportedFiles: [], status: exit.status, incomplete };
   }
   return undefined;
@@ -113,10 +113,6 @@ async function prepare(suite: Suite, request: RunRequest): Promise<SuiteRun | un
 function start(suite: Suite, { root, signal }: RunRequest, { argv, dir, env }: Command): Promise<Exit> {
   const given = { ...detailsOf(suite).packageEnv, ...env };
   return runAttached({ argv, cwd: join(root, dir), env: scriptEnv(root, dir, given), signal });
-}
-
-function ending({ status, problem }: Exit): string {
-  return problem ?? `exited with ${status}`;
 }
 
 function narrows(args: readonly string[]): boolean {

@@ -7,13 +7,14 @@ import { isInside, parentOf, upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { InputKind } from '../../model/trace.ts';
 import { overlap, projectsChanged } from '../by-settings.ts';
+import type { Projects } from '../projects.ts';
 import type { Names } from './by-names.ts';
 import { nodesMentioning } from './routes.ts';
 import { labelOfInput, type TraceGraph, type TraceSeeds } from './trace-graph.ts';
 
 export interface TracedSuite {
   suite: Suite;
-  projects: ReadonlySet<string>;
+  projects: Projects;
   names: Names;
 }
 

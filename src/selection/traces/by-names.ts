@@ -1,6 +1,7 @@
 // The nodes of a recording that changed names can affect.
 import type { Edits } from '../../change/edits.ts';
 import { isClass } from '../../languages/anatomy.ts';
+import { parentOf } from '../../model/paths.ts';
 import { routesByInspection } from './by-inspection.ts';
 import type { MentionIndex } from './mention-index.ts';
 import { type Route, seedsOf } from './routes.ts';
@@ -11,9 +12,11 @@ export interface Names {
   index(): MentionIndex;
   isTest(file: string): boolean;
   isSetup(file: string): boolean;
+  isCompiled: boolean;
 }
 
 export function routesByName(graph: TraceGraph, edits: ReadonlyMap<string, Edits>, names: Names): Route[] {
+  if (names.isCompiled) return routesByDeclaration(graph, edits, names);
   const edited = [...edits].filter(
     ([file, { steps, modules }]) => (steps.length > 0 || modules) && graph.find('load', file) !== undefined,
   );
@@ -52,6 +55,20 @@ export function routesByName(graph: TraceGraph, edits: ReadonlyMap<string, Edits
     ...routesByStartUp(graph, edited),
     ...routesByMocks(graph, edited, context.index),
   ];
+}
+
+/** Nothing is looked up as a compiled file loads, and a file that is new counts with those beside it. */
+function routesByDeclaration(graph: TraceGraph, edits: ReadonlyMap<string, Edits>, names: Names): Route[] {
+  const edited = [...edits].filter(([, { steps }]) => steps.length > 0);
+  const folders = new Set(edited.map(([file]) => parentOf(file)));
+  const loads = graph.all('load').flatMap(([node, [, path]]) => (folders.has(parentOf(path)) ? node : []));
+  if (loads.length === 0) return [];
+  const spread = new Spread({ index: names.index(), natureOf: () => 'own', isTest: () => false });
+  for (const [file, { steps }] of edited) {
+    for (const { step, how } of steps)
+      if (how !== 'notes') spread.addStep(file, step, `${step.binds[0]} in ${file}`);
+  }
+  return [{ seeds: seedsOf(graph, spread.hits), alongWith: [loads], way: 'name' }];
 }
 
 /** What an import loads shows in a fresh process, and tests of start-up look there. */

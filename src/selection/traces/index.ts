@@ -2,6 +2,7 @@ import { type Comparison, testsEdited } from '../../change/comparison.ts';
 import type { Graph } from '../../graph/graph.ts';
 import type { Anatomy } from '../../languages/anatomy.ts';
 import { once } from '../../model/collections.ts';
+import { parentOf } from '../../model/paths.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { isNamedAsTest } from '../../model/test-side.ts';
 import type { Surroundings } from '../affected.ts';
@@ -39,10 +40,11 @@ export function createJudge(
   const isTest = holdsTests(suite);
   const setupFiles = new Set(suite.groups.flatMap((group) => group.setupFiles));
   const isSetup = (path: string): boolean => setupFiles.has(path) && !path.endsWith('__init__.py');
-  const index = once(() => {
-    const loaded = new Set(witnesses.flatMap(({ graph }) => graph.all('load').map(([, [, path]]) => path)));
-    return indexMentions(loaded, anatomyOf, resolve);
-  });
+  const loaded = once(
+    () => new Set(witnesses.flatMap(({ graph }) => graph.all('load').map(([, [, path]]) => path))),
+  );
+  const loadedFolders = once(() => new Set([...loaded()].map(parentOf)));
+  const index = once(() => indexMentions(loaded(), anatomyOf, resolve));
   const uses = (path: string, ...kinds: ('load' | 'read' | 'probe')[]): boolean =>
     witnesses.some(({ graph }) => kinds.some((kind) => graph.find(kind, path) !== undefined));
   const unseen = createUnseen({
@@ -51,10 +53,15 @@ export function createJudge(
     graphs,
     supportGraphs: () => traces.supportGraphs((path) => uses(path, 'load')),
     isSeen: (path) => (anatomyOf(path) ? uses(path, 'load') : uses(path, 'load', 'read', 'probe')),
+    isFolderSeen: (folder) => loadedFolders().has(folder),
     isAskedFor: (path) => index().askersOf(path).length > 0,
     anatomyOf,
   });
-  const traced = { suite, projects: surroundings.projects, names: { index, isTest, isSetup } };
+  const traced = {
+    suite,
+    projects: surroundings.projects,
+    names: { index, isTest, isSetup, isCompiled: suite.build !== undefined },
+  };
   const witnesses: Witness[] = recordings.map((aged) => new Witness(aged, change, traced, unseen));
   return (trial) => {
     const fileCause = once(() => trial.fileCause() ?? unseen(change).get(trial.file));

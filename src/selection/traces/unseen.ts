@@ -4,6 +4,7 @@ import type { Graph } from '../../graph/graph.ts';
 import type { Anatomy } from '../../languages/anatomy.ts';
 import { type FileChange, isSubstantial } from '../../model/change.ts';
 import { getOrCreate, once } from '../../model/collections.ts';
+import { parentOf } from '../../model/paths.ts';
 import type { Cause } from '../../model/selection.ts';
 import type { Suite } from '../../model/suite.ts';
 import { isNamedAsTest } from '../../model/test-side.ts';
@@ -18,6 +19,8 @@ export interface UnseenContext {
   supportGraphs(): readonly Graph[];
   /** Some trace has loaded, read or looked for the file. */
   isSeen(path: string): boolean;
+  /** Some trace has loaded a file in the folder. */
+  isFolderSeen(folder: string): boolean;
   /** Traced code asks for the module in a way that survives its absence. */
   isAskedFor(path: string): boolean;
   anatomyOf(path: string): Anatomy | undefined;
@@ -34,7 +37,7 @@ export function createUnseen(context: UnseenContext): Unseen {
   const isBeyondTraces = (change: FileChange): boolean => {
     const { path, status, role, code, manifest } = change;
     if (manifest || role === 'prose' || !isSubstantial(change)) return false;
-    if (surroundings.isTest(path) && isNamedAsTest(path) && status === 'added') return false;
+    if (!suite.build && surroundings.isTest(path) && isNamedAsTest(path) && status === 'added') return false;
     // A new module may take the place of another, and an old one may have been looked for and never loaded.
     if (code)
       return status !== 'edited' || !isSeen(path) || context.anatomyOf(path)?.compiledWith === 'importers';
@@ -63,7 +66,10 @@ export function createUnseen(context: UnseenContext): Unseen {
       proven.has(path) &&
       context.anatomyOf(path)?.isQuiet === true &&
       !context.isAskedFor(path);
-    const beyond = changes.filter((change) => isBeyondTraces(change) && !isIntroduced(change));
+    // A compiled file that comes or goes counts by its names, as an edit does.
+    const isOnlyNames = ({ path, status }: FileChange): boolean =>
+      status !== 'edited' && edits.get(path)?.load === false && context.isFolderSeen(parentOf(path));
+    const beyond = changes.filter((one) => isBeyondTraces(one) && !isIntroduced(one) && !isOnlyNames(one));
     const typed = checksTypes ? changes.filter((change) => change.code?.types || isBeyondTraces(change)) : [];
     for (const graph of beyond.length + typed.length > 0 ? graphs() : []) {
       const found = affectedTests(

@@ -1,0 +1,30 @@
+// The edits that read alike in Go and Java. Most leave a file that still compiles.
+import type { FaultKind, Mutation } from '../model/fault.ts';
+import type { Range, Token, Tokens } from './brace-tokens.ts';
+import { lengthened, swap } from './fault-maker.ts';
+
+const OPPOSITES = new Map(
+  Object.entries({ '==': '!=', '!=': '==', '<=': '>', '>=': '<', '&&': '||', '||': '&&', '-': '+' }),
+);
+
+export function mutateBody(tokens: Tokens, body: Range, kind: FaultKind): Mutation[] {
+  return tokens.positions(body).flatMap((at) => {
+    const { text, start } = tokens.at(at);
+    if (text === 'return')
+      return mutateValue(tokens, { from: at, to: tokens.find({ ...body, from: at }, ';') }, kind);
+    const opposite = OPPOSITES.get(text);
+    return opposite ? swap(kind, start, text, opposite) : [];
+  });
+}
+
+/** Changes the last literal, since the first of a table is mostly a key or the name of the thing. */
+export function mutateValue(tokens: Tokens, { from, to }: Range, kind: FaultKind): Mutation[] {
+  const literal = tokens.all.slice(from, to).findLast((token) => otherValue(token) !== undefined);
+  return literal ? [swap(kind, literal.start, literal.text, otherValue(literal) as string)] : [];
+}
+
+function otherValue({ kind, text }: Token): string | undefined {
+  if (kind === 'string') return text[0] === "'" ? undefined : lengthened(text);
+  if (/^(?:0|[1-9]\d{0,8})$/.test(text)) return String(Number(text) + 1);
+  return text === 'true' ? 'false' : text === 'false' ? 'true' : undefined;
+}

@@ -1,0 +1,222 @@
+// A Java file by its members. `:Cart` is a type or a constant, `:Cart.class` a type that is handed to reflection,
+// `.total` a call of any method of that name, and `total` one that may be of the file's own.
+//
+// Each type is a routine too, which holds all its lines. It stands for the code that sets its fields, and keeps its
+// results: a class is initialised once, for whichever test comes first.
+import { addTo } from '../../model/collections.ts';
+import { digest } from '../../system/files.ts';
+import { type Anatomy, createNamer, opaqueAnatomy, type Routine, type Step } from '../anatomy.ts';
+import { orProblem, type Range, type Tokens } from '../brace-tokens.ts';
+import { fillingLines, SOUNDS_SAVED } from './fillings.ts';
+import { FOREIGN } from './outline.ts';
+import { classNamedBy, hasSupertypes, type JavaFile, type Member, membersIn, parseJava } from './syntax.ts';
+
+/** The JDK and libraries call these without the project's naming them. */
+const CALLED_UNASKED =
+  /^(?:(?:get|is|set|test|read|write)[A-Z]\w*|equals|hashCode|toString|clone|finalize|valueOf|of|from\w*|parse|main|suite|provider|setUp|tearDown)$/;
+const SERIAL = /^(?:(?:read|write)Object\w*|readResolve|writeReplace)$/;
+const INLINED_TYPE = /^(?:int|long|short|byte|char|boolean|float|double|String)$/;
+
+export function dissectJava(text: string, dialect: string): Anatomy {
+  const opaque = (): Anatomy => opaqueAnatomy(digest(text));
+  if (dialect === FOREIGN) return opaque();
+  return orProblem(() => {
+    const file = parseJava(text);
+    const isPlain =
+      file.members.length > 0 &&
+      file.members.every(({ kind, name }) => kind === 'type' && /^\p{Lu}/u.test(name));
+    if (isPlain) return new Dissection(file).anatomy;
+    const hash = digest(file.tokens.join({ from: 0, to: file.tokens.all.length }));
+    const lines = { from: 1, to: file.tokens.all.at(-1)?.line ?? 1 };
+    return { routines: [{ id: 'its code', ...lines, hash, mentions: [] }], steps: opaqueAnatomy(hash).steps };
+  }, opaque);
+}
+
+interface Reading {
+  text: string;
+  mentions: string[];
+}
+
+class Dissection {
+  readonly anatomy: Anatomy = { routines: [], steps: [] };
+  readonly #tokens: Tokens;
+  readonly #idOf = createNamer();
+  /** By simple name. */
+  readonly #imports = new Map<string, JavaFile['imports']>();
+  readonly #packageName: string;
+
+  constructor({ tokens, imports, members, packageName }: JavaFile) {
+    this.#tokens = tokens;
+    this.#packageName = packageName;
+    for (const entry of imports) addTo(this.#imports, entry.name.replace(/.*\./, ''), entry);
+    for (const type of members) this.#addType(type, type.name);
+  }
+
+  #addType(type: Member, path: string): void {
+    const self = `:${type.name}`;
+    const stars = this.#imports.get('*') ?? [];
+    const routine = this.#addRoutine(path, type, { text: '', mentions: [self, ...stars.flatMap(ownerOf)] });
+    const keeps = { names: [self], lines: [] as number[] };
+    routine.keeps = keeps;
+    const header = this.#read({ from: type.from, to: type.body ?? type.to });
+    // What every user of the type depends on, and the types that reflection can reach from it.
+    const shape = [this.#packageName, ...stars.map(({ name }) => name).sort(), header.text];
+    const reached = header.mentions;
+    for (const member of type.members) {
+      const { kind, name, words, body } = member;
+      if (kind === 'type') {
+        if (!words.includes('private') || /^\p{Ll}/u.test(name)) shape.push(name);
+        this.#addType(member, `${path}.${name}`);
+      } else if (kind === 'method' && body !== undefined) this.#addMethod(member, type, path);
+      else if (this.#isConstant(member, type))
+        this.#addStep([`${path}.${name}`, `:${name}`, `${self}.class`], this.#read(member));
+      else {
+        const { text, mentions } = this.#read(member, this.#carve(member, `${path}.${name || kind}`, self));
+        shape.push(text);
+        routine.mentions.push(...mentions);
+        const isOfInstances = kind === 'method' || (kind === 'field' && !words.includes('static'));
+        if (isOfInstances) reached.push(...this.#read({ from: member.from, to: body ?? member.to }).mentions);
+        if (kind === 'field' && SOUNDS_SAVED.test(text)) keeps.lines.push(...this.#savedIn(member, type));
+      }
+    }
+    routine.mentions = [...new Set(routine.mentions)];
+    const mentions = reached.filter((one) => one.startsWith(':') && !one.endsWith('.class'));
+    this.#addStep([path, self], { text: shape.join('\n'), mentions }, [routine.id]);
+  }
+
+  #addMethod(method: Member, type: Member, path: string): void {
+    const { name, words, annotations, body = method.to } = method;
+    const routine = this.#addRoutine(`${path}.${name}`, method, this.#read(method));
+    const lines = name === type.name ? [] : fillingLines(this.#tokens, method, body);
+    if (lines.length > 0) routine.keeps = { names: [], lines };
+    const isMarked =
+      annotations.some((one) => one.name !== 'SuppressWarnings') || name === type.name || SERIAL.test(name);
+    const mayOverride =
+      !words.includes('static') && (hasSupertypes(this.#tokens, type) || !type.words.includes('class'));
+    const isPrivate = words.includes('private');
+    const isFoundUnasked = isMarked || (!isPrivate && (mayOverride || CALLED_UNASKED.test(name)));
+    const binds = isFoundUnasked ? [`:${type.name}`] : [isPrivate ? name : `.${name}`, `:${type.name}.class`];
+    const mentions = annotations.flatMap((one) =>
+      this.#read(one).mentions.filter((mention) => mention.startsWith(':')),
+    );
+    this.#addStep(
+      [`${path}.${name}`, ...binds],
+      { text: this.#read({ from: method.from, to: body }).text, mentions },
+      [routine.id],
+    );
+  }
+
+  /** The compiler copies its value into each user, so that none ever touches its class. */
+  #isConstant(field: Member, type: Member): boolean {
+    const { kind, name, words, annotations, body } = field;
+    const isFixed = type.words.includes('interface') || (words.includes('static') && words.includes('final'));
+    if (kind !== 'field' || body === undefined || !isFixed || annotations.length > 0) return false;
+    const tokens = this.#tokens;
+    // A call, a step or a variable is worked out as the class is initialised.
+    const isComputed = (at: number): boolean =>
+      tokens.isName(at)
+        ? tokens.text(at + 1) === '(' || /^(?!true$|false$)\p{Ll}/u.test(tokens.text(at))
+        : /^(?:\+\+|--|=|\[)$/.test(tokens.text(at));
+    return (
+      /^\p{Lu}/u.test(name) &&
+      INLINED_TYPE.test(words.at(-2) ?? '') &&
+      tokens.find(field, ',', '[') === field.to &&
+      !tokens.positions({ from: body + 1, to: field.to }).some(isComputed)
+    );
+  }
+
+  /** Makes routines of the methods and lambdas in an initialiser, and returns their bodies. */
+  #carve(range: Range & { kind?: Member['kind'] }, id: string, self: string): Range[] {
+    const tokens = this.#tokens;
+    const bodies: Range[] = [];
+    const add = (name: string, whole: Range, open: number): void => {
+      const routine = this.#addRoutine(name, whole, this.#read(whole));
+      const isSaved = /^(?:initialValue|computeValue|load)$/.test(name.replace(/.*\./, ''));
+      const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open);
+      if (lines.length > 0) routine.keeps = { names: isSaved ? [self] : [], lines };
+      bodies.push(tokens.inside(open));
+    };
+    // After `case`, an arrow starts no lambda.
+    const hasSwitch = tokens.positions(range).some((at) => tokens.text(at) === 'switch');
+    let [name, constantEnd] = [id, range.from];
+    for (let at = range.from; at < range.to; at++) {
+      if (range.kind === 'constants' && at >= constantEnd) {
+        constantEnd = tokens.find({ from: at, to: range.to }, ',') + 1;
+        name = id.replace(/constants$/, tokens.text(at) === '@' ? '$&' : tokens.text(at));
+      }
+      if (tokens.text(at) !== '{') continue;
+      const isOfConstant = range.kind === 'constants' && tokens.after(at) >= constantEnd - 1;
+      if (tokens.text(at - 1) === '->' && !hasSwitch) add(name, { from: at, to: tokens.after(at) }, at);
+      else if (isOfConstant || isAnonymousClass(tokens, at)) {
+        for (const member of membersIn(tokens, tokens.inside(at), false)) {
+          if (member.kind === 'method' && member.body !== undefined)
+            add(`${name}.${member.name}`, member, member.body);
+          else if (member.kind !== 'type') bodies.push(...this.#carve(member, name, self));
+        }
+      } else continue;
+      at = tokens.at(at).pair;
+    }
+    return bodies;
+  }
+
+  /** The lines that a field's value runs when it is first asked for, as in `memoize(() -> …)` or `memoize(Cart::load)`. */
+  #savedIn(field: Member, type: Member): number[] {
+    const tokens = this.#tokens;
+    return tokens.positions(field).flatMap((at) => {
+      if (tokens.text(at) === '->') return tokens.at(at + (tokens.text(at + 1) === '{' ? 2 : 1)).line;
+      const named =
+        tokens.text(at) === '::' ? type.members.filter(({ name }) => name === tokens.text(at + 1)) : [];
+      return named.flatMap(({ kind, body }) => (kind === 'method' && body ? tokens.at(body + 1).line : []));
+    });
+  }
+
+  #addRoutine(name: string, { from, to }: Range, { text, mentions }: Reading): Routine {
+    const lines = { from: this.#tokens.at(from).line, to: this.#tokens.at(to - 1).line };
+    const routine = { id: this.#idOf(name), ...lines, hash: digest(text), mentions };
+    this.anatomy.routines.push(routine);
+    return routine;
+  }
+
+  #addStep(binds: string[], { text, mentions }: Reading, routines?: string[]): void {
+    const step: Step = {
+      kind: 'binding',
+      hash: digest(text),
+      binds,
+      mentions: [...new Set(mentions)],
+      routines,
+    };
+    this.anatomy.steps.push(step);
+  }
+
+  /** An import counts as a part of the code that names it. */
+  #read(range: Range, holes?: readonly Range[]): Reading {
+    const tokens = this.#tokens;
+    const mentions = new Set<string>();
+    const texts = tokens.positions(range, holes).map((at) => {
+      const { kind, text } = tokens.at(at);
+      const named = kind === 'string' && classNamedBy(text)?.replace(/.*\./, ':');
+      if (named) mentions.add(named).add(`${named}.class`);
+      if (kind !== 'name') return text;
+      if (/^\p{Lu}/u.test(text)) mentions.add(`:${text}`);
+      else if (tokens.text(at + 1) === '(' || tokens.text(at - 1) === '::')
+        mentions.add(text).add(`.${text}`);
+      else if (text === 'class' && tokens.text(at - 1) === '.') mentions.add(`:${tokens.text(at - 2)}.class`);
+      const imports = this.#imports.get(text) ?? [];
+      for (const owner of imports.flatMap(ownerOf)) mentions.add(owner);
+      return imports.length > 0 ? `${imports.map(({ name }) => name).sort()}` : text;
+    });
+    return { text: texts.join(' '), mentions: [...mentions] };
+  }
+}
+
+/** The class that a static import takes from. */
+function ownerOf({ name, isStatic }: JavaFile['imports'][number]): string[] {
+  return isStatic ? [`:${name.split('.').at(-2)}`] : [];
+}
+
+function isAnonymousClass(tokens: Tokens, open: number): boolean {
+  if (tokens.text(open - 1) !== ')') return false;
+  let at = tokens.at(open - 1).pair - 1;
+  while (tokens.text(at) !== 'new' && (tokens.isName(at) || /^(?:[.,?<[\]]|>+)$/.test(tokens.text(at)))) at--;
+  return tokens.text(at) === 'new';
+}

@@ -1,0 +1,23 @@
+import type { Runner } from '../runner.ts';
+
+/** A runner that only the config names. It always runs whole, and its results are those of its JUnit reports. */
+export const command: Runner = {
+  name: 'command',
+  findSuites: async ({ overrides }) =>
+    overrides
+      .filter(({ name, enabled }) => name === 'command' && enabled)
+      .map(({ dir, command = '', reports = [] }) => ({
+        runner: 'command',
+        language: 'other',
+        dir,
+        command: ['sh', '-c', command],
+        env: {},
+        groups: [],
+        configFiles: [],
+        toolPackages: [],
+        doubt: `thresher cannot tell which tests \`${command}\` runs`,
+        details: reports,
+      })),
+  commands: (suite) => [suite.command],
+  run: async (suite, request) => (await import('./run.ts')).run(suite, request),
+};

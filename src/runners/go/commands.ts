@@ -1,0 +1,46 @@
+import { unique } from '../../model/collections.ts';
+import { parentOf, relativeTo } from '../../model/paths.ts';
+import type { Part } from '../../model/selection.ts';
+import { type Suite, testsOf } from '../../model/suite.ts';
+import { fitCommandLines } from '../../system/shell.ts';
+import { detailsOf } from './details.ts';
+
+/** Well within what one argument may hold on any system. */
+const LONGEST_FILTER = process.platform === 'win32' ? 4000 : 60_000;
+
+export function commands(
+  suite: Suite,
+  files: readonly string[] | undefined,
+  parts: ReadonlyMap<string, Part> = new Map(),
+  builds: readonly string[] = [],
+): string[][] {
+  // Go's cache does not see all that a test depends on, and would answer for one that we have reason to run.
+  const uncached = [...suite.command, '-count=1'];
+  if (files === undefined) return [[...uncached, ...detailsOf(suite).patterns]];
+  const tested = new Set(files.map(parentOf));
+  const naming = (fixed: string[], folders: Iterable<string>): string[][] => {
+    const packages = [...folders].map((folder) => `./${relativeTo(suite.dir, folder)}`.replace(/\/\.$/, ''));
+    return fitCommandLines(fixed, packages.sort()).map((batch) => [...fixed, ...batch]);
+  };
+  return [
+    ...naming([...uncached, ...filterFor(suite, files, parts)], tested),
+    ...naming(
+      [...suite.command, '-run=^$'],
+      unique(builds.map(parentOf)).filter((folder) => !tested.has(folder)),
+    ),
+  ];
+}
+
+/** One filter serves all packages, so a test also runs where it has a selected namesake. */
+function filterFor(suite: Suite, files: readonly string[], parts: ReadonlyMap<string, Part>): string[] {
+  const { tests } = detailsOf(suite);
+  const [selected, folders] = [new Set(files), new Set(files.map(parentOf))];
+  const isWhole =
+    parts.size === 0 && testsOf(suite).every((file) => selected.has(file) || !folders.has(parentOf(file)));
+  if (isWhole || files.some((file) => !tests[file])) return [];
+  const names = files.flatMap(
+    (file) => tests[file]?.filter((name) => !parts.get(file)?.skipped.has(name)) ?? [],
+  );
+  const filter = `-run=^(${unique(names).join('|')})$`;
+  return filter.length > LONGEST_FILTER ? [] : [filter];
+}

@@ -1,0 +1,20 @@
+import { whereBuilt } from '../compiled/places.ts';
+import type { Runner } from '../runner.ts';
+import { commands } from './commands.ts';
+import { detailsOf, flagsOf } from './details.ts';
+
+/** Flags that change neither which tests there are nor what they do. */
+const NEUTRAL = /^(?:v|json|count|failfast|timeout|p|parallel|vet|cover\w*|fullpath)$/;
+
+export const goTest: Runner = {
+  name: 'go',
+  findSuites: whereBuilt('go', /(?:^|\/)go\.mod$/, () => import('./suites.ts')),
+  commands,
+  environmentOf: (suite, _root, args) => [
+    detailsOf(suite).version,
+    suite.build?.tags,
+    [...flagsOf(suite, args)].filter(([name]) => !NEUTRAL.test(name)),
+  ],
+  stopAfter: (failures) => (failures === 1 ? ['-failfast'] : []),
+  run: async (suite, request) => (await import('./run.ts')).run(suite, request),
+};

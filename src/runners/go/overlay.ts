@@ -1,0 +1,132 @@
+// Lays the tracer over the packages under test and those of the repository that they import.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { orProblem } from '../../languages/brace-tokens.ts';
+import { FileTree } from '../../languages/file-tree.ts';
+import { isTestFile } from '../../languages/go/conditions.ts';
+import { go } from '../../languages/go/index.ts';
+import { mayConnect } from '../../languages/go/library.ts';
+import { OWN_PACKAGE } from '../../languages/go/outline.ts';
+import { GoResolver } from '../../languages/go/resolver.ts';
+import { parseGo } from '../../languages/go/syntax.ts';
+import { addTo, unique } from '../../model/collections.ts';
+import { childOf, isInside, parentOf } from '../../model/paths.ts';
+import type { Suite } from '../../model/suite.ts';
+import type { Input } from '../../model/trace.ts';
+import { probePath } from '../../system/bundle.ts';
+import type { RunRequest, Tracing } from '../runner.ts';
+import { detailsOf, flagsOf } from './details.ts';
+import { instrument, type TracedSource, toTracedSource } from './instrument.ts';
+
+export interface Overlay {
+  flags: string[];
+  env: Record<string, string>;
+  /** Where the probes write. */
+  logs: string;
+  files: Map<string, { routines: string[]; inputs: Input[] }>;
+}
+
+/** Coverage reads the files on disk, and each of the others would undo ours. */
+const CLASHES = /^(?:cover\w*|overlay|toolexec|exec|fuzz|c)$/;
+
+/** Undefined where the tests cannot be traced. */
+export function layOverlay(
+  suite: Suite,
+  request: RunRequest,
+  tracing: Tracing,
+  tests: readonly string[],
+): Overlay | undefined {
+  const flags = flagsOf(suite, request.args);
+  const ldflags = flags.get('ldflags') ?? '';
+  if (!suite.build || [...flags.keys()].some((name) => CLASHES.test(name)) || /^[^-]/.test(ldflags))
+    return undefined;
+  const reached = reach(suite, request, tests);
+  if (!reached) return undefined;
+
+  const folder = join(tracing.folder, 'go');
+  const logs = join(folder, 'logs');
+  mkdirSync(logs, { recursive: true });
+  const replacements: Record<string, string> = {};
+  const lay = (path: string, text: string): void => {
+    const copy = join(folder, `${Object.keys(replacements).length}.go`);
+    writeFileSync(copy, text);
+    replacements[join(request.root, path)] = copy;
+  };
+  const probe = readFileSync(probePath('go/probe.go'), 'utf8');
+  const files: Overlay['files'] = new Map();
+  for (const [dir, sources] of reached.packages) {
+    const texts = instrument(sources, flags.get('race') === 'true');
+    for (const [at, { path, routines }] of sources.entries()) {
+      lay(path, texts[at] as string);
+      files.set(path, { routines: routines.map(({ id }) => id), inputs: reached.inputs.get(path) ?? [] });
+    }
+    // Its name sorts first, so that it starts before the package's own variables are set.
+    for (const name of unique(sources.map(({ file }) => file.packageName))) {
+      const isForTests = sources.every(({ path, file }) => file.packageName !== name || isTestFile(path));
+      lay(
+        childOf(dir, `0thresher${name}0${isForTests ? '_test' : ''}.go`),
+        probe.replace(/^package probe$/m, `package ${name}`),
+      );
+    }
+  }
+  const overlay = join(folder, 'overlay.json');
+  writeFileSync(overlay, JSON.stringify({ Replace: replacements }));
+  // From Go 1.23 on, the linker must be told to allow the probe's hook.
+  const checksLinks = Number(/go1\.(\d+)/.exec(detailsOf(suite).version)?.[1]) >= 23;
+  return {
+    flags: [
+      `-overlay=${overlay}`,
+      ...(checksLinks ? [`-ldflags=${ldflags} -checklinkname=0`.replace('= ', '=')] : []),
+    ],
+    env: { THRESHER_GO_LOGS: logs },
+    logs,
+    files,
+  };
+}
+
+/** The files to trace, by folder, and what each depends on that no probe sees. Undefined where one does not parse. */
+function reach(
+  { build }: Suite,
+  { checkout, sources }: RunRequest,
+  tests: readonly string[],
+): { packages: Map<string, TracedSource[]>; inputs: Map<string, Input[]> } | undefined {
+  const resolver = new GoResolver(new FileTree(checkout), build, sources.outlinesOf(go));
+  const vendor = build?.modules.find(({ name }) => name === '')?.dir;
+  const packages = new Map<string, TracedSource[]>();
+  const inputs = new Map<string, Input[]>();
+  const folders = new Set(
+    tests.flatMap((test) => resolver.resolve(test, { specifier: OWN_PACKAGE }).folders ?? []),
+  );
+  for (const folder of folders) {
+    for (const path of vendor !== undefined && isInside(folder, vendor) ? [] : resolver.modulesIn(folder)) {
+      const text = checkout.read(path) ?? '';
+      const file = orProblem(
+        () => parseGo(text),
+        () => undefined,
+      );
+      if (!file) return undefined;
+      addTo(packages, parentOf(path), toTracedSource(path, text, file));
+      for (const entry of sources.outline(go, path)?.imports ?? []) {
+        const { folders: next = [], packages: others = [], embedded } = resolver.resolve(path, entry);
+        for (const one of next) folders.add(one);
+        const used = embedded ? inputsOfEmbedding(path, embedded) : others.flatMap(inputsOfPackage);
+        for (const input of used) addTo(inputs, path, input);
+      }
+    }
+  }
+  return { packages, inputs };
+}
+
+function inputsOfEmbedding(path: string, embedded: readonly string[]): Input[] {
+  const folders = unique([path, ...embedded].map(parentOf));
+  return [
+    ...embedded.map((file): Input => ['read', file, '']),
+    ...folders.map((folder): Input => ['list', folder, '']),
+  ];
+}
+
+function inputsOfPackage(path: string): Input[] {
+  if (path === 'C') return [['native', '', 'cgo']];
+  const used: Input[] = go.isStandard?.(path) ? [] : [['package', '', path]];
+  return mayConnect(path) ? [...used, ['network', '', '']] : used;
+}

@@ -1,0 +1,20 @@
+import { whereBuilt } from '../compiled/places.ts';
+import { jdkStamp } from '../java/jdk.ts';
+import type { Runner } from '../runner.ts';
+import { commands } from './commands.ts';
+
+/** Options that change neither which tests there are nor what they do. */
+const NEUTRAL =
+  /^(?:-[qiws]|--(?:quiet|info|warn|stacktrace|offline|(?:no-)?(?:daemon|parallel|scan)|console=.*))$/;
+
+export const gradle: Runner = {
+  name: 'gradle',
+  findSuites: whereBuilt(
+    'gradle',
+    /(?:^|\/)(?:settings|build)\.gradle(?:\.kts)?$/,
+    () => import('./suites.ts'),
+  ),
+  commands,
+  environmentOf: (_suite, _root, args) => [jdkStamp(), args.filter((word) => !NEUTRAL.test(word))],
+  run: async (suite, request) => (await import('./run.ts')).run(suite, request),
+};

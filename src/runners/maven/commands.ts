@@ -1,0 +1,48 @@
+import { unique } from '../../model/collections.ts';
+import type { Part } from '../../model/selection.ts';
+import type { Suite } from '../../model/suite.ts';
+import { detailsOf, type JvmDetails, modulesHolding } from '../java/details.ts';
+
+export interface MavenDetails extends JvmDetails {
+  canNameTests?: boolean;
+  hasExcludes?: boolean;
+}
+
+const LONGEST_FILTER = process.platform === 'win32' ? 6000 : 100_000;
+
+export function commands(
+  suite: Suite,
+  files: readonly string[] | undefined,
+  _parts?: ReadonlyMap<string, Part>,
+  builds: readonly string[] = [],
+): string[][] {
+  if (files?.length === 0 && builds.length === 0) return [];
+  const { tests, canNameTests } = detailsOf<MavenDetails>(suite);
+  const filter = `-Dtest=${unique(files?.flatMap((file) => tests[file]?.classes ?? []) ?? [])}`;
+  const isNamed = files?.length && canNameTests && filter.length < LONGEST_FILTER;
+  // The modules that are built on the way hold none of the classes.
+  return [
+    [
+      ...commandFor(suite, files, builds),
+      ...(isNamed ? [filter, '-Dsurefire.failIfNoSpecifiedTests=false'] : []),
+    ],
+  ];
+}
+
+/** Builds the modules of these files and those that they need, which may never have been installed. */
+export function commandFor(
+  suite: Suite,
+  files: readonly string[] | undefined,
+  builds: readonly string[],
+): string[] {
+  if (files === undefined) return suite.command;
+  const details = detailsOf(suite);
+  const names = modulesHolding(details, [...files, ...builds]).map(({ name }) => name);
+  const isSome =
+    details.modules.length > 1 && names.every((name) => name !== undefined && !name.includes(','));
+  return [
+    ...suite.command,
+    ...(isSome ? ['-pl', `${names}`, '-am'] : []),
+    ...(files.length === 0 ? ['-DskipTests'] : []),
+  ];
+}

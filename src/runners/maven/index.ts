@@ -1,0 +1,20 @@
+import { whereBuilt } from '../compiled/places.ts';
+import { jdkStamp } from '../java/jdk.ts';
+import type { Runner } from '../runner.ts';
+import { commands } from './commands.ts';
+
+/** Options that change neither which tests there are nor what they do. */
+const NEUTRAL =
+  /^(?:-[BqeoUVX]|-ntp|-f[af]e?|--(?:batch-mode|quiet|errors|offline|no-transfer-progress)|-T.+)$/;
+
+export const maven: Runner = {
+  name: 'maven',
+  findSuites: whereBuilt('maven', /(?:^|\/)pom\.xml$/, () => import('./suites.ts')),
+  commands,
+  environmentOf: (_suite, _root, args) => [
+    jdkStamp(),
+    process.env.MAVEN_ARGS,
+    args.filter((word) => !NEUTRAL.test(word)),
+  ],
+  run: async (suite, request) => (await import('./run.ts')).run(suite, request),
+};

@@ -1,0 +1,83 @@
+import { messageOf } from '../../model/errors.ts';
+import { childOf, isInside, parentOf } from '../../model/paths.ts';
+import type { Suite } from '../../model/suite.ts';
+import { isTestSide } from '../../model/test-side.ts';
+import { type Place, placesOf, stampOfProgram, wrapperOr } from '../compiled/places.ts';
+import { guessTests, hasTests } from '../java/guesses.ts';
+import { describeModules } from '../java/suite.ts';
+import type { Discovery } from '../runner.ts';
+import type { MavenDetails } from './commands.ts';
+import { Poms } from './reactor.ts';
+
+const SETTINGS = ['maven.config', 'jvm.config', 'extensions.xml', 'wrapper/maven-wrapper.properties'].map(
+  (name) => `.mvn/${name}`,
+);
+
+/** Each POM that no other aggregates starts a suite, unless it is a sample. */
+export async function findSuites(discovery: Discovery, markers: readonly string[]): Promise<Suite[]> {
+  const poms = new Poms(discovery.checkout);
+  const roots: string[] = [];
+  const taken = new Set<string>();
+  const candidates = markers.filter(
+    (path) => !isTestSide(path) && !/(?:^|\/)(?:src\/(?:main|it)|target|node_modules)\//.test(path),
+  );
+  for (const path of candidates.sort((one, other) => one.length - other.length)) {
+    if (taken.has(path)) continue;
+    roots.push(path);
+    try {
+      for (const module of poms.aggregatedBy(path).keys()) if (module !== path) taken.add(module);
+    } catch {
+      // Its suite runs whole, and that is likely to cover those below it.
+      for (const other of candidates) if (other !== path && isInside(other, parentOf(path))) taken.add(other);
+    }
+  }
+  const detected = roots.filter((path) => !taken.has(path)).map(parentOf);
+  return placesOf(discovery, 'maven', detected)
+    .map((place) => ({ place, suite: toSuite(discovery, poms, place) }))
+    .filter(
+      ({ place, suite }) =>
+        suite.groups.length > 0 ||
+        (suite.doubt !== undefined && (place.isNamed || hasTests(discovery, place.dir))),
+    )
+    .map(({ suite }) => suite);
+}
+
+function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): Suite {
+  const command = argv ?? [...wrapperOr('mvn', 'mvnw', discovery, dir), '-B', 'test'];
+  const suite = {
+    runner: 'maven',
+    language: 'java',
+    dir,
+    command,
+    env,
+    configFiles: [...SETTINGS, 'mvnw'].map((name) => childOf(dir, name)),
+    toolPackages: [],
+  } satisfies Partial<Suite>;
+  try {
+    const { modules, surefire } = poms.reactorOf(childOf(dir, 'pom.xml'));
+    const described = describeModules(
+      discovery,
+      modules,
+      (module, classPath) => surefire.get(module)?.runs(classPath) === true,
+    );
+    const details: MavenDetails = {
+      ...described.details,
+      canNameTests: [...surefire.values()].every(({ isKnown }) => isKnown),
+      hasExcludes: [...surefire.values()].some(({ hasExcludes }) => hasExcludes),
+    };
+    const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;
+    const doubt = isThere
+      ? doubtAbout(command)
+      : `\`${command[0]}\` was not found. Install Maven, or put it on the PATH`;
+    return { ...suite, ...described, details, doubt };
+  } catch (error) {
+    return { ...suite, ...guessTests(discovery, dir, 'target'), doubt: messageOf(error) };
+  }
+}
+
+function doubtAbout(command: readonly string[]): string | undefined {
+  const word = command.find((one) =>
+    /^(?:-f|--file|-pl|--projects|-Dtest=.*|verify|integration-test|install|deploy)$/.test(one),
+  );
+  return word && `its command has ${word}, and so runs other tests than its POMs name for Surefire`;
+}

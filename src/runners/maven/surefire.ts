@@ -1,0 +1,57 @@
+// Which classes Surefire runs: https://maven.apache.org/surefire/maven-surefire-plugin/examples/inclusion-exclusion.html
+import picomatch from 'picomatch';
+import { descendantsOf, type Element, elementsAt, textAt } from '../../languages/java/pom.ts';
+
+export interface Surefire {
+  /** Takes `a/b/CartTest`. It errs towards yes. */
+  runs(classPath: string): boolean;
+  /** `-Dtest` overrides every filter, so classes can be named only where those are all known. */
+  isKnown: boolean;
+  hasExcludes: boolean;
+}
+
+const DEFAULT_INCLUDES = ['**/Test*.java', '**/*Test.java', '**/*Tests.java', '**/*TestCase.java'];
+const FILTER = /^(?:includes|excludes|includesFile|excludesFile|test|suiteXmlFiles|dependenciesToScan)$/;
+
+export function surefireOf(lineage: readonly Element[], expand: (text: string) => string): Surefire {
+  const pluginsIn = (part: Element): Element[] =>
+    [
+      ...elementsAt(part, 'build/plugins/plugin'),
+      ...elementsAt(part, 'build/pluginManagement/plugins/plugin'),
+    ].filter((plugin) => textAt(plugin, 'artifactId') === 'maven-surefire-plugin');
+  const plain = lineage
+    .flatMap(pluginsIn)
+    .flatMap((plugin) => elementsAt(plugin, 'configuration'))
+    .flatMap(({ children }) => children);
+  const filters = [...lineage, ...lineage.flatMap((pom) => elementsAt(pom, 'profiles/profile'))]
+    .flatMap(pluginsIn)
+    .flatMap(descendantsOf)
+    .filter(({ name }) => FILTER.test(name));
+  // The nearest list replaces those that it inherits.
+  const patternsOf = (name: string): string[] | undefined =>
+    plain
+      .find((one) => one.name === name)
+      ?.children.flatMap(({ text }) => expand(text).split(','))
+      .map((text) => text.trim())
+      .filter(Boolean);
+  const [includes, excludes] = [patternsOf('includes'), patternsOf('excludes')];
+  const isKnown =
+    filters.every(
+      (one) =>
+        /^(?:in|ex)cludes$/.test(one.name) && plain.includes(one) && Object.keys(one.attributes).length === 0,
+    ) &&
+    [...(includes ?? []), ...(excludes ?? [])].every((pattern) =>
+      /^[\w*?/$]+(?:\.(?:java|class|\*))?$/.test(pattern),
+    );
+  const hasExcludes = filters.some(({ name }) => name.startsWith('excludes'));
+  if (!isKnown) return { runs: () => true, isKnown, hasExcludes };
+  const [isIncluded, isExcluded] = [
+    matcherOf(includes?.length ? includes : DEFAULT_INCLUDES),
+    matcherOf(excludes ?? []),
+  ];
+  return { runs: (classPath) => isIncluded(classPath) && !isExcluded(classPath), isKnown, hasExcludes };
+}
+
+function matcherOf(patterns: readonly string[]): (classPath: string) => boolean {
+  return picomatch(patterns.map((pattern) => `**/${pattern.replace(/^\*\*\/|\.[^/]*$/g, '')}`));
+}
