@@ -1,5 +1,6 @@
 // Installs the real runners that the tests drive, under test/toolchains.
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, installNodeModules, installOnce, root } from './shell.mjs';
 
@@ -58,6 +59,17 @@ function findOtherPython() {
   return status === 0 ? join(prefix, onWindows ? 'python.exe' : 'bin/python') : undefined;
 }
 
+/**
+ * Few machines have a Gradle. Go, a JDK and Maven are taken from the PATH.
+ * @returns {void}
+ */
+function installGradle() {
+  const prefix = join(toolchains, '.venv-gradle');
+  if (existsSync(join(prefix, 'bin')) || !spawnSync('gradle', ['--version']).error) return;
+  attempt(['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', 'gradle=9']);
+}
+
 installNodeModules(toolchains);
 installPython('.venv', 'requirements.txt', () => defaultPython);
 installPython('.venv-other', 'requirements-pytest.txt', findOtherPython);
+installGradle();

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
@@ -33,4 +34,21 @@ export function describeWithEachTracer(title: string, body: (bin: string) => voi
       body(bin),
     );
   }
+}
+
+const starts = (program: string, ...args: string[]) => !spawnSync(program, args, { stdio: 'ignore' }).error;
+
+export function describeWithGo(title: string, body: () => void) {
+  return describeWith('Go', starts('go', 'version'), title, body);
+}
+
+export function describeWithMaven(title: string, body: () => void) {
+  return describeWith('Maven with a JDK', starts('mvn', '-v') && starts('javac', '-version'), title, body);
+}
+
+/** `body` gets the command that starts Gradle. */
+export function describeWithGradle(title: string, body: (gradle: string) => void) {
+  const own = join(TOOLCHAINS, '.venv-gradle', 'bin', 'gradle');
+  const gradle = existsSync(own) ? own : 'gradle';
+  return describeWith('Gradle', gradle === own || starts(gradle, '--version'), title, () => body(gradle));
 }

@@ -96,7 +96,8 @@ public final class Agent implements ClassFileTransformer {
           edit.onEntry(file.call("arrive", keeper));
           edit.onExit(file.call("leave", keeper));
         }
-        edit.before(offset, file.call("fill", keeper));
+        // The keeper may be the class, as for a lambda in a field, and the method is then a part of its result.
+        edit.before(offset, Edit.join(file.call("fill", keeper), file.call("enter", cell)));
       }
     }
     return edit;

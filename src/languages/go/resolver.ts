@@ -63,11 +63,11 @@ export class GoResolver implements Resolver {
       const files = { built: [] as string[], unbuilt: [] as string[] };
       // Generated files are compiled, whether or not git holds them.
       for (const path of [...this.#tree.childrenOf(dir), ...this.#tree.ignoredIn(dir)]) {
-        if (!path.endsWith('.go') || isTestFile(path) !== isTests) continue;
-        const isIn =
-          isBuilt(path, undefined, this.#tags) &&
-          isBuilt(path, this.#outlineOf(path)?.unit?.condition, this.#tags);
-        files[isIn ? 'built' : 'unbuilt'].push(path);
+        if (!path.endsWith('.go') || isTestFile(path) !== isTests || !isBuilt(path, undefined, this.#tags))
+          continue;
+        files[isBuilt(path, this.#outlineOf(path)?.unit?.condition, this.#tags) ? 'built' : 'unbuilt'].push(
+          path,
+        );
       }
       return files;
     });

@@ -36,10 +36,11 @@ export function instrument(sources: readonly TracedSource[], detectsRaces: boole
         body === undefined ? [] : [[tokens.at(body).start + 1, code]];
       const beginsSpan = isTestFile && isTest(declaration) && body !== undefined;
       return [
+        // The function is itself a part of what its wrapper keeps.
+        ...wrappers.flatMap((one) => inBody(filling(one.source, one.at))),
         ...(beginsSpan ? beginning(file, body, names[0] ?? '', mark) : inBody(mark)),
         ...entries.flatMap((open): Edit[] => (open === body ? [] : [[tokens.at(open).start + 1, mark]])),
         ...(isTestFile && !receiver && names[0] === 'TestMain' ? inBody('defer thresherExit(0);') : []),
-        ...wrappers.flatMap((one) => inBody(filling(one.source, one.at))),
         ...fillings.map((position): Edit => [tokens.at(position).start, filling(source, at)]),
       ];
     });

@@ -109,7 +109,9 @@ function reach(
       for (const entry of sources.outline(go, path)?.imports ?? []) {
         const { folders: next = [], packages: others = [], embedded } = resolver.resolve(path, entry);
         for (const one of next) folders.add(one);
-        const used = embedded ? inputsOfEmbedding(path, embedded) : others.flatMap(inputsOfPackage);
+        const used = embedded
+          ? inputsOfEmbedding(path, entry.specifier, embedded)
+          : others.flatMap(inputsOfPackage);
         for (const input of used) addTo(inputs, path, input);
       }
     }
@@ -117,8 +119,11 @@ function reach(
   return { packages, inputs };
 }
 
-function inputsOfEmbedding(path: string, embedded: readonly string[]): Input[] {
-  const folders = unique([path, ...embedded].map(parentOf));
+function inputsOfEmbedding(path: string, pattern: string, embedded: readonly string[]): Input[] {
+  const isOneFile = embedded[0] === childOf(parentOf(path), pattern);
+  const folders = isOneFile
+    ? []
+    : unique([...(/^[^/]*[*?[]/.test(pattern) ? [path] : []), ...embedded].map(parentOf));
   return [
     ...embedded.map((file): Input => ['read', file, '']),
     ...folders.map((folder): Input => ['list', folder, '']),

@@ -67,7 +67,10 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
     };
     const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;
     const doubt = isThere
-      ? doubtAbout(command)
+      ? doubtAbout(
+          command,
+          [...surefire.values()].some(({ hasFailsafe }) => hasFailsafe),
+        )
       : `\`${command[0]}\` was not found. Install Maven, or put it on the PATH`;
     return { ...suite, ...described, details, doubt };
   } catch (error) {
@@ -75,9 +78,11 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
   }
 }
 
-function doubtAbout(command: readonly string[]): string | undefined {
-  const word = command.find((one) =>
-    /^(?:-f|--file|-pl|--projects|-Dtest=.*|verify|integration-test|install|deploy)$/.test(one),
-  );
-  return word && `its command has ${word}, and so runs other tests than its POMs name for Surefire`;
+function doubtAbout(command: readonly string[], hasFailsafe: boolean): string | undefined {
+  const narrowing = command.find((word) => /^(?:-f|--file|-pl|--projects|-Dtest)(?:=|$)/.test(word));
+  if (narrowing) return `its command has ${narrowing}, and so runs other tests than its POMs name`;
+  const phase = command.find((word) => /^(?:integration-test|verify|install|deploy)$/.test(word));
+  return phase && hasFailsafe
+    ? `\`${phase}\` runs Failsafe's tests too, and those are not selected`
+    : undefined;
 }

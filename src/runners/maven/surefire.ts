@@ -8,6 +8,8 @@ export interface Surefire {
   /** `-Dtest` overrides every filter, so classes can be named only where those are all known. */
   isKnown: boolean;
   hasExcludes: boolean;
+  /** Its sibling plugin runs other tests, in a later phase. */
+  hasFailsafe: boolean;
 }
 
 const DEFAULT_INCLUDES = ['**/Test*.java', '**/*Test.java', '**/*Tests.java', '**/*TestCase.java'];
@@ -44,12 +46,18 @@ export function surefireOf(lineage: readonly Element[], expand: (text: string) =
       /^[\w*?/$]+(?:\.(?:java|class|\*))?$/.test(pattern),
     );
   const hasExcludes = filters.some(({ name }) => name.startsWith('excludes'));
-  if (!isKnown) return { runs: () => true, isKnown, hasExcludes };
+  const hasFailsafe = lineage.flatMap(descendantsOf).some(({ text }) => text === 'maven-failsafe-plugin');
+  if (!isKnown) return { runs: () => true, isKnown, hasExcludes, hasFailsafe };
   const [isIncluded, isExcluded] = [
     matcherOf(includes?.length ? includes : DEFAULT_INCLUDES),
     matcherOf(excludes ?? []),
   ];
-  return { runs: (classPath) => isIncluded(classPath) && !isExcluded(classPath), isKnown, hasExcludes };
+  return {
+    runs: (classPath) => isIncluded(classPath) && !isExcluded(classPath),
+    isKnown,
+    hasExcludes,
+    hasFailsafe,
+  };
 }
 
 function matcherOf(patterns: readonly string[]): (classPath: string) => boolean {

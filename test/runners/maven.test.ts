@@ -1,0 +1,131 @@
+import { expect, test } from 'vitest';
+import { type Edit, withEdit } from '../support/edits.ts';
+import { classesChosen, JUNIT_4, parentPom, pom, source, surefire, testClass } from '../support/jvm.ts';
+import { type Files, repository, sharedRepository } from '../support/project.ts';
+import { describeWithMaven } from '../support/toolchains.ts';
+
+const FILES = {
+  '.gitignore': 'target/\n',
+  'pom.xml': parentPom('core', 'web', 'rules', 'app'),
+  'core/pom.xml': pom('core', [JUNIT_4], surefire('<excludes><exclude>**/Slow*</exclude></excludes>')),
+  'web/pom.xml': pom('web', ['core', JUNIT_4]),
+  'rules/pom.xml': pom('rules', ['core']),
+  'app/pom.xml': pom('app', ['rules', JUNIT_4]),
+  'core/src/main/java/shop/tax/Tax.java':
+    'package shop.tax;\n\npublic class Tax { public static int rate() { return 1; } }\n',
+  'core/src/main/resources/META-INF/services/shop.Codec': '# the only one\r\nshop.Quoting\r\n',
+  'core/src/main/antlr4/Query.g4': 'grammar Query;',
+  'rules/src/main/kotlin/Rules.kt': 'package rules\n\nfun isOpen() = true\n',
+  ...source('core', 'Cart', 'public class Cart {}\n\nclass Basket { static int size() { return 1; } }'),
+  ...source('core', 'Codec', 'public interface Codec {}'),
+  ...source('core', 'Quoting', 'public class Quoting implements Codec {}'),
+  ...source('core', 'Plugin', 'public class Plugin {}'),
+  ...testClass('core', 'BasketTest', 'Basket.size() == 1', 4),
+  ...testClass('core', 'SlowTest', 'Basket.size() == 1', 4),
+  ...testClass('core', 'CodecTest', 'java.util.ServiceLoader.load(Codec.class) != null', 4),
+  ...testClass('web', 'QualifiedTest', 'shop.tax.Tax.rate() == 1', 4),
+  ...testClass('web', 'NamedTest', 'Class.forName("shop.Plugin") != null', 4),
+  'web/src/test/java/web/StaticTest.java':
+    'package web;\n\nimport static shop.tax.Tax.*;\n\npublic class StaticTest { @org.junit.Test public void holds() { rate(); } }\n',
+  'web/src/test/java/web/StarTest.java':
+    'package web;\n\nimport shop.tax.*;\n\npublic class StarTest { @org.junit.Test public void holds() { Tax.rate(); } }\n',
+  ...testClass('app', 'AppTest', 'true', 4),
+};
+const main = (name: string) => `core/src/main/java/shop/${name}.java`;
+const EVERY = ['AppTest', 'BasketTest', 'CodecTest', 'NamedTest', 'QualifiedTest', 'StarTest', 'StaticTest'];
+// Kotlin in `rules` may call anything in `core`, and AppTest may call that Kotlin.
+const TAX = ['AppTest', 'QualifiedTest', 'StarTest', 'StaticTest'];
+
+describeWithMaven('Maven', () => {
+  const project = sharedRepository(FILES);
+
+  test.each<[string, Edit, string[]]>([
+    ['a class, however it is imported', [main('tax/Tax'), '1', '2'], TAX],
+    ['a deleted class', { [main('tax/Tax')]: null }, TAX],
+    [
+      "a file's second class, for no test that the POM excludes",
+      [main('Cart'), '1', '2'],
+      ['AppTest', 'BasketTest'],
+    ],
+    ['a class that a string names', [main('Plugin'), '{}', '{ int a; }'], ['AppTest', 'NamedTest']],
+    ["a service's provider", [main('Quoting'), '{}', '{ int a; }'], ['AppTest', 'CodecTest']],
+    ['Kotlin', ['rules/src/main/kotlin/Rules.kt', 'true', 'false'], ['AppTest']],
+    ['a grammar', { 'core/src/main/antlr4/Query.g4': 'grammar Other;' }, EVERY],
+    [
+      'a POM that others need',
+      ['rules/pom.xml', '</dependencies>', '</dependencies><properties/>'],
+      ['AppTest'],
+    ],
+    [
+      "a POM's description and line endings",
+      { 'pom.xml': `\uFEFF${FILES['pom.xml'].replace('A shop', 'B').replaceAll('\n', '\r\n')}` },
+      [],
+    ],
+    ["Maven's own settings", { '.mvn/jvm.config': '-Xmx1g' }, EVERY],
+  ])('without traces, an edit to %s', (_, edit, expected) =>
+    withEdit(project(), FILES, edit, async () => expect(await classesChosen(project())).toEqual(expected)),
+  );
+
+  test('a module is built even if none of its tests runs', () =>
+    withEdit(project(), FILES, source('web', 'Page', 'class Page {}'), async () => {
+      expect((await project().json('select')).command).toBe('mvn -B test -pl web -am -DskipTests');
+    }));
+
+  test('classes are not named where that would override a filter which is not known', async () => {
+    const other = await repository({
+      ...FILES,
+      'web/pom.xml': pom('web', ['core'], surefire('<excludes><exclude>${slow}</exclude></excludes>')),
+    });
+    other.write(testClass('web', 'NamedTest', 'true', 4));
+    expect((await other.json('select')).command).toBe('mvn -B test -pl web -am');
+  });
+
+  test.each<[string, Files, RegExp]>([
+    [
+      'a POM is cut off',
+      { 'web/pom.xml': '<project><dependencies>' },
+      /web\/pom.xml cannot be understood: <dependencies> is never closed/,
+    ],
+    [
+      'a module is missing',
+      { 'pom.xml': parentPom('core', 'gone') },
+      /has the module gone, which is not in the repository/,
+    ],
+    [
+      'Maven is missing',
+      { '.thresher.toml': '[[runner]]\nname = "maven"\ncommand = "no-mvn test"\n' },
+      /`no-mvn` was not found/,
+    ],
+  ])('where %s, everything is selected and the reason says why', async (_, files, why) => {
+    const other = (await repository({ ...FILES, ...files })).write({ 'README.md': 'a' });
+    expect(await other.json('select')).toMatchObject({ mode: 'full', reason: expect.stringMatching(why) });
+  });
+
+  test('a JVM that a test ends fails the run, and leaves no trace', async () => {
+    const other = await repository({
+      '.gitignore': 'target/\n',
+      'pom.xml': parentPom('core'),
+      'core/pom.xml': pom('core', [JUNIT_4]),
+      ...testClass(
+        'core',
+        'ExitTest',
+        'leave()',
+        4,
+        'static boolean leave() { System.exit(0); return true; }',
+      ),
+    });
+    expect(await other.json('run', '--all')).toMatchObject({ passed: false, complete: false });
+    expect(await classesChosen(other)).toBe('full');
+  });
+
+  test("Surefire's report gets the IDs that a run gives", async () => {
+    const report =
+      '<testsuite name="shop.BasketTest"><testcase classname="shop.BasketTest$Empty" name="holds()"><failure/></testcase></testsuite>';
+    const other = await repository({ ...FILES, 'junit.xml': report });
+    await other.thresher('record', 'junit.xml');
+    const { tests } = await other.write({ 'README.md': 'a' }).json('select');
+    expect(tests).toMatchObject([
+      { reason: expect.stringContaining('core/src/test/java/shop/BasketTest.java::Empty.holds)') },
+    ]);
+  });
+});
