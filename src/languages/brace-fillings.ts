@@ -13,13 +13,20 @@ export interface FillingSyntax {
   checkAt(tokens: Tokens, at: number, body: Range): Check;
   /** The name at this position is declared there. */
   declares(tokens: Tokens, at: number): boolean;
+  /** For a name that is no local: it may outlive every object. */
+  mayBeGlobal(name: string): boolean;
   /** Calls that run none of the project's code. */
   builtIn: RegExp;
 }
 
 const ABSENCE =
-  /[=!]= (?:null|nil|0|"")|(?:null|nil) [=!]=|(?:^|[;&|] )(?:! )?[\w. ]+(?: \( \))?$|contains|isEmpty/;
+  /[=!]= (?:null|nil|0|"")|(?:null|nil) [=!]=|contains|isEmpty|\b(?:ok|found|exists|present|hit)$/;
+const FLAG = /(?:^|[;&|] )(?:! )?((?:\w+ \. )*\w+)(?: \( \))?$/;
+/** An object has many flags, and few of them guard a result. */
+const SOUNDS_DONE =
+  /init|load|ready|built|done|resolved|computed|cached|setup|started|prepared|configured|registered|parsed/i;
 const IS_UNSET = /^(?:! ((?:\w+ \. )*\w+)|((?:\w+ \. )*\w+) == (?:null|nil))$/;
+const IS_SET = /^(?:\w+ \. )*\w+(?: != (?:null|nil))?$/;
 const STORES = /^(?:put|putIfAbsent|[sS]et|Store|LoadOrStore|[cC]ompareAndS(?:et|wap))$/;
 
 /** The positions at which the work starts, each that of a statement's first token. */
@@ -29,6 +36,7 @@ export function findFillings(tokens: Tokens, whole: Range, body: Range, syntax: 
   const names = tokens.positions(whole).filter((at) => tokens.isName(at));
   const locals = new Set(names.flatMap((at) => (syntax.declares(tokens, at) ? tokens.text(at) : [])));
   const isKept = (at: number): boolean => tokens.text(at - 1) === '.' || !locals.has(tokens.text(at));
+  const isGlobal = (name: string): boolean => !locals.has(name) && syntax.mayBeGlobal(name);
   const stores = names.filter((at) => at >= body.from && isKept(at) && isStore(tokens, at));
   const lastCall =
     names.findLast((at) => tokens.text(at + 1) === '(' && !syntax.builtIn.test(tokens.text(at))) ?? -1;
@@ -46,7 +54,10 @@ export function findFillings(tokens: Tokens, whole: Range, body: Range, syntax: 
   return checks.flatMap((at) => {
     const { condition, block, end } = syntax.checkAt(tokens, at, body);
     const text = tokens.join(condition);
-    if (!ABSENCE.test(text) || /\berr [=!]= nil$/.test(text) || lastCall < block.from) return [];
+    const flag = FLAG.exec(text)?.[1];
+    const isCheck =
+      ABSENCE.test(text) || (flag && (SOUNDS_DONE.test(flag) || isGlobal(flag.replace(/ .*/, ''))));
+    if (!isCheck || /\berr [=!]= nil$/.test(text) || lastCall < block.from) return [];
     const subjects = subjectsOf(condition);
     const store = stores.find((one) => one >= block.from && subjects.has(tokens.text(one)));
     if (store === undefined) {
@@ -56,7 +67,7 @@ export function findFillings(tokens: Tokens, whole: Range, body: Range, syntax: 
         ? block.from
         : [];
     }
-    if (store < block.to) return block.from;
+    if (store < block.to) return IS_SET.test(text) ? [] : block.from;
     if (tokens.text(end) === 'else') return tokens.text(end + 1) === '{' ? end + 2 : [];
     const leaves = tokens.positions(block).some((one) => tokens.text(one) === 'return');
     return leaves && lastCall >= end ? end + Number(tokens.text(end) === ';') : [];
@@ -65,6 +76,8 @@ export function findFillings(tokens: Tokens, whole: Range, body: Range, syntax: 
 
 function isStore(tokens: Tokens, at: number): boolean {
   const next = tokens.text(at + 1) === '[' ? tokens.after(at + 1) : at + 1;
+  // That empties it.
+  if (/^= (?:null|nil|false|0) ;$/.test(tokens.join({ from: next, to: next + 3 }))) return false;
   const isFirstOfTwo = tokens.text(next) === ',' && tokens.text(next + 2) === '=';
   return (
     tokens.text(next) === '=' ||

@@ -35,6 +35,7 @@ const GO: FillingSyntax = {
     while (tokens.text(end) === ',' && tokens.isName(end + 1)) end += 2;
     return isParameter || tokens.text(end) === ':=' || tokens.text(at - 1) === 'var';
   },
+  mayBeGlobal: () => true,
   builtIn: /^(?:make|new|len|cap|append|copy|delete|panic|string|func|R?Lock|R?Unlock)$/,
 };
 

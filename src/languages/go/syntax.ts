@@ -150,11 +150,11 @@ export function literalsIn(tokens: Tokens, { from, to }: Range): number[] {
   return bodies;
 }
 
-/** `go test` runs it, if it is in a test file. */
-export function isTest({ keyword, receiver, names: [name = ''] }: Declaration): boolean {
-  return (
-    keyword === 'func' && !receiver && name !== 'TestMain' && /^(?:Test|Fuzz|Example)(?!\p{Ll})/u.test(name)
-  );
+/** `go test` runs it, if it is in a test file. An example with no output to compare is only compiled. */
+export function isTest({ keyword, receiver, names: [name = ''], directives }: Declaration): boolean {
+  if (keyword !== 'func' || receiver || name === 'TestMain') return false;
+  if (/^Example(?!\p{Ll})/u.test(name)) return directives.some((comment) => /output:/i.test(comment));
+  return /^(?:Test|Fuzz)(?!\p{Ll})/u.test(name);
 }
 
 /** Only the imported package knows for sure. */

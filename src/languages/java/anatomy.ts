@@ -1,5 +1,5 @@
 // A Java file by its members. `:Cart` is a type or a constant, `:Cart.class` a type that is handed to reflection,
-// `.total` a call of any method of that name, and `total` one that may be of the file's own.
+// `:Cart{}` what reflection finds in it, `.total` a call of any method of that name, and `total` one of the file's own.
 //
 // Each type is a routine too, which holds all its lines. It stands for the code that sets its fields, and keeps its
 // results: a class is initialised once, for whichever test comes first.
@@ -9,7 +9,15 @@ import { type Anatomy, createNamer, opaqueAnatomy, type Routine, type Step } fro
 import { orProblem, type Range, type Tokens } from '../brace-tokens.ts';
 import { fillingLines, SOUNDS_SAVED } from './fillings.ts';
 import { FOREIGN } from './outline.ts';
-import { classNamedBy, hasSupertypes, type JavaFile, type Member, membersIn, parseJava } from './syntax.ts';
+import {
+  classNamedBy,
+  hasSupertypes,
+  type JavaFile,
+  type Member,
+  membersIn,
+  parseJava,
+  withNested,
+} from './syntax.ts';
 
 /** The JDK and libraries call these without the project's naming them. */
 const CALLED_UNASKED =
@@ -27,8 +35,10 @@ export function dissectJava(text: string, dialect: string): Anatomy {
       file.members.every(({ kind, name }) => kind === 'type' && /^\p{Lu}/u.test(name));
     if (isPlain) return new Dissection(file).anatomy;
     const hash = digest(file.tokens.join({ from: 0, to: file.tokens.all.length }));
-    const lines = { from: 1, to: file.tokens.all.at(-1)?.line ?? 1 };
-    return { routines: [{ id: 'its code', ...lines, hash, mentions: [] }], steps: opaqueAnatomy(hash).steps };
+    // A package-info.java or a module-info.java has no code.
+    if (!file.members.some(({ kind }) => kind === 'type' || kind === 'method'))
+      return { routines: [], steps: [{ kind: 'effect', hash, binds: [], mentions: [] }] };
+    return opaqueAnatomy(hash);
   }, opaque);
 }
 
@@ -44,10 +54,15 @@ class Dissection {
   /** By simple name. */
   readonly #imports = new Map<string, JavaFile['imports']>();
   readonly #packageName: string;
+  readonly #statics: Set<string>;
 
   constructor({ tokens, imports, members, packageName }: JavaFile) {
     this.#tokens = tokens;
     this.#packageName = packageName;
+    const fields = withNested(members).filter(
+      ({ kind, words }) => kind === 'field' && words.includes('static'),
+    );
+    this.#statics = new Set(fields.map(({ name }) => name));
     for (const entry of imports) addTo(this.#imports, entry.name.replace(/.*\./, ''), entry);
     for (const type of members) this.#addType(type, type.name);
   }
@@ -61,6 +76,7 @@ class Dissection {
     const header = this.#read({ from: type.from, to: type.body ?? type.to });
     // What every user of the type depends on, and the types that reflection can reach from it.
     const shape = [this.#packageName, ...stars.map(({ name }) => name).sort(), header.text];
+    const inherited = namesAmong(header.mentions);
     const reached = header.mentions;
     for (const member of type.members) {
       const { kind, name, words, body } = member;
@@ -69,7 +85,7 @@ class Dissection {
         this.#addType(member, `${path}.${name}`);
       } else if (kind === 'method' && body !== undefined) this.#addMethod(member, type, path);
       else if (this.#isConstant(member, type))
-        this.#addStep([`${path}.${name}`, `:${name}`, `${self}.class`], this.#read(member));
+        this.#addStep([`${path}.${name}`, `:${name}`, `:${name}{}`, `${self}.class`], this.#read(member));
       else {
         const { text, mentions } = this.#read(member, this.#carve(member, `${path}.${name || kind}`, self));
         shape.push(text);
@@ -80,25 +96,30 @@ class Dissection {
       }
     }
     routine.mentions = [...new Set(routine.mentions)];
-    const mentions = reached.filter((one) => one.startsWith(':') && !one.endsWith('.class'));
-    this.#addStep([path, self], { text: shape.join('\n'), mentions }, [routine.id]);
+    const mentions = namesAmong(reached).map((name) => `${name}{}`);
+    this.#addStep([path, self, `${self}{}`], { text: shape.join('\n'), mentions }, [routine.id]);
+    this.#addStep([`${path} as a subtype`, self], { text: '', mentions: inherited });
   }
 
   #addMethod(method: Member, type: Member, path: string): void {
     const { name, words, annotations, body = method.to } = method;
     const routine = this.#addRoutine(`${path}.${name}`, method, this.#read(method));
-    const lines = name === type.name ? [] : fillingLines(this.#tokens, method, body);
+    const lines = name === type.name ? [] : fillingLines(this.#tokens, method, body, this.#statics);
     if (lines.length > 0) routine.keeps = { names: [], lines };
     const isMarked =
-      annotations.some((one) => one.name !== 'SuppressWarnings') || name === type.name || SERIAL.test(name);
+      annotations.some((one) => !/^(?:SuppressWarnings|Override|Deprecated|Nullable)$/.test(one.name)) ||
+      name === type.name ||
+      SERIAL.test(name);
     const mayOverride =
-      !words.includes('static') && (hasSupertypes(this.#tokens, type) || !type.words.includes('class'));
+      annotations.some((one) => one.name === 'Override') ||
+      (!words.includes('static') && (hasSupertypes(this.#tokens, type) || !type.words.includes('class')));
     const isPrivate = words.includes('private');
-    const isFoundUnasked = isMarked || (!isPrivate && (mayOverride || CALLED_UNASKED.test(name)));
-    const binds = isFoundUnasked ? [`:${type.name}`] : [isPrivate ? name : `.${name}`, `:${type.name}.class`];
-    const mentions = annotations.flatMap((one) =>
-      this.#read(one).mentions.filter((mention) => mention.startsWith(':')),
-    );
+    const self = `:${type.name}`;
+    const binds =
+      isMarked || (!isPrivate && CALLED_UNASKED.test(name))
+        ? [self, `${self}{}`]
+        : [isPrivate ? name : `.${name}`, mayOverride && !isPrivate ? self : `${self}.class`];
+    const mentions = namesAmong(annotations.flatMap((one) => this.#read(one).mentions));
     this.#addStep(
       [`${path}.${name}`, ...binds],
       { text: this.#read({ from: method.from, to: body }).text, mentions },
@@ -132,7 +153,7 @@ class Dissection {
     const add = (name: string, whole: Range, open: number): void => {
       const routine = this.#addRoutine(name, whole, this.#read(whole));
       const isSaved = /^(?:initialValue|computeValue|load)$/.test(name.replace(/.*\./, ''));
-      const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open);
+      const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open, this.#statics);
       if (lines.length > 0) routine.keeps = { names: isSaved ? [self] : [], lines };
       bodies.push(tokens.inside(open));
     };
@@ -207,6 +228,10 @@ class Dissection {
     });
     return { text: texts.join(' '), mentions: [...mentions] };
   }
+}
+
+function namesAmong(mentions: readonly string[]): string[] {
+  return mentions.filter((one) => one.startsWith(':') && !one.endsWith('.class'));
 }
 
 /** The class that a static import takes from. */

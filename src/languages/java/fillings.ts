@@ -3,7 +3,7 @@ import type { Range, Tokens } from '../brace-tokens.ts';
 
 export const SOUNDS_SAVED = /memoiz|lazy|cache|pool|ThreadLocal|ClassValue/i;
 
-const JAVA: FillingSyntax = {
+const JAVA: Omit<FillingSyntax, 'mayBeGlobal'> = {
   checkAt(tokens, at, body) {
     const first = tokens.after(at + 1);
     const condition = tokens.inside(at + 1);
@@ -22,10 +22,16 @@ const JAVA: FillingSyntax = {
 };
 
 /** The lines on which a method starts to work out a result that it keeps. */
-export function fillingLines(tokens: Tokens, whole: Range, open: number): number[] {
+export function fillingLines(
+  tokens: Tokens,
+  whole: Range,
+  open: number,
+  statics: ReadonlySet<string>,
+): number[] {
   const body = tokens.inside(open);
+  const syntax = { ...JAVA, mayBeGlobal: (name: string) => statics.has(name) || /^\p{Lu}/u.test(name) };
   const handedOver = tokens.positions(body).filter((at) => /^compute(?:IfAbsent)?$/.test(tokens.text(at)));
   return [
-    ...new Set([...findFillings(tokens, whole, body, JAVA), ...handedOver].map((at) => tokens.at(at).line)),
+    ...new Set([...findFillings(tokens, whole, body, syntax), ...handedOver].map((at) => tokens.at(at).line)),
   ];
 }
