@@ -59,12 +59,11 @@ async function settleDoubts(
   changes: readonly FileChange[],
   { suites, sources, checkout }: ChangeRequest,
 ): Promise<Map<string, Edits>> {
-  const tree = once(
-    () =>
-      new FileTree(
-        checkout,
-        changes.map(({ path }) => path),
-      ),
+  const tree = once(() =>
+    FileTree.of(
+      checkout,
+      changes.map(({ path }) => path),
+    ),
   );
   for (const suite of suites) {
     const language = LANGUAGES[suite.language];

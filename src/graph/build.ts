@@ -90,7 +90,7 @@ function buildGraph(
   const isFixture = (path: string): boolean =>
     language.owns(path) && !loadedByTests.has(path) && isTestSide(path) && !isNamedAsTest(path);
   const fixtures = new Set(
-    (readsTests ? tree.under(suite.dir) : [])
+    (readsTests && !language.isCompiled ? tree.under(suite.dir) : [])
       .filter(isFixture)
       .map((path) => nodes.part(files.get(path), 'code')),
   );

@@ -4,17 +4,29 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { addTo, getOrCreate } from '../model/collections.ts';
 import { baseName, childOf, parentOf } from '../model/paths.ts';
 
+const WHOLE_TREES = new WeakMap<Checkout, FileTree>();
+
 /** The paths that imports resolve against. Deleted files are among them, since an absent file is an input too. */
 export class FileTree {
   readonly checkout: Checkout;
   readonly paths: ReadonlySet<string>;
+  readonly deleted: readonly string[];
   #index: { byName: Map<string, string[]>; children: Map<string, string[]> } | undefined;
   readonly #onDisk = new Map<string, string[]>();
   readonly #memos = new Map<unknown, unknown>();
 
   constructor(checkout: Checkout, deleted: Iterable<string> = []) {
     this.checkout = checkout;
-    this.paths = new Set([...checkout.files.keys(), ...deleted]);
+    this.deleted = [...deleted].filter((path) => !checkout.files.has(path));
+    this.paths = new Set([...checkout.files.keys(), ...this.deleted]);
+  }
+
+  /** Where nothing was deleted, all who ask get the same tree, and share what it has worked out. */
+  static of(checkout: Checkout, changed: readonly string[] = []): FileTree {
+    if (changed.some((path) => !checkout.files.has(path))) return new FileTree(checkout, changed);
+    const tree = WHOLE_TREES.get(checkout) ?? new FileTree(checkout);
+    WHOLE_TREES.set(checkout, tree);
+    return tree;
   }
 
   has(path: string): boolean {
@@ -49,11 +61,12 @@ export class FileTree {
   }
 
   /** Every file in a folder and below it. */
-  under(folder: string): string[] {
+  under(folder: string, enters?: (folder: string) => boolean): string[] {
     const { children } = this.#indexed();
     const files: string[] = [];
     const pending = [folder];
     for (const current of pending) {
+      if (enters && !enters(current)) continue;
       for (const child of children.get(current) ?? []) (children.has(child) ? pending : files).push(child);
     }
     return files;

@@ -71,7 +71,7 @@ export async function choose(
     change = await compareFinely({ ...comparing, base: snapshot }, changes);
     loader.adopt(base.commit, change);
   }
-  const tree = once(() => new FileTree(checkout, [...paths, ...loader.deleted]));
+  const tree = once(() => FileTree.of(checkout, [...paths, ...loader.deleted]));
   const inputs: SuiteInput[] = [];
   for (const suite of suites) {
     const recordings = stored.get(suite);

@@ -24,7 +24,7 @@ export async function discoverSuites(
   given: Pick<Discovery, 'checkout' | 'sources' | 'overrides' | 'args'>,
 ): Promise<Suite[]> {
   const { checkout, sources } = given;
-  const tree = once(() => new FileTree(checkout));
+  const tree = (): FileTree => FileTree.of(checkout);
   const cache = new Cache<Remembered>(repository.stateDir, 'runners');
   const stampOf = (files: readonly string[], variables: readonly string[]): string =>
     digest(

@@ -33,7 +33,7 @@ export interface Diagnosis {
 export async function doctor(request: SurveyRequest, workspace: Workspace): Promise<Diagnosis> {
   const survey = await takeSurvey(request, workspace);
   const { repository, base, suites, sources } = survey;
-  const tree = new FileTree(survey.checkout);
+  const tree = FileTree.of(survey.checkout);
   const graphs = suites
     .filter(({ leftOut }) => !leftOut)
     .flatMap((suite) => buildGraphs(suite, tree, sources));

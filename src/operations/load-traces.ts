@@ -36,8 +36,7 @@ export class TraceLoader {
   constructor(survey: Survey, request: Omit<ChangeRequest, 'base'>) {
     this.#survey = survey;
     this.#request = request;
-    const tree = once(() => new FileTree(survey.checkout));
-    this.#holds = (path) => survey.checkout.files.has(path) || tree().holds(path);
+    this.#holds = (path) => survey.checkout.files.has(path) || FileTree.of(survey.checkout).holds(path);
     this.#drafts = new Drafts(survey.repository.stateDir);
     if (survey.base.commit && survey.snapshot)
       this.#commits.set(survey.base.commit, Promise.resolve(survey.snapshot));

@@ -74,7 +74,7 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
   const { suite, worth } = part;
   const afterwards = readCheckout(repository);
   afterwards.catch(() => {});
-  const files = new FileTree(checkout);
+  const files = FileTree.of(checkout);
   const assembled = assemble({
     ...createCodeReader(survey, suite, () => files),
     ...run,

@@ -49,6 +49,15 @@ export function textAt(element: Element | undefined, path: string): string | und
   return elementsAt(element, path)[0]?.text;
 }
 
-export function descendantsOf({ children }: Element): Element[] {
-  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+/** The elements with a name that fits, however deep. */
+export function findAll({ children }: Element, name: RegExp, found: Element[] = []): Element[] {
+  for (const child of children) {
+    if (name.test(child.name)) found.push(child);
+    findAll(child, name, found);
+  }
+  return found;
+}
+
+export function withProfiles(pom: Element): Element[] {
+  return [pom, ...elementsAt(pom, 'profiles/profile')];
 }

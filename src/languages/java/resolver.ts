@@ -1,111 +1,123 @@
 import { addTo, getOrCreate, once } from '../../model/collections.ts';
-import { baseName, childOf, parentOf, upFrom } from '../../model/paths.ts';
+import { baseName, childOf, parentOf } from '../../model/paths.ts';
 import type { Build, BuildModule } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { OutlineOf, Resolution, Resolver } from '../language.ts';
 import type { Import, Unit } from '../outline.ts';
+import { abilitiesOfPackage } from './library.ts';
 import { WHOLE_MODULE } from './outline.ts';
 import { type Service, servicesIn } from './services.ts';
 
 /** Stands for a module's sources, or for those in other languages, after its folder. */
 const [ALL, OTHERS] = ['**', '**/*.{kt,scala,groovy}'];
 
+interface Index {
+  /** By simple name. */
+  types: Map<string, { scope: string; file: string }[]>;
+  scopes: Set<string>;
+  folders: Map<string, string[]>;
+  services: Map<string, Service[]>;
+}
+
 export class JavaResolver implements Resolver {
   readonly #tree: FileTree;
-  readonly #build: Build;
+  readonly #sources: readonly string[];
   readonly #outlineOf: OutlineOf;
-  readonly #byRoot = new Map<string, BuildModule>();
-  readonly #folders = new Map<string, string[]>();
-  readonly #qualified = new Map<string, string[] | undefined>();
+  readonly #modules = new Map<string, BuildModule | undefined>();
+  readonly #within = new Map<string, string[]>();
+  /** The files of a type, or whether the library that has it can do anything with files. */
+  readonly #qualified = new Map<string, string[] | boolean>();
   readonly #index = once(() => this.#indexSources());
-  readonly #services: () => Map<string, Service[]>;
 
   constructor(tree: FileTree, build: Build | undefined, outlineOf: OutlineOf) {
     this.#tree = tree;
-    this.#build = build ?? { sources: [], modules: [] };
+    this.#sources = build?.sources ?? [];
     this.#outlineOf = outlineOf;
-    for (const module of this.#build.modules)
-      for (const root of module.roots ?? []) this.#byRoot.set(root, module);
-    this.#services = once(() => {
-      const services = new Map<string, Service[]>();
-      for (const service of servicesIn(tree)) addTo(services, service.name, service);
-      return services;
-    });
+    for (const module of build?.modules ?? [])
+      for (const root of module.roots ?? []) this.#modules.set(root, module);
   }
 
   resolve(from: string, { specifier }: Import): Resolution {
-    const { byName, scopes } = this.#index();
-    const module = this.#moduleOf(from);
-    const within = (kind: string): string[] =>
-      [module?.dir ?? [], module?.needs ?? []]
-        .flat()
-        .map((dir) => childOf(dir, kind))
-        .filter((folder) => this.#folders.has(folder));
-    if (specifier === WHOLE_MODULE) return { files: [], folders: within(ALL) };
-
+    if (specifier === WHOLE_MODULE) return { files: [], folders: this.#foldersAround(from, ALL) };
+    const index = this.#index();
     const { scope = '', types = [], mentions = [] }: Partial<Unit> = this.#outlineOf(from)?.unit ?? {};
-    const open = [scope, ...mentions.flatMap((name) => (name.endsWith('.*') ? name.slice(0, -2) : []))];
-    const files = new Set(byName.get(qualify(scope, 'package-info')));
-    const packages = new Set<string>();
-    for (const name of mentions) {
-      const found = name.includes('.')
-        ? this.#find(name)
-        : open.flatMap((one) => byName.get(qualify(one, name)) ?? []);
-      for (const file of found ?? []) files.add(file);
-      // `order.TOTAL` is no package.
-      if (!found && /^\w+\.\w+\.|^lombok/.test(name) && !scopes.has(name.replace(/\.\*$/, '')))
-        packages.add(name);
-    }
     // Whoever has an interface can have ServiceLoader find its providers.
-    const services = types.flatMap((type) => this.#services().get(qualify(scope, type)) ?? []);
-    for (const name of services.flatMap(({ providers }) => providers))
-      for (const file of this.#find(name) ?? []) files.add(file);
+    const services = types.flatMap((type) => index.services.get(qualify(scope, type)) ?? []);
+    const files = new Set<string>();
+    const packages: string[] = [];
+    for (const name of [...mentions, 'package-info', ...services.flatMap(({ providers }) => providers)]) {
+      for (const type of index.types.get(name) ?? [])
+        if (type.scope === scope || mentions.includes(`${type.scope}.*`)) files.add(type.file);
+      const found = name.includes('.') && this.#find(name);
+      if (found === true) packages.push(name);
+      else if (found) for (const file of found) files.add(file);
+    }
     return {
       files: [...files],
-      folders: within(OTHERS),
-      packages: [...packages],
+      folders: this.#foldersAround(from, OTHERS),
+      packages,
       embedded: services.map(({ path }) => path),
     };
   }
 
   modulesIn(folder: string): string[] {
-    return this.#folders.get(folder) ?? [];
+    return this.#index().folders.get(folder) ?? [];
   }
 
-  /** The files of the longest part of a dotted name that is a type. */
-  #find(name: string): string[] | undefined {
+  /** By the longest part of a dotted name that is a type. */
+  #find(name: string): string[] | boolean {
     return getOrCreate(this.#qualified, name, () => {
-      const outer = name.slice(0, Math.max(name.lastIndexOf('.'), 0));
-      return this.#index().byName.get(name) ?? (outer ? this.#find(outer) : undefined);
+      const { types, scopes } = this.#index();
+      for (const parts = name.split('.'); parts.length > 1; ) {
+        const [namesakes, scope] = [types.get(parts.pop() as string), parts.join('.')];
+        const files = namesakes?.flatMap((type) => (type.scope === scope ? type.file : []));
+        if (files?.length) return files;
+      }
+      // `order.TOTAL` is no package.
+      return (
+        /^\w+\.\w+\./.test(name) &&
+        !scopes.has(name.replace(/\.\*$/, '')) &&
+        abilitiesOfPackage(name).length > 0
+      );
     });
   }
 
-  #moduleOf(path: string): BuildModule | undefined {
-    return this.#byRoot.get(upFrom(parentOf(path)).find((folder) => this.#byRoot.has(folder)) ?? '/');
+  /** Those of the file's module, and of the modules that it needs. */
+  #foldersAround(path: string, kind: string): string[] {
+    const module = this.#moduleOf(parentOf(path));
+    if (!module) return [];
+    return getOrCreate(this.#within, childOf(module.dir, kind), () =>
+      [module.dir, ...(module.needs ?? [])]
+        .map((dir) => childOf(dir, kind))
+        .filter((folder) => this.#index().folders.has(folder)),
+    );
   }
 
-  #indexSources(): { byName: Map<string, string[]>; scopes: Set<string> } {
-    const { files } = this.#tree.checkout;
-    const byName = new Map<string, string[]>();
-    const scopes = new Set<string>();
-    const deleted = [...this.#tree.paths].filter(
-      (path) => !files.has(path) && /\.(?:java|kt|scala|groovy)$/.test(path),
-    );
-    for (const path of [...this.#build.sources, ...deleted]) {
-      const module = this.#moduleOf(path);
-      if (module) addTo(this.#folders, childOf(module.dir, ALL), path);
-      if (module && !path.endsWith('.java')) addTo(this.#folders, childOf(module.dir, OTHERS), path);
-      const { scope, types = [] }: Partial<Unit> = this.#outlineOf(path)?.unit ?? {};
-      const stem = baseName(path).replace(/\.\w+$/, '');
-      if (scope !== undefined) scopes.add(scope);
-      // What a file that is gone or has moved its type used to declare shows only in its path.
-      const isInPlace =
-        scope !== undefined && `/${parentOf(path)}`.endsWith(`/${scope.replaceAll('.', '/')}`);
-      const names = isInPlace ? [] : endingsOf(parentOf(path)).map((ending) => qualify(ending, stem));
-      if (scope !== undefined) names.push(...[stem, ...types].map((type) => qualify(scope, type)));
-      for (const name of new Set(names)) addTo(byName, name, path);
+  #moduleOf(folder: string): BuildModule | undefined {
+    return getOrCreate(this.#modules, folder, () => (folder ? this.#moduleOf(parentOf(folder)) : undefined));
+  }
+
+  #indexSources(): Index {
+    const index: Index = { types: new Map(), scopes: new Set(), folders: new Map(), services: new Map() };
+    for (const service of this.#tree.once(servicesIn)) addTo(index.services, service.name, service);
+    for (const file of [
+      ...this.#sources,
+      ...this.#tree.deleted.filter((path) => /\.(?:java|kt|scala|groovy)$/.test(path)),
+    ]) {
+      const folder = parentOf(file);
+      const module = this.#moduleOf(folder);
+      if (module) addTo(index.folders, childOf(module.dir, ALL), file);
+      if (module && !file.endsWith('.java')) addTo(index.folders, childOf(module.dir, OTHERS), file);
+      const { scope, types = [] }: Partial<Unit> = this.#outlineOf(file)?.unit ?? {};
+      const stem = baseName(file).replace(/\.\w+$/, '');
+      // What a file that is gone, or has changed its package, used to declare shows only in its path.
+      if (scope === undefined || !folder.endsWith(`/${scope.replaceAll('.', '/')}`))
+        for (const ending of endingsOf(folder)) addTo(index.types, stem, { scope: ending, file });
+      if (scope === undefined) continue;
+      index.scopes.add(scope);
+      for (const type of new Set([stem, ...types])) addTo(index.types, type, { scope, file });
     }
-    return { byName, scopes };
+    return index;
   }
 }
 

@@ -1,4 +1,4 @@
-import { whereBuilt } from '../compiled/places.ts';
+import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
 import { detailsOf, flagsOf } from './details.ts';
@@ -8,7 +8,7 @@ const NEUTRAL = /^(?:v|json|count|failfast|timeout|p|parallel|vet|cover\w*|fullp
 
 export const goTest: Runner = {
   name: 'go',
-  findSuites: whereBuilt('go', /(?:^|\/)go\.mod$/, () => import('./suites.ts')),
+  findSuites: whereMarked('go', /(?:^|\/)go\.mod$/, () => import('./suites.ts')),
   commands,
   environmentOf: (suite, _root, args) => [
     detailsOf(suite).version,

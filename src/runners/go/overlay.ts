@@ -90,7 +90,7 @@ function reach(
   { checkout, sources }: RunRequest,
   tests: readonly string[],
 ): { packages: Map<string, TracedSource[]>; inputs: Map<string, Input[]> } | undefined {
-  const resolver = new GoResolver(new FileTree(checkout), build, sources.outlinesOf(go));
+  const resolver = new GoResolver(FileTree.of(checkout), build, sources.outlinesOf(go));
   const vendor = build?.modules.find(({ name }) => name === '')?.dir;
   const packages = new Map<string, TracedSource[]>();
   const inputs = new Map<string, Input[]>();

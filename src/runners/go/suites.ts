@@ -4,7 +4,7 @@ import { addTo } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import { ancestorsOf, isInside, parentOf, pathWithin, resolveFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
-import { type Place, placesOf } from '../compiled/places.ts';
+import { type Place, placesOf } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import { type GoDetails, parseFlags } from './details.ts';
 import { modulesAround } from './modules.ts';

@@ -6,7 +6,7 @@ import { childOf } from '../../model/paths.ts';
 import { readText } from '../../system/files.ts';
 import { capture, endingOf } from '../../system/process.ts';
 import { splitWords } from '../../system/shell-words.ts';
-import { type Place, stampOfProgram } from '../compiled/places.ts';
+import { type Place, stampOfProgram } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import { parseFlags } from './details.ts';
 

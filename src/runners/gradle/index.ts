@@ -1,5 +1,5 @@
-import { whereBuilt } from '../compiled/places.ts';
 import { jdkStamp } from '../java/jdk.ts';
+import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
 
@@ -9,7 +9,7 @@ const NEUTRAL =
 
 export const gradle: Runner = {
   name: 'gradle',
-  findSuites: whereBuilt(
+  findSuites: whereMarked(
     'gradle',
     /(?:^|\/)(?:settings|build)\.gradle(?:\.kts)?$/,
     () => import('./suites.ts'),

@@ -4,10 +4,10 @@ import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/
 import type { Suite } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import { digest } from '../../system/files.ts';
-import { type Place, placesOf, stampOfProgram, wrapperOr } from '../compiled/places.ts';
 import { guessTests, hasTests } from '../java/guesses.ts';
 import { jdkStamp } from '../java/jdk.ts';
 import { describeModules } from '../java/suite.ts';
+import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import type { GradleDetails } from './commands.ts';
 import { askGradle } from './model.ts';

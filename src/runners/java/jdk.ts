@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readText } from '../../system/files.ts';
-import { stampOfProgram } from '../compiled/places.ts';
+import { stampOfProgram } from '../places.ts';
 
 /** Of the JDK that Maven and Gradle would use. */
 export function jdkTool(name: string): string {

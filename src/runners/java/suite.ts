@@ -11,10 +11,15 @@ import { type JvmDetails, type JvmModule, pathOfClass } from './details.ts';
 /** Test frameworks read these by themselves. */
 const READ_BY_FRAMEWORKS = ['junit-platform.properties', 'mockito-extensions', 'testng.xml'];
 
+const RESOURCES = /(?:^|\/)src\/[^/]+\/resources[^/]*$/;
+const NO_INPUT = /\.(?:html|md)$|\/(?:javadoc|webapp)\//;
+
 interface Contents {
   sources: string[];
   /** What all that runs on its class path depends on, with no mention of it. */
   setup: string[];
+  /** What goes into its jar. */
+  shipped: string[];
   /** It has the compiler run its code. */
   isProcessor: boolean;
 }
@@ -26,10 +31,10 @@ export function describeModules(
   isRun: (module: JvmModule, classPath: string) => boolean,
 ): Pick<Suite, 'groups' | 'build'> & { details: JvmDetails } {
   const byDir = new Map(modules.map((module) => [module.dir, module]));
+  const direct = new Map(modules.map(({ dir, needs, tools }) => [dir, [...needs, ...tools]]));
   const needsOf = (dirs: readonly string[]): string[] => {
     const found = new Set(dirs);
-    for (const dir of found)
-      for (const next of [byDir.get(dir)?.needs ?? [], byDir.get(dir)?.tools ?? []].flat()) found.add(next);
+    for (const dir of found) for (const next of direct.get(dir) ?? []) found.add(next);
     return [...found];
   };
   const contents = readContents(discovery, modules);
@@ -47,6 +52,7 @@ export function describeModules(
       if (classes.length > 0) details.tests[path] = { dir: module.dir, classes };
       return classes.length > 0;
     });
+    if (tests.length === 0) return [];
     const around = needsOf([module.dir]);
     const tools = around.flatMap((dir) => [
       ...(byDir.get(dir)?.tools ?? []),
@@ -54,10 +60,9 @@ export function describeModules(
     ]);
     const setupFiles = unique([
       ...around.flatMap((dir) => contents.get(dir)?.setup ?? []),
-      ...needsOf(tools).flatMap((dir) => discovery.tree().under(childOf(dir, 'src/main'))),
+      ...needsOf(unique(tools)).flatMap((dir) => contents.get(dir)?.shipped ?? []),
     ]);
-    const untracedFiles = setupFiles;
-    return tests.length > 0 ? [{ tests, setupFiles, untracedFiles, imports: { roots: [] } }] : [];
+    return [{ tests, setupFiles, untracedFiles: setupFiles, imports: { roots: [] } }];
   });
   const build = {
     sources: unique([...contents.values()].flatMap(({ sources }) => sources)),
@@ -72,57 +77,47 @@ export function describeModules(
 }
 
 function readContents({ tree, sources }: Discovery, modules: readonly JvmModule[]): Map<string, Contents> {
-  const filesOf = new Map(
-    modules.map((module) => {
-      const { dir, mainRoots, testRoots, resourceRoots } = module;
-      const roots = [...mainRoots, ...testRoots];
-      const isResource = (path: string): boolean =>
-        /(?:^|\/)src\/[^/]+\/resources[^/]*\//.test(path) ||
-        resourceRoots.some((root) => isInside(path, root) && !roots.some((one) => isInside(one, root)));
-      const files = unique([...roots, childOf(dir, 'src/main')].flatMap((root) => tree().under(root))).filter(
-        (path) => !isResource(path),
-      );
-      return [
-        module,
-        { own: files.filter((path) => java.owns(path) && roots.some((root) => isInside(path, root))), files },
-      ];
-    }),
-  );
   const declared = new Map<string, string>();
-  for (const path of [...filesOf.values()].flatMap(({ own }) => own)) {
-    const { scope = '', types = [] } = sources.outline(java, path)?.unit ?? {};
-    for (const type of types) declared.set(qualify(scope, type), path);
-  }
+  const contents = modules.map((module): [JvmModule, Contents] => {
+    const { dir, mainRoots, testRoots, resourceRoots } = module;
+    const roots = [...mainRoots, ...testRoots];
+    const apart = resourceRoots.filter((root) => !roots.some((one) => isInside(one, root)));
+    const isOwn = (folder: string): boolean => !apart.includes(folder) && !RESOURCES.test(folder);
+    const main = childOf(dir, 'src/main');
+    const own = unique(roots.flatMap((root) => tree().under(root, isOwn))).filter(java.owns);
+    const setup = [
+      ...module.buildFiles,
+      childOf(dir, 'lombok.config'),
+      // Grammars, schemas and templates, from which sources are made.
+      ...tree()
+        .under(main, isOwn)
+        .filter((path) => !java.owns(path) && !NO_INPUT.test(path)),
+      ...resourceRoots
+        .flatMap((root) => READ_BY_FRAMEWORKS.map((name) => childOf(root, name)))
+        .flatMap((path) => [path, ...tree().under(path)]),
+    ];
+    let isProcessor = false;
+    for (const path of own) {
+      const { scope = '', types = [], mentions = [] } = sources.outline(java, path)?.unit ?? {};
+      for (const type of types) declared.set(qualify(scope, type), path);
+      if (path.endsWith('module-info.java') || mentions.includes('AutoService')) setup.push(path);
+      isProcessor ||= mentions.includes('AbstractProcessor');
+    }
+    return [
+      module,
+      {
+        sources: own,
+        setup,
+        shipped: unique([main, ...mainRoots].flatMap((root) => tree().under(root))),
+        isProcessor,
+      },
+    ];
+  });
   // No code of the project need ask for a service whose interface is someone else's.
-  const foreign = servicesIn(tree()).filter(({ name }) => !declared.has(name));
-  return new Map(
-    [...filesOf].map(([{ dir, buildFiles, resourceRoots }, { own, files }]) => {
-      const services = foreign.filter(({ path }) =>
-        resourceRoots.some((root) => isInside(path, root) && root !== ''),
-      );
-      const mentioning = (name: string): string[] =>
-        own.filter((path) => sources.outline(java, path)?.unit?.mentions?.includes(name));
-      const setup = [
-        ...buildFiles,
-        childOf(dir, 'lombok.config'),
-        ...own.filter((path) => baseName(path) === 'module-info.java'),
-        ...mentioning('AutoService'),
-        // Grammars, schemas and templates, from which sources are made.
-        ...files.filter(
-          (path) =>
-            !java.owns(path) &&
-            isInside(path, childOf(dir, 'src/main')) &&
-            !/\.(?:html|md)$|\/(?:javadoc|webapp)\//.test(path),
-        ),
-        ...services.flatMap(({ path, providers }) => [
-          path,
-          ...providers.flatMap((name) => declared.get(name) ?? []),
-        ]),
-        ...resourceRoots.flatMap((root) =>
-          READ_BY_FRAMEWORKS.flatMap((name) => [childOf(root, name), ...tree().under(childOf(root, name))]),
-        ),
-      ];
-      return [dir, { sources: own, setup, isProcessor: mentioning('AbstractProcessor').length > 0 }];
-    }),
-  );
+  for (const { path, name, providers } of tree().once(servicesIn)) {
+    for (const [{ resourceRoots }, { setup }] of declared.has(name) ? [] : contents)
+      if (resourceRoots.some((root) => path.startsWith(`${root}/META-INF/`)))
+        setup.push(path, ...providers.flatMap((one) => declared.get(one) ?? []));
+  }
+  return new Map(contents.map(([{ dir }, own]) => [dir, own]));
 }

@@ -9,8 +9,8 @@ import { getOrCreate, unique } from '../../model/collections.ts';
 import { baseName, childOf, isInside, pathWithin } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Input } from '../../model/trace.ts';
-import { TraceLog } from '../compiled/trace-log.ts';
 import type { RunRequest, Tracing } from '../runner.ts';
+import { TraceLog } from '../trace-log.ts';
 import type { Classes } from './classes.ts';
 import { detailsOf, type JvmModule } from './details.ts';
 
@@ -26,7 +26,7 @@ export function writeTraces(
   classes: Classes,
 ): void {
   const { modules, tests } = detailsOf(suite);
-  const tree = new FileTree(request.checkout);
+  const tree = FileTree.of(request.checkout);
   for (const name of readdirSync(logs)) {
     const [cwd = '', ...lines] = readFileSync(join(logs, name), 'utf8').split('\n').slice(0, -1);
     if (lines.pop() !== 'finished') continue;

@@ -1,6 +1,13 @@
 // Reads a build's POMs from the checkout alone. Where a profile may or may not be active, both count.
 import type { Checkout } from '../../checkout/checkout.ts';
-import { descendantsOf, type Element, elementsAt, parsePom, textAt } from '../../languages/java/pom.ts';
+import {
+  type Element,
+  elementsAt,
+  findAll,
+  parsePom,
+  textAt,
+  withProfiles,
+} from '../../languages/java/pom.ts';
 import { getOrCreate, unique } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import { childOf, parentOf, relativeTo, resolveFrom } from '../../model/paths.ts';
@@ -91,10 +98,6 @@ export class Poms {
   }
 }
 
-export function withProfiles(pom: Element): Element[] {
-  return [pom, ...elementsAt(pom, 'profiles/profile')];
-}
-
 /** Fills in properties. One that is not known, or that a profile sets, stays as it is. */
 function expanderFor(lineage: readonly Element[]): (text: string) => string {
   const [own] = lineage;
@@ -158,7 +161,7 @@ function describe(
   const [outputDir = childOf(dir, 'target')] = folders(
     lineage.flatMap((pom) => elementsAt(pom, 'build/directory')),
   );
-  const inBuild = all('build').flatMap(descendantsOf);
+  const inBuild = all('build').flatMap((build) => findAll(build, /^(?:artifactId|reportsDirectory)$/));
   return {
     dir,
     needs: modules(

@@ -1,10 +1,10 @@
 import { messageOf } from '../../model/errors.ts';
-import { childOf, isInside, parentOf } from '../../model/paths.ts';
+import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
-import { type Place, placesOf, stampOfProgram, wrapperOr } from '../compiled/places.ts';
 import { guessTests, hasTests } from '../java/guesses.ts';
 import { describeModules } from '../java/suite.ts';
+import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import type { MavenDetails } from './commands.ts';
 import { Poms } from './reactor.ts';
@@ -18,9 +18,14 @@ export async function findSuites(discovery: Discovery, markers: readonly string[
   const poms = new Poms(discovery.checkout);
   const roots: string[] = [];
   const taken = new Set<string>();
-  const candidates = markers.filter(
-    (path) => !isTestSide(path) && !/(?:^|\/)(?:src\/(?:main|it)|target|node_modules)\//.test(path),
-  );
+  const isSample = (path: string): boolean =>
+    isTestSide(path) ||
+    ancestorsOf(path).some(
+      (folder) =>
+        /^(?:src|target)$/.test(baseName(folder)) &&
+        discovery.checkout.files.has(childOf(parentOf(folder), 'pom.xml')),
+    );
+  const candidates = markers.filter((path) => !isSample(path));
   for (const path of candidates.sort((one, other) => one.length - other.length)) {
     if (taken.has(path)) continue;
     roots.push(path);

@@ -1,6 +1,6 @@
 // Which classes Surefire runs: https://maven.apache.org/surefire/maven-surefire-plugin/examples/inclusion-exclusion.html
 import picomatch from 'picomatch';
-import { descendantsOf, type Element, elementsAt, textAt } from '../../languages/java/pom.ts';
+import { type Element, elementsAt, findAll, textAt, withProfiles } from '../../languages/java/pom.ts';
 
 export interface Surefire {
   /** Takes `a/b/CartTest`. It errs towards yes. */
@@ -16,19 +16,14 @@ const DEFAULT_INCLUDES = ['**/Test*.java', '**/*Test.java', '**/*Tests.java', '*
 const FILTER = /^(?:includes|excludes|includesFile|excludesFile|test|suiteXmlFiles|dependenciesToScan)$/;
 
 export function surefireOf(lineage: readonly Element[], expand: (text: string) => string): Surefire {
-  const pluginsIn = (part: Element): Element[] =>
-    [
-      ...elementsAt(part, 'build/plugins/plugin'),
-      ...elementsAt(part, 'build/pluginManagement/plugins/plugin'),
-    ].filter((plugin) => textAt(plugin, 'artifactId') === 'maven-surefire-plugin');
+  const parts = lineage.flatMap(withProfiles);
   const plain = lineage
-    .flatMap(pluginsIn)
+    .flatMap((part) => pluginsIn(part, 'maven-surefire-plugin'))
     .flatMap((plugin) => elementsAt(plugin, 'configuration'))
     .flatMap(({ children }) => children);
-  const filters = [...lineage, ...lineage.flatMap((pom) => elementsAt(pom, 'profiles/profile'))]
-    .flatMap(pluginsIn)
-    .flatMap(descendantsOf)
-    .filter(({ name }) => FILTER.test(name));
+  const filters = parts
+    .flatMap((part) => pluginsIn(part, 'maven-surefire-plugin'))
+    .flatMap((plugin) => findAll(plugin, FILTER));
   // The nearest list replaces those that it inherits.
   const patternsOf = (name: string): string[] | undefined =>
     plain
@@ -46,7 +41,7 @@ export function surefireOf(lineage: readonly Element[], expand: (text: string) =
       /^[\w*?/$]+(?:\.(?:java|class|\*))?$/.test(pattern),
     );
   const hasExcludes = filters.some(({ name }) => name.startsWith('excludes'));
-  const hasFailsafe = lineage.flatMap(descendantsOf).some(({ text }) => text === 'maven-failsafe-plugin');
+  const hasFailsafe = parts.some((part) => pluginsIn(part, 'maven-failsafe-plugin').length > 0);
   if (!isKnown) return { runs: () => true, isKnown, hasExcludes, hasFailsafe };
   const [isIncluded, isExcluded] = [
     matcherOf(includes?.length ? includes : DEFAULT_INCLUDES),
@@ -58,6 +53,13 @@ export function surefireOf(lineage: readonly Element[], expand: (text: string) =
     hasExcludes,
     hasFailsafe,
   };
+}
+
+function pluginsIn(part: Element, artifactId: string): Element[] {
+  return [
+    ...elementsAt(part, 'build/plugins/plugin'),
+    ...elementsAt(part, 'build/pluginManagement/plugins/plugin'),
+  ].filter((plugin) => textAt(plugin, 'artifactId') === artifactId);
 }
 
 function matcherOf(patterns: readonly string[]): (classPath: string) => boolean {

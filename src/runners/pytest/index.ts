@@ -1,14 +1,18 @@
+import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
 import { variablesForCopy } from './copy.ts';
 import { NO_TESTS_COLLECTED, run } from './run.ts';
-import { findSuites } from './suites.ts';
 import { environmentOf } from './tracing.ts';
 
 export const pytest: Runner = {
   name: 'pytest',
   emptyStatus: NO_TESTS_COLLECTED,
-  findSuites,
+  findSuites: whereMarked(
+    'pytest',
+    /\.py$|(?:pytest\.(?:ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$/,
+    () => import('./suites.ts'),
+  ),
   commands,
   environmentOf,
   stopAfter: (failures) => [`--maxfail=${failures}`],

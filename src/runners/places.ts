@@ -1,10 +1,10 @@
 // Where a runner is used, and how it is started there, once the config has had its say.
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { unique } from '../../model/collections.ts';
-import type { Suite } from '../../model/suite.ts';
-import { parseCommand } from '../../system/shell-words.ts';
-import type { Discovery } from '../runner.ts';
+import { unique } from '../model/collections.ts';
+import type { Suite } from '../model/suite.ts';
+import { parseCommand } from '../system/shell-words.ts';
+import type { Discovery } from './runner.ts';
 
 export interface Place extends Pick<Suite, 'dir' | 'env'> {
   /** Absent where the config gives none. */
@@ -27,7 +27,7 @@ export function placesOf({ overrides }: Discovery, runner: string, detected: rea
 }
 
 /** Loads a runner's discovery only where the repository has one of its files. */
-export function whereBuilt(
+export function whereMarked(
   runner: string,
   marker: RegExp,
   load: () => Promise<{ findSuites(discovery: Discovery, markers: string[]): Promise<Suite[]> }>,

@@ -1,9 +1,9 @@
 // Writes what a compiled language's probe has seen as the log that a recording is made from.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { getOrCreate } from '../../model/collections.ts';
-import type { Input, LoggedInput, TraceEvent } from '../../model/trace.ts';
-import type { Tracing } from '../runner.ts';
+import { getOrCreate } from '../model/collections.ts';
+import type { Input, LoggedInput, TraceEvent } from '../model/trace.ts';
+import type { Tracing } from './runner.ts';
 
 /** That of one process. */
 export class TraceLog {
