@@ -11,6 +11,7 @@ const LAYERS = [
   'operations',
   'audit',
   'recording',
+  'triage',
   'selection',
   'change',
   'graph',
@@ -62,7 +63,7 @@ test('the command line reaches the rest only through operations', () => {
 test('decisions touch no file, process or store', () => {
   const isEdge = (to: string) => /^(?:node:(?!path)|(?:system|checkout|store|runners)\/)/.test(to);
   expect(
-    edges.filter(({ from, to }) => ['selection', 'model'].includes(layerOf(from)) && isEdge(to)),
+    edges.filter(({ from, to }) => ['triage', 'selection', 'model'].includes(layerOf(from)) && isEdge(to)),
   ).toEqual([]);
 });
 

@@ -58,6 +58,10 @@ def start_tracing() -> TracePlugin | None:
         sys.path.remove(PLAN["trace"]["folder"])
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--thresher-shuffle", type=int, help="shuffle the files and their tests with this seed")
+
+
 def pytest_configure(config: pytest.Config) -> None:
     # Not at import: xdist has yet to copy the path from which its workers load this module.
     sys.path[:] = [entry for entry in sys.path if Path(entry) != SCRATCH]
@@ -67,6 +71,8 @@ def pytest_configure(config: pytest.Config) -> None:
     Recorder.is_running = True
     config.pluginmanager.register(Recorder(config))
     config.pluginmanager.register(Skipper(PLAN["skip"], PLAN["skip_tests"]))
+    if PLAN["only"] is not None or config.getoption("thresher_shuffle") is not None:
+        config.pluginmanager.register(Arranger(PLAN["only"]))
     if TRACING:
         config.pluginmanager.register(TRACING)
 
@@ -108,6 +114,47 @@ class Skipper:
         coverage = session.config.pluginmanager.get_plugin("_cov")
         if coverage is not None and (self.paths or self.tests):
             coverage.options.cov_fail_under = 0
+
+
+class Arranger:
+    """Repeats the tests of an earlier run in their order, whatever a plugin would make of it this time."""
+
+    def __init__(self, wanted: list[list[str]] | None) -> None:
+        self.ranks = wanted and {(str(Path(path)), name): rank for rank, (path, name) in enumerate(wanted)}
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Wrapper:
+        yield
+        if self.ranks:
+            ranks = self.rank(items, self.ranks)
+            config.hook.pytest_deselected(items=[item for item in items if item not in ranks])
+            items[:] = sorted(ranks, key=ranks.__getitem__)
+        if (seed := config.getoption("thresher_shuffle")) is not None:
+            from random import Random
+
+            # A file's tests stay together, so that its fixtures are set up once.
+            draw = Random(seed).random
+            files = {path: draw() for path in dict.fromkeys(item.path for item in items)}
+            items.sort(key=lambda item: (files[item.path], draw()))
+
+    @staticmethod
+    def rank(items: list[pytest.Item], ranks: dict[tuple[str, str], int]) -> dict[pytest.Item, int]:
+        places = {item: ((place := place_of(item))["path"], place["name"]) for item in items}
+        collected = set(places.values())
+        # A name that no test has is that of a file, a class or a function, or its parameters have other ids now.
+        wider = {
+            (path, name.partition("[")[0]): rank
+            for (path, name), rank in ranks.items()
+            if (path, name) not in collected
+        }
+        found = {}
+        for item, (path, name) in places.items():
+            names = name.partition("[")[0].split("::")
+            around = (wider.get((path, "::".join(names[:end]))) for end in range(len(names), -1, -1))
+            rank = ranks.get((path, name), next((rank for rank in around if rank is not None), None))
+            if rank is not None:
+                found[item] = rank
+        return found
 
 
 class Recorder:

@@ -1,10 +1,10 @@
 // One start of thresher in the scratch copy, as the audit asks for it and as it is reported back.
-import { isFailure, nameInId, type TestResult } from '../model/result.ts';
+import { isFailure, nameInId, type TestName, type TestResult } from '../model/result.ts';
 import { type Cause, functionOf } from '../model/selection.ts';
 
 export interface TrialRequest {
-  /** All tests, those selected against a base, or those with these IDs among the `known`. */
-  tests: 'all' | { base: string } | { ids: string[]; known: string[] };
+  /** All tests, those selected against a base, or those that are given. */
+  tests: 'all' | { base: string } | { given: TestName[] };
   /** Stores results and traces, as `run` does. */
   records?: boolean;
   /** The run may end once this many tests have failed. */
@@ -39,9 +39,7 @@ export interface TimedTrial extends Trial {
   output: string;
 }
 
-type Test = Pick<TestResult, 'id' | 'file'>;
-
-export function entryFor<Value>(entries: ByTest<Value>, { id, file = id }: Test): Value | undefined {
+export function entryFor<Value>(entries: ByTest<Value>, { id, file = id }: TestName): Value | undefined {
   const keys = [id, `${file}::${functionOf(nameInId(id, file))}`, file];
   const key = keys.find((one) => Object.hasOwn(entries, one));
   return key === undefined ? undefined : entries[key];

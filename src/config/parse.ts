@@ -1,6 +1,6 @@
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod/mini';
-import type { Config } from '../model/config.ts';
+import { type Config, EMPTY_CONFIG } from '../model/config.ts';
 import { ThresherError } from '../model/errors.ts';
 import { resolveFrom } from '../model/paths.ts';
 
@@ -24,6 +24,11 @@ const folder = z.pipe(
   ),
   z.string({ error: 'must be a folder inside the repository' }),
 );
+
+function count(least: number, most: number, usual: number): z.ZodMiniDefault<z.ZodMiniInt> {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z._default(z.int({ error }).check(z.gte(least, error), z.lte(most, error)), usual);
+}
 
 function table<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
@@ -53,6 +58,15 @@ function schemaFor(runners: readonly string[]) {
     always_run: z._default(globs, []),
     generated: z._default(globs, []),
     known_flaky: z._default(globs, []),
+    flaky: z.prefault(
+      table({
+        quarantine_after: count(0, 1000, 0),
+        quarantine_days: count(1, 365, EMPTY_CONFIG.flaky.quarantineDays),
+        release_after: count(0, 1000, 0),
+        repeat_new: count(0, 100, 0),
+      }),
+      {},
+    ),
     depends: z._default(
       z.array(table({ tests: globs, on: globs }), { error: 'must be written [[depends]]' }),
       [],
@@ -71,8 +85,20 @@ export function parseConfig(file: string, content: string, runners: readonly str
       .slice(1);
     throw new ThresherError('bad_config', `${file}${place && `: ${place}`} ${message}.`);
   }
-  const { always_run, generated, known_flaky, depends, runner } = result.data;
-  return { alwaysRun: always_run, generated, knownFlaky: known_flaky, depends, runners: runner };
+  const { always_run, generated, known_flaky, flaky, depends, runner } = result.data;
+  return {
+    alwaysRun: always_run,
+    generated,
+    knownFlaky: known_flaky,
+    flaky: {
+      quarantineAfter: flaky.quarantine_after,
+      quarantineDays: flaky.quarantine_days,
+      releaseAfter: flaky.release_after,
+      repeatNew: flaky.repeat_new,
+    },
+    depends,
+    runners: runner,
+  };
 }
 
 function parseToml(file: string, content: string): unknown {

@@ -3,8 +3,20 @@ export interface Config {
   alwaysRun: string[];
   generated: string[];
   knownFlaky: string[];
+  flaky: FlakyPolicy;
   depends: DependsRule[];
   runners: RunnerOverride[];
+}
+
+/** A count of 0 turns its rule off. */
+export interface FlakyPolicy {
+  /** Flakes on the default branch after which a test is quarantined. */
+  quarantineAfter: number;
+  quarantineDays: number;
+  /** Passes in a row on the default branch after which it is released. */
+  releaseAfter: number;
+  /** How many more times a new or edited test is run. */
+  repeatNew: number;
 }
 
 /** Tests that depend on files in a way that no import shows. */
@@ -28,6 +40,7 @@ export const EMPTY_CONFIG: Config = {
   alwaysRun: [],
   generated: [],
   knownFlaky: [],
+  flaky: { quarantineAfter: 0, quarantineDays: 14, releaseAfter: 0, repeatNew: 0 },
   depends: [],
   runners: [],
 };

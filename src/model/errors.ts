@@ -4,7 +4,7 @@ export const EXIT = {
   failed: 1,
   badInput: 2,
   noCommand: 3,
-  /** `audit` found a miss. */
+  /** A failure got a `--fail-on` verdict, or `audit` found a miss. */
   finding: 4,
   interrupted: 130,
 } as const;

@@ -1,3 +1,5 @@
+import type { Way } from './signature.ts';
+
 /** `errored` is a failure outside the test's own body: a file that did not load, a broken fixture, a crash. */
 export type Outcome = 'passed' | 'failed' | 'errored' | 'skipped';
 
@@ -12,10 +14,14 @@ export interface TestResult {
   durationMs: number;
   /** Why it did not pass. */
   message?: string;
+  /** Worked out from the message where the test's source is at hand. */
+  way?: Way;
   passedAfterRetry?: boolean;
   /** It counts as skipped, but it ran. */
   failedAsExpected?: boolean;
 }
+
+export type TestName = Pick<TestResult, 'id' | 'file'>;
 
 export function isFailure(outcome: Outcome): boolean {
   return outcome === 'failed' || outcome === 'errored';

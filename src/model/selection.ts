@@ -1,3 +1,4 @@
+import { nameInId, type TestName } from './result.ts';
 import type { Suite } from './suite.ts';
 
 /** What a test was selected on, from the most direct to the least. Tests are ranked in this order. */
@@ -77,6 +78,17 @@ export function needsRunning({ suite, selected, builds = [], whole }: SuiteSelec
 /** The function of a test whose name ends in its parameters. */
 export function functionOf(name: string): string {
   return name.replace(/\[.*/s, '');
+}
+
+/** The cause that selects a test, or the reason that it is skipped. Undefined for a test that no suite lists. */
+export function choiceFor({ suites }: Selection, { id, file = '' }: TestName): Cause | string | undefined {
+  const names = [nameInId(id, file), functionOf(nameInId(id, file))];
+  const choices = suites.flatMap(({ selected, skipped, parts }) => {
+    const part = parts.get(file);
+    const [own] = names.flatMap((name) => part?.selected.get(name) ?? part?.skipped.get(name) ?? []);
+    return own ?? selected.get(file) ?? skipped.get(file) ?? [];
+  });
+  return choices.find((choice) => typeof choice !== 'string') ?? choices[0];
 }
 
 /** Those that are left out of files that run. */

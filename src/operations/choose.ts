@@ -22,11 +22,15 @@ export interface ChoiceRequest extends TraceRequest {
   trace?: boolean;
   /** False to run a test that has already passed with the same inputs. CI never reuses a pass. */
   reuse?: boolean;
+  /** Select what the change reaches, and nothing that history or `always_run` would add or spare. */
+  reachOnly?: boolean;
 }
 
 export interface Choice {
   selection: Selection;
   changes: FileChange[];
+  /** Why the change was no guide. */
+  unguided?: { reason: string; isEmpty: boolean };
 }
 
 interface History {
@@ -44,10 +48,14 @@ export async function choose(
   warnings: string[],
 ): Promise<Choice> {
   const { base, snapshot, checkout, sources, head, baseConfig } = survey;
-  const all = (reason: string): Choice => ({ selection: selectEverything(suites, reason), changes: [] });
+  const all = (reason: string, isEmpty = false): Choice => ({
+    selection: selectEverything(suites, reason),
+    changes: [],
+    unguided: { reason, isEmpty },
+  });
   if (JSON.stringify(head.config.runners) !== JSON.stringify(baseConfig.runners))
     return all('a [[runner]] table of the config changed');
-  const reuses = request.reuse !== false && !isCi();
+  const reuses = request.reuse !== false && !request.reachOnly && !isCi();
   const comparing = { checkout, sources, suites, isDeclaredGenerated: globMatcher(baseConfig.generated) };
   const paths = snapshot ? changedPaths(snapshot, checkout) : [];
   const doubt = 'problem' in base ? base.problem : snapshot && doubtAbout(snapshot, checkout, paths);
@@ -62,7 +70,7 @@ export async function choose(
   const everything =
     doubt ??
     (isEmpty ? `nothing has changed since ${base.ref}, which is no evidence that the tests pass` : undefined);
-  if (everything !== undefined && (!reuses || stored.size === 0)) return all(everything);
+  if (everything !== undefined && (!reuses || stored.size === 0)) return all(everything, !doubt);
   const changes = everything === undefined ? described : [];
 
   const loader = new TraceLoader(survey, comparing);
@@ -103,11 +111,11 @@ export async function choose(
       projects: projectFolders(tree(), suites),
       rules: {
         widening: {
-          alwaysRun: withBase(({ alwaysRun }) => alwaysRun),
+          alwaysRun: request.reachOnly ? [] : withBase(({ alwaysRun }) => alwaysRun),
           depends: withBase(({ depends }) => depends),
         },
         narrowing: baseConfig.depends,
-        openFailures,
+        openFailures: request.reachOnly ? new Map() : openFailures,
       },
       isTracked: (path) => checkout.files.has(path),
     }),

@@ -24,7 +24,7 @@ export interface HistoryRequest {
 interface RunOrigin {
   run_id: number;
   started_at: string;
-  source: 'run' | 'record';
+  source: RunSummary['source'];
   branch: string | null;
   commit: string | null;
   variant: string;

@@ -20,11 +20,9 @@ export type Origin = Pick<NewRun, 'commit' | 'baseCommit' | 'tree' | 'branch' | 
 
 const FULL_COMMIT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
 
-/** `reports` are the paths of the reports in the checkout, which are no part of what was tested. */
 export async function readOrigin(
   repository: Repository,
   checkout: Checkout,
-  reports: ReadonlySet<string>,
   request: OriginRequest,
 ): Promise<Origin> {
   const [branches, head] = await Promise.all([readBranches(repository), resolveCommit(repository, 'HEAD')]);
@@ -46,7 +44,7 @@ export async function readOrigin(
       isOnDefaultBranch(branches) &&
       branch === branches.default &&
       commit === head &&
-      (await isAsCommitted(checkout, reports));
+      (await isAsCommitted(checkout));
   }
 
   const baseCommit =
@@ -56,11 +54,8 @@ export async function readOrigin(
       `--base ${request.base} has no merge base with the tested commit here, so none is stored. Fetch both with their history.`,
     );
   }
-  const files = new Map(
-    [...checkout.files].filter(([path]) => !(reports.has(path) && checkout.untracked.has(path))),
-  );
   // The working tree says nothing of a run on another commit.
-  const tree = commit === head ? treeId({ ...checkout, files }) : undefined;
+  const tree = commit === head ? treeId(checkout) : undefined;
   return { commit, baseCommit, tree, branch: testedBranch, trusted, warnings };
 }
 
@@ -76,8 +71,8 @@ async function mergeBase(repository: Repository, ref: string, commit?: string): 
   return base && commit ? askGit(repository.root, ['merge-base', base, commit]) : undefined;
 }
 
-async function isAsCommitted({ root, untracked }: Checkout, reports: ReadonlySet<string>): Promise<boolean> {
-  if ([...untracked].some((path) => !reports.has(path) && !isGenerated(path))) return false;
+async function isAsCommitted({ root, untracked }: Checkout): Promise<boolean> {
+  if ([...untracked].some((path) => !isGenerated(path))) return false;
   const { status } = await tryGit(root, ['diff', '--quiet', '--ignore-submodules=untracked', 'HEAD', '--']);
   return status === 0;
 }

@@ -3,13 +3,14 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { EXIT, messageOf } from '../model/errors.ts';
-import { isFailure, type TestResult } from '../model/result.ts';
+import { isFailure, type TestName, type TestResult } from '../model/result.ts';
 import { filesToRun, type SuiteSelection } from '../model/selection.ts';
 import { suiteLabel } from '../model/suite.ts';
 import { counted, listed } from '../model/wording.ts';
 import { runnerOf } from '../runners/index.ts';
 import type { SuiteRun } from '../runners/runner.ts';
 import type { NewRecording } from '../store/store.ts';
+import { withWays } from '../triage/leads.ts';
 import type { ChoiceRequest } from './choose.ts';
 import { makeRecording, prepareTracing, type TracedRun } from './save-traces.ts';
 
@@ -29,6 +30,7 @@ export interface CheckedRun extends Pick<SuiteRun, 'results' | 'status'> {
 export async function runSuite(
   { survey, origin, request, notes }: RunContext,
   part: SuiteSelection,
+  only?: readonly TestName[],
 ): Promise<CheckedRun> {
   const { suite, parts } = part;
   const { args = [] } = request;
@@ -53,6 +55,7 @@ export async function runSuite(
       root: repository.root,
       files: filesToRun(part),
       parts,
+      only,
       builds: part.builds,
       checkout: survey.checkout,
       sources: survey.sources,
@@ -63,7 +66,8 @@ export async function runSuite(
     });
     const recording =
       traced && (await makeRecording({ survey, origin, key: traced.key, part, folder, run }).catch(noteLoss));
-    return { ...check(part, run, args.length > 0), recording };
+    const checked = check(part, run, args.length > 0 || only !== undefined);
+    return { ...checked, results: withWays(checked.results, survey.checkout), recording };
   } finally {
     rmSync(scratchDir, { recursive: true, force: true });
   }

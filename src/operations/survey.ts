@@ -60,7 +60,7 @@ export async function takeSurvey(request: SurveyRequest, workspace: Workspace): 
       ? undefined
       : await readSnapshot(repository.root, base.commit, workspace.checkout);
   const checkout = await workspace.checkout;
-  const head = await loadConfig(checkout.read, RUNNER_NAMES);
+  const head = await readConfig(checkout);
   const baseConfig = snapshot ? await configAt(snapshot, checkout, head.config) : head.config;
 
   const sources = new Sources(checkout, repository.stateDir, (count) => {
@@ -74,6 +74,10 @@ export async function takeSurvey(request: SurveyRequest, workspace: Workspace): 
   return { ...workspace, checkout, sources, base, snapshot, head, baseConfig, suites, repoName };
 }
 
+export function readConfig({ read }: Pick<Checkout, 'read'>): Promise<LoadedConfig> {
+  return loadConfig(read, RUNNER_NAMES);
+}
+
 async function configAt(snapshot: Snapshot, checkout: Checkout, current: Config): Promise<Config> {
   if (CONFIG_FILES.every((file) => snapshot.files.get(file) === checkout.files.get(file))) return current;
   const contents = await snapshot.read(CONFIG_FILES);
@@ -82,7 +86,7 @@ async function configAt(snapshot: Snapshot, checkout: Checkout, current: Config)
     return content && decode(content);
   };
   // This change may be the one that mends it.
-  return loadConfig(read, RUNNER_NAMES).then(
+  return readConfig({ read }).then(
     ({ config }) => config,
     () => EMPTY_CONFIG,
   );

@@ -2,7 +2,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import type { FileTree } from '../languages/file-tree.ts';
 import type { Sources } from '../languages/sources.ts';
 import type { RunnerOverride } from '../model/config.ts';
-import type { TestResult } from '../model/result.ts';
+import type { TestName, TestResult } from '../model/result.ts';
 import type { Part } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
 import type { Keepers } from '../model/trace.ts';
@@ -29,6 +29,12 @@ export interface Runner {
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   /** The arguments that end a run once this many tests have failed. */
   stopAfter?(failures: number): string[];
+  /** The arguments that run the tests in a random order, the same for the same seed. */
+  shuffling?(seed: number): string[];
+  /** The arguments that keep a project which shuffles its tests to one order. */
+  fixedOrder?: readonly string[];
+  /** The files and folders that a run writes its reports to, where the runner knows them. */
+  reportPaths?(suite: Suite, root: string): Promise<string[]>;
   /** The variables with which the tests in `copy` use what is installed for `root`, but the copy's sources. */
   variablesForCopy?(suite: Suite, root: string, copy: string): Record<string, string>;
   run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
@@ -63,6 +69,8 @@ export interface RunRequest {
   /** The test files to run; undefined for all that the runner finds. */
   files: readonly string[] | undefined;
   parts?: ReadonlyMap<string, Part>;
+  /** Of `files`, these tests in this order, as far as the runner can be told so. One named as its file is all of it. */
+  only?: readonly TestName[];
   /** Sources to compile, even if none of `files` needs them. */
   builds?: readonly string[];
   checkout: Checkout;

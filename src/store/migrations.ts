@@ -7,6 +7,7 @@ const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => c
 export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [
   createResultTables,
   createRecordings,
+  createTriageTables,
 ];
 
 /**
@@ -120,4 +121,62 @@ async function createRecordings({ schema }: Database): Promise<void> {
     .on('recordings')
     .columns(['repo', 'suite', 'environment', 'scope'])
     .execute();
+}
+
+async function createTriageTables({ schema }: Database): Promise<void> {
+  const statements = [
+    schema.alterTable('non_passes').addColumn('dossier', 'text'),
+    schema.createIndex('runs_by_commit').on('runs').columns(['repo', 'commit_id']),
+    schema.createIndex('runs_by_tree').on('runs').columns(['repo', 'tree']),
+    schema.createIndex('runs_by_ci_run').on('runs').columns(['repo', 'ci_run_id']),
+    schema
+      .createTable('run_details')
+      .addColumn('repo', 'text', required)
+      .addColumn('run_id', 'integer', required)
+      .addColumn('code', 'text')
+      .addColumn('environment', 'text')
+      .addColumn('reports_stamp', 'text')
+      .addColumn('problems', 'text')
+      .addPrimaryKeyConstraint('run_details_key', ['repo', 'run_id']),
+    schema.createIndex('run_details_by_reports').on('run_details').columns(['repo', 'reports_stamp']),
+    schema
+      .createTable('flakes')
+      .addColumn('repo', 'text', required)
+      .addColumn('run_id', 'integer', required)
+      .addColumn('test_key', 'text', required)
+      .addColumn('test_id', 'text', required)
+      .addColumn('known_at_run_id', 'integer', required)
+      .addColumn('seen_at', 'bigint', required)
+      .addColumn('branch', 'text', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('trusted', 'integer', required)
+      .addColumn('way', 'text')
+      .addColumn('proof', 'text', required)
+      .addPrimaryKeyConstraint('flakes_key', ['repo', 'test_key', 'run_id']),
+    schema
+      .createTable('detections')
+      .addColumn('repo', 'text', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('test_key', 'text', required)
+      .addColumn('test_id', 'text', required)
+      .addColumn('detected_at', 'bigint', required)
+      .addColumn('kind', 'text', required)
+      .addColumn('outcomes', 'text', required)
+      .addPrimaryKeyConstraint('detections_key', ['repo', 'variant', 'test_key']),
+    schema
+      .createTable('quarantine')
+      .addColumn('repo', 'text', required)
+      .addColumn('test_key', 'text', required)
+      .addColumn('test_id', 'text', required)
+      .addColumn('ticket', 'text', required)
+      .addColumn('reason', 'text')
+      .addColumn('source', 'text', required)
+      .addColumn('added_at', 'bigint', required)
+      .addColumn('expires_at', 'bigint', required)
+      .addColumn('released_at', 'bigint')
+      .addColumn('ways', 'text', required)
+      .addColumn('passes', 'integer', required)
+      .addPrimaryKeyConstraint('quarantine_key', ['repo', 'test_key']),
+  ];
+  for (const statement of statements) await statement.execute();
 }

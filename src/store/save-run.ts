@@ -1,17 +1,22 @@
 import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
 import { digest } from '../system/files.ts';
+import { type Findings, gather } from './dossiers.ts';
+import { insertFlakes } from './flakes.ts';
 import { updateOpenFailures } from './open-failures.ts';
 import { pack } from './packed.ts';
+import { countPasses } from './quarantine.ts';
 import type { NewRun, SavedRun } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable, storableMessage } from './text.ts';
+import { NEXT_RUN } from './witnesses.ts';
 
-export function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
+export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
   // Done before the transaction, so that other writers wait for the writing alone.
   const run = storableRun(given);
   const packed = pack(run);
   const uploadKey = uploadKeyOf(run, packed);
   const { repo } = run;
+  const { failures, flakes } = await gather(db, { run, id: NEXT_RUN });
 
   return db.transaction().execute(async (transaction) => {
     const id = (await lockRepository(transaction, repo)) + 1;
@@ -47,14 +52,28 @@ export function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
         packed,
       })
       .execute();
-    await insertNonPasses(transaction, run, id);
+    await transaction
+      .insertInto('run_details')
+      .values({
+        repo,
+        run_id: id,
+        code: run.code ?? null,
+        environment: run.environment ?? null,
+        reports_stamp: run.reportsStamp ?? null,
+        problems: run.problems?.length ? JSON.stringify(run.problems) : null,
+      })
+      .execute();
+    await insertNonPasses(transaction, run, id, failures);
+    const placed = flakes.map((flake) => ({ runId: id, ...flake }));
+    await insertFlakes(transaction, repo, placed, id);
+    await countPasses(transaction, run);
     await updateOpenFailures(transaction, run);
     await updateFileDurations(transaction, run);
     return { id, created: true };
   });
 }
 
-function storableRun(run: NewRun): NewRun {
+export function storableRun(run: NewRun): NewRun {
   return {
     ...run,
     repo: storable(run.repo),
@@ -63,6 +82,10 @@ function storableRun(run: NewRun): NewRun {
     shard: run.shard && storable(run.shard),
     ciRunId: run.ciRunId && storable(run.ciRunId),
     wholeFiles: run.wholeFiles.map(storable),
+    inquiry: run.inquiry && {
+      ...run.inquiry,
+      leads: new Map([...run.inquiry.leads].map(([id, lead]) => [storable(id), lead])),
+    },
     results: run.results.map(
       (result): TestResult => ({
         ...result,
@@ -82,7 +105,7 @@ function uploadKeyOf(run: NewRun, packed: Uint8Array): string | null {
 }
 
 /** Returns the last run's number. On PostgreSQL the row's lock makes a repository's writers take turns. */
-async function lockRepository(db: Database, repo: string): Promise<number> {
+export async function lockRepository(db: Database, repo: string): Promise<number> {
   const { last_run_id } = await db
     .insertInto('repositories')
     .values({ repo, last_run_id: 0 })
@@ -94,7 +117,7 @@ async function lockRepository(db: Database, repo: string): Promise<number> {
   return last_run_id;
 }
 
-async function insertNonPasses(db: Database, { repo, results }: NewRun, runId: number): Promise<void> {
+async function insertNonPasses(db: Database, { repo, results }: NewRun, runId: number, failures: Findings['failures']): Promise<void> {
   const nonPasses = [...results.entries()].filter(
     ([, { outcome, passedAfterRetry }]) => outcome !== 'passed' || passedAfterRetry,
   );
@@ -107,6 +130,7 @@ async function insertNonPasses(db: Database, { repo, results }: NewRun, runId: n
       test_id: id,
       outcome,
       message: message ? storableMessage(message) : null,
+      dossier: failures.has(position) ? JSON.stringify(failures.get(position)?.dossier) : null,
     }));
     await db.insertInto('non_passes').values(rows).execute();
   }

@@ -5,23 +5,41 @@ import type { OpenFailure, Store } from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
 
+type Queries = typeof import('./queries.ts');
+
 /** `explain` turns whatever the database throws into the error that callers see. */
 export function createSqlStore(db: Database, explain: (error: unknown) => Error): Store {
   const explained = <Value>(work: Promise<Value>): Promise<Value> =>
     work.catch((error: unknown) => Promise.reject(explain(error)));
   // `select` only reads, and should not pay for loading the code that writes or unpacks.
-  const writing = (): Promise<typeof import('./save-run.ts')> => import('./save-run.ts');
-  const history = (): Promise<typeof import('./history.ts')> => import('./history.ts');
+  const later =
+    <Args extends unknown[], Value>(pick: (all: Queries) => (db: Database, ...args: Args) => Promise<Value>) =>
+    (...args: Args): Promise<Value> =>
+      explained(import('./queries.ts').then((all) => pick(all)(db, ...args)));
   return {
-    saveRun: (run) => explained(writing().then(({ saveRun }) => saveRun(db, run))),
+    saveRun: later((all) => all.saveRun),
     openFailures: (repo, branch) => explained(openFailures(db, repo, branch)),
     fileDurations: (repo) => explained(fileDurations(db, repo)),
     completedCommits: (repo, variant, limit) => explained(completedCommits(db, repo, variant, limit)),
-    recentRuns: (filter, limit) =>
-      explained(history().then(({ recentRuns }) => recentRuns(db, filter, limit))),
-    findTests: (filter, text) => explained(history().then(({ findTests }) => findTests(db, filter, text))),
-    testHistory: (filter, testId, limit) =>
-      explained(history().then(({ testHistory }) => testHistory(db, filter, testId, limit))),
+    recentRuns: later((all) => all.recentRuns),
+    findTests: later((all) => all.findTests),
+    testHistory: later((all) => all.testHistory),
+    async *runsWithResults(filter) {
+      try {
+        yield* (await import('./queries.ts')).searchedRuns(db, filter);
+      } catch (error) {
+        throw explain(error);
+      }
+    },
+    pastFailures: later((all) => all.pastFailures),
+    failures: later((all) => all.failuresOf),
+    investigate: later((all) => all.investigate),
+    addRechecks: later((all) => all.addRechecks),
+    flakes: later((all) => all.readFlakes),
+    saveDetections: later((all) => all.saveDetections),
+    detections: later((all) => all.readDetections),
+    quarantine: later((all) => all.readQuarantine),
+    saveQuarantine: later((all) => all.saveQuarantine),
     saveRecording: (recording) => explained(saveRecording(db, recording)),
     recordings: (key, scopes) => explained(readRecordings(db, key, scopes)),
     close: () => explained(db.destroy()),

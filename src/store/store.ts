@@ -1,9 +1,11 @@
 import type { Counts, TestResult } from '../model/result.ts';
+import type { Way } from '../model/signature.ts';
+import type { Failure, Lead, QuarantineEntry, Recheck } from '../model/triage.ts';
 
 /** One upload: a `thresher run`, or the reports given to one `thresher record`. */
 export interface NewRun {
   repo: string;
-  source: 'run' | 'record';
+  source: 'run' | 'record' | 'detect';
   commit?: string;
   /** The commit that the tested change started from. */
   baseCommit?: string;
@@ -27,6 +29,55 @@ export interface NewRun {
   results: readonly TestResult[];
   /** Test files that ran whole: an earlier failure in one of them that is not reported again is over. */
   wholeFiles: readonly string[];
+  /** Names the tracked files and the sources. Unlike `tree`, it outlasts what the tests leave behind. */
+  code?: string;
+  /** Names the runtimes, the installed packages and the runner's arguments, where thresher ran the tests. */
+  environment?: string;
+  /** Names the reports, so that `triage` knows them again. */
+  reportsStamp?: string;
+  /** The runners that failed with no failing test to show for it. */
+  problems?: { suite: string; message: string }[];
+  /** For a run with failures. */
+  inquiry?: Inquiry;
+}
+
+/** What the store cannot know, having no checkout, and needs to gather the dossiers. */
+export interface Inquiry {
+  /** The base and its ancestors, newest first. */
+  baseLine: readonly string[];
+  baseTree?: string;
+  /** How far back flakes count; 0 for all history. */
+  windowDays: number;
+  /** By test. */
+  leads: ReadonlyMap<string, Lead>;
+}
+
+/** A failure that is known to have been chance. */
+export interface Flake {
+  testId: string;
+  /** The run that it failed in. */
+  runId: number;
+  seenAt: Date;
+  branch?: string;
+  variant: string;
+  trusted: boolean;
+  way?: Way;
+  proof: 'same content' | 'retry' | 're-run';
+}
+
+/** What `flaky detect` last found of a test. */
+export interface Detection {
+  testId: string;
+  variant: string;
+  detectedAt: Date;
+  kind: 'flaky' | 'order_dependent';
+  outcomes: ('passed' | 'failed')[];
+}
+
+export interface PastFailure {
+  testId: string;
+  runId: number;
+  way: Way;
 }
 
 export interface SavedRun {
@@ -42,7 +93,8 @@ export interface OpenFailure {
 }
 
 /** A stored upload, without its results. */
-export interface RunSummary extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles'> {
+export interface RunSummary
+  extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry'> {
   /** Counts up from 1 in each repository. */
   id: number;
   counts: Counts;
@@ -55,6 +107,10 @@ export interface RunFilter {
   repo: string;
   branch?: string;
   variant?: string;
+  id?: number;
+  ciRunId?: string;
+  reportsStamp?: string;
+  since?: Date;
 }
 
 export interface PastResult {
@@ -107,6 +163,30 @@ export interface Store {
   findTests(filter: RunFilter, text: string): Promise<string[]>;
   /** Newest first. */
   testHistory(filter: RunFilter, testId: string, limit: number): Promise<PastResult[]>;
+  /** The latest `SEARCHED_RUNS`, newest first, with no messages. */
+  runsWithResults(filter: RunFilter): AsyncIterable<[RunSummary, readonly TestResult[]]>;
+  /** Those of the latest `SEARCHED_RUNS`, newest first. */
+  pastFailures(filter: RunFilter, testId?: string): Promise<PastFailure[]>;
+  /** By run, in one query. */
+  failures(repo: string, runs: readonly RunSummary[]): Promise<Map<number, Failure[]>>;
+  /** The dossiers that the run would get if it were stored now, or in the place of the run with this id. */
+  investigate(run: NewRun, id?: number): Promise<Failure[]>;
+  /** A pass in the original order also makes a flake known. */
+  addRechecks(repo: string, runId: number, byTest: ReadonlyMap<string, readonly Recheck[]>): Promise<void>;
+  /** Newest first. */
+  flakes(filter: RunFilter): Promise<Flake[]>;
+  /** Replaces what was known of the `tested`. */
+  saveDetections(
+    repo: string,
+    variant: string,
+    tested: readonly string[],
+    found: readonly Detection[],
+  ): Promise<void>;
+  detections(filter: RunFilter): Promise<Detection[]>;
+  /** Those that have expired or been released too. */
+  quarantine(repo: string): Promise<QuarantineEntry[]>;
+  /** Each replaces any earlier entry for its test. */
+  saveQuarantine(repo: string, entries: readonly QuarantineEntry[]): Promise<void>;
   /** Drops the recordings that are of least use, once there are too many. */
   saveRecording(recording: NewRecording): Promise<void>;
   recordings(key: RecordingKey, scopes: readonly string[]): Promise<StoredRecordings>;

@@ -2,9 +2,11 @@
 // because SQLite and PostgreSQL hand back booleans and dates differently.
 import type { ColumnType, Kysely } from 'kysely';
 import type { Outcome } from '../model/result.ts';
+import type { QuarantineEntry } from '../model/triage.ts';
+import type { Detection, Flake, NewRun } from './store.ts';
 
 /** The number of migrations. It lives here so that opening a current store need not load them. */
-export const SCHEMA_VERSION = 2;
+export const SCHEMA_VERSION = 3;
 
 /** PostgreSQL's driver reads a bigint as a string. */
 type BigInteger = ColumnType<number | string, number, number>;
@@ -13,7 +15,7 @@ export interface RunsTable {
   repo: string;
   id: number;
   upload_key: string | null;
-  source: 'run' | 'record';
+  source: NewRun['source'];
   commit_id: string | null;
   base_commit_id: string | null;
   tree: string | null;
@@ -38,6 +40,16 @@ export interface Tables {
   schema_version: { version: number };
   repositories: { repo: string; last_run_id: number };
   runs: RunsTable;
+  /** Apart from `runs`, where a new column would lie behind the packed results. Runs before schema 3 have none. */
+  run_details: {
+    repo: string;
+    run_id: number;
+    code: string | null;
+    environment: string | null;
+    reports_stamp: string | null;
+    /** JSON. */
+    problems: string | null;
+  };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {
     repo: string;
@@ -49,6 +61,47 @@ export interface Tables {
     test_id: string;
     outcome: Outcome;
     message: string | null;
+    /** JSON, for a failure that was stored with schema 3 or later. */
+    dossier: string | null;
+  };
+  flakes: {
+    repo: string;
+    run_id: number;
+    test_key: string;
+    test_id: string;
+    /** It was known before any run with a higher id was stored. */
+    known_at_run_id: number;
+    seen_at: BigInteger;
+    branch: string;
+    variant: string;
+    trusted: number;
+    /** JSON. */
+    way: string | null;
+    proof: Flake['proof'];
+  };
+  detections: {
+    repo: string;
+    variant: string;
+    test_key: string;
+    test_id: string;
+    detected_at: BigInteger;
+    kind: Detection['kind'];
+    /** JSON. */
+    outcomes: string;
+  };
+  quarantine: {
+    repo: string;
+    test_key: string;
+    test_id: string;
+    ticket: string;
+    reason: string | null;
+    source: QuarantineEntry['source'];
+    added_at: BigInteger;
+    expires_at: BigInteger;
+    released_at: ColumnType<number | string | null, number | null, number | null>;
+    /** JSON. */
+    ways: string;
+    passes: number;
   };
   open_failures: {
     repo: string;

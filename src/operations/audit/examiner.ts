@@ -150,10 +150,7 @@ export class Examiner {
   }
 
   #only(tests: readonly Test[]): TrialRequest {
-    const isNameable = tests.every(({ file }) => file !== undefined);
-    return {
-      tests: isNameable ? { ids: [...idsOf(tests)], known: [...idsOf(this.#baseline.results)] } : 'all',
-    };
+    return { tests: { given: tests.map(({ id, file }) => ({ id, file })) } };
   }
 
   #stop(): Pick<TrialRequest, 'stopAfter'> {

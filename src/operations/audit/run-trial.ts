@@ -6,14 +6,15 @@ import { suiteLabel } from '../../model/suite.ts';
 import { runnerOf } from '../../runners/index.ts';
 import { checkRunnable, makePlan, type Plan } from '../plan.ts';
 import { runPlan } from '../run.ts';
+import { runGiven } from '../run-given.ts';
 import { type CheckedRun, runSuite } from '../run-suite.ts';
 import type { Workspace } from '../workspace.ts';
-import { askSelector, keepOnly } from './given-tests.ts';
+import { askSelector } from './other-selector.ts';
 
 type Request = TrialRequest & TrialSetting;
 
 export async function runTrial(request: Request, workspace: Workspace): Promise<Trial> {
-  const { records, args, trace, limitMs } = request;
+  const { tests, records, args, trace, limitMs } = request;
   // The limit is kept here, so that a run which hangs ends even if the audit has been killed.
   const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
   const signal = AbortSignal.any([workspace.signal, ...(limit ? [limit] : [])]);
@@ -23,10 +24,15 @@ export async function runTrial(request: Request, workspace: Workspace): Promise<
   const needed = plan.selection.suites.filter(needsRunning);
   const choices = choicesIn(plan.selection);
   try {
+    if (tests !== 'all' && 'given' in tests) {
+      const { results, shortfalls } = await runGiven(plan.survey, tests.given, () => args);
+      const run = { results, status: shortfalls.length };
+      return { selected: {}, skipped: {}, results: resultsOf(run, 'the runner'), timedOut: false };
+    }
     const runs = records
       ? (await runPlan(plan, { args, trace })).runs
       : await runPlainly(plan, needed, request);
-    const results = runs.flatMap((run, at) => resultsOf(run, needed[at] as SuiteSelection));
+    const results = runs.flatMap((run, at) => resultsOf(run, suiteLabel((needed[at] as SuiteSelection).suite)));
     return { ...choices, results: numberRepeats(results), timedOut: false };
   } catch (error) {
     if (!limit?.aborted) throw error;
@@ -38,8 +44,7 @@ async function planFor({ tests, selector, args, trace }: Request, workspace: Wor
   const base = tests !== 'all' && 'base' in tests ? tests.base : undefined;
   const all = base === undefined || selector !== undefined;
   const plan = await makePlan({ base: base ?? 'HEAD', all, reuse: false, args, trace }, workspace);
-  if (tests !== 'all' && 'ids' in tests) plan.selection = keepOnly(plan.selection, tests.ids, tests.known);
-  else if (base && selector) plan.selection = await askSelector(plan, selector, base);
+  if (base && selector) plan.selection = await askSelector(plan, selector, base);
   return plan;
 }
 
@@ -57,10 +62,10 @@ async function runPlainly(
   return runs;
 }
 
-function resultsOf({ results, status }: CheckedRun, { suite }: SuiteSelection): Trial['results'] {
+function resultsOf({ results, status }: Pick<CheckedRun, 'results' | 'status'>, runner: string): Trial['results'] {
   const brief = results.map(({ message: _, ...result }) => result);
   if (status === 0 || results.some(({ outcome }) => isFailure(outcome))) return brief;
-  return [...brief, { id: suiteLabel(suite), outcome: 'errored', durationMs: 0 }];
+  return [...brief, { id: runner, outcome: 'errored', durationMs: 0 }];
 }
 
 function choicesIn({ suites }: Selection): Pick<Trial, 'selected' | 'skipped'> {

@@ -19,5 +19,6 @@ export const command: Runner = {
         details: reports,
       })),
   commands: (suite) => [suite.command],
+  reportPaths: async (suite, root) => (await import('./run.ts')).reportPaths(suite, root),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

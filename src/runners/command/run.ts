@@ -52,6 +52,11 @@ export async function run(suite: Suite, { root, checkout, args, signal }: RunReq
   };
 }
 
+export function reportPaths(suite: Suite, root: string): string[] {
+  const cwd = join(root, suite.dir);
+  return [...stampsOf(cwd, suite.details as string[]).keys()].map((path) => resolve(cwd, path));
+}
+
 /** A report that an earlier run left is none of this one's. */
 function stampsOf(cwd: string, patterns: readonly string[]): Map<string, number> {
   const paths = patterns.flatMap((pattern) => {

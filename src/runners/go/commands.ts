@@ -1,5 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import { parentOf, relativeTo } from '../../model/paths.ts';
+import { type TestName, testId } from '../../model/result.ts';
 import type { Part } from '../../model/selection.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { fitCommandLines } from '../../system/shell.ts';
@@ -43,4 +44,17 @@ function filterFor(suite: Suite, files: readonly string[], parts: ReadonlyMap<st
   );
   const filter = `-run=^(${unique(names).join('|')})$`;
   return filter.length > LONGEST_FILTER ? [] : [filter];
+}
+
+/** Leaves out the other tests of these tests' files. */
+export function partsFor(suite: Suite, only: readonly TestName[]): Map<string, Part> {
+  const { tests } = detailsOf(suite);
+  const ids = new Set(only.map(({ id }) => id));
+  const files = unique(only.flatMap(({ file }) => (file === undefined || ids.has(file) ? [] : file)));
+  return new Map(
+    files.map((file) => {
+      const others = tests[file]?.filter((name) => !ids.has(testId(file, name))) ?? [];
+      return [file, { selected: new Map(), skipped: new Map(others.map((name) => [name, ''])), skippedMs: 0 }];
+    }),
+  );
 }

@@ -16,5 +16,7 @@ export const goTest: Runner = {
     [...flagsOf(suite, args)].filter(([name]) => !NEUTRAL.test(name)),
   ],
   stopAfter: (failures) => (failures === 1 ? ['-failfast'] : []),
+  shuffling: (seed) => [`-shuffle=${seed}`],
+  fixedOrder: ['-shuffle=off'],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

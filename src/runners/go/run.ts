@@ -6,14 +6,16 @@ import { type Suite, testsOf } from '../../model/suite.ts';
 import { listed } from '../../model/wording.ts';
 import { endingOf, runReading } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
-import { commands } from './commands.ts';
+import { commands, partsFor } from './commands.ts';
 import { flagsOf } from './details.ts';
 import { Events } from './events.ts';
 import { layOverlay, type Overlay } from './overlay.ts';
 import { writeTraces } from './traces.ts';
 
 export async function run(suite: Suite, given: RunRequest): Promise<SuiteRun> {
-  const request = { ...given, root: realpathSync(given.root) };
+  const parts = given.only ? partsFor(suite, given.only) : given.parts;
+  const request = { ...given, parts, root: realpathSync(given.root) };
+  if (given.only) request.files ??= testsOf(suite);
   const { files = testsOf(suite), tracing, root } = request;
   const overlay = tracing && layOverlay(suite, request, tracing, files);
   let { events, ...ending } = await start(suite, request, overlay);

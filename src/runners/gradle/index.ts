@@ -1,3 +1,4 @@
+import { reportPaths, shufflingProperties } from '../java/details.ts';
 import { jdkStamp } from '../java/jdk.ts';
 import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
@@ -16,5 +17,7 @@ export const gradle: Runner = {
   ),
   commands,
   environmentOf: (_suite, _root, args) => [jdkStamp(), args.filter((word) => !NEUTRAL.test(word))],
+  shuffling: (seed) => [`-Dthresher.jvmArgs=${shufflingProperties(seed).join(' ')}`],
+  reportPaths,
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ancestorsOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 
@@ -41,4 +42,17 @@ export function modulesHolding({ modules }: JvmDetails, files: readonly string[]
 /** `a/b/CartTest` for `a.b.CartTest`. */
 export function pathOfClass(name: string): string {
   return name.replaceAll('.', '/');
+}
+
+export async function reportPaths(suite: Suite, root: string): Promise<string[]> {
+  return detailsOf(suite).modules.flatMap(({ reportsDir }) => (reportsDir === undefined ? [] : join(root, reportsDir)));
+}
+
+/** JUnit 5 takes its order from these. */
+export function shufflingProperties(seed: number): string[] {
+  return [
+    '-Djunit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random',
+    '-Djunit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$Random',
+    `-Djunit.jupiter.execution.order.random.seed=${seed}`,
+  ];
 }

@@ -10,5 +10,6 @@ export const jest: Runner = {
   commands: commandsWith(namingCommands),
   environmentOf,
   stopAfter: (failures) => [`--bail=${failures}`],
+  shuffling: (seed) => ['--randomize', `--seed=${seed}`],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

@@ -1,3 +1,4 @@
+import { reportPaths, shufflingProperties } from '../java/details.ts';
 import { jdkStamp } from '../java/jdk.ts';
 import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
@@ -16,5 +17,12 @@ export const maven: Runner = {
     process.env.MAVEN_ARGS,
     args.filter((word) => !NEUTRAL.test(word)),
   ],
+  shuffling: (seed) => [
+    '-Dsurefire.runOrder=random',
+    `-Dsurefire.runOrder.random.seed=${seed}`,
+    ...shufflingProperties(seed),
+  ],
+  fixedOrder: ['-Dsurefire.runOrder.random.seed=1', '-Djunit.jupiter.execution.order.random.seed=1'],
+  reportPaths,
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

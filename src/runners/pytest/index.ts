@@ -16,6 +16,7 @@ export const pytest: Runner = {
   commands,
   environmentOf,
   stopAfter: (failures) => [`--maxfail=${failures}`],
+  shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,
   run,
 };

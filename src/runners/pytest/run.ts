@@ -1,6 +1,7 @@
 import { copyFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { unique } from '../../model/collections.ts';
+import { nameInId } from '../../model/result.ts';
 import { functionOf, type Part } from '../../model/selection.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
@@ -18,7 +19,7 @@ export const NO_TESTS_COLLECTED = 5;
 const PROBE = 'thresher_probe';
 
 export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
-  const { files, parts = new Map<string, Part>(), tracing, args, scratchDir, signal } = request;
+  const { files, parts = new Map<string, Part>(), only, tracing, args, scratchDir, signal } = request;
   const { targets, innerProjectOptions, inactiveEnvironment } = detailsOf(suite);
   // pytest reports paths under its real working folder.
   const root = realpathSync(request.root);
@@ -36,6 +37,7 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   const plan = {
     skip,
     skip_tests: Object.fromEntries(partial.map(([file, part]) => [join(root, file), namesToSkip(part)])),
+    only: only?.map(({ id, file = '' }) => [join(root, file), nameInId(id, file)]) ?? null,
     trace: tracing ? placeTracer(tracing) : null,
     python_path: pythonPath ?? null,
   };
@@ -53,7 +55,7 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
     env: { ...env, PYTHONPATH: pythonPath ? pythonPath + delimiter + scratchDir : scratchDir },
     signal,
   });
-  const status = exit.status === NO_TESTS_COLLECTED && files !== undefined ? 0 : exit.status;
+  const status = exit.status === NO_TESTS_COLLECTED && (files ?? only) !== undefined ? 0 : exit.status;
   return { ...summarise(readEventLogs(scratchDir, root), files ?? known, exit), status };
 }
 

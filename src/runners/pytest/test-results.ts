@@ -39,7 +39,8 @@ function awaitsRetry({ reports }: Attempt): boolean {
 
 function toResult({ id, file, reports }: Attempt): TestResult {
   const counted = lastTry(reports);
-  const { outcome, message } = judge(counted);
+  const retried = reports.find(({ outcome }) => RETRIED.includes(outcome));
+  const { outcome, message = retried?.message } = judge(counted);
   const seconds = reports.reduce((total, report) => total + (report.is_subtest ? 0 : report.seconds), 0);
   return {
     id,

@@ -1,0 +1,91 @@
+// What follows every run with results, whether thresher ran the tests or read their reports.
+import type { Repository } from '../../checkout/repository.ts';
+import { addTo } from '../../model/collections.ts';
+import type { FlakyPolicy } from '../../model/config.ts';
+import { messageOf } from '../../model/errors.ts';
+import { countOutcomes, isFailure, type TestResult } from '../../model/result.ts';
+import { DAY_MS, type QuarantineEntry, toFailure, WINDOW_DAYS } from '../../model/triage.ts';
+import type { Flake, NewRun, Store } from '../../store/store.ts';
+import { applyPolicy } from '../../triage/quarantine.ts';
+import { askStore } from '../workspace.ts';
+import type { Bench } from './experiments.ts';
+import { type TriageOptions, wantsRechecks } from './options.ts';
+import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
+import type { Scene } from './scene.ts';
+
+export interface Conclusion extends TriageOptions {
+  repository: Repository;
+  repo: string;
+  leg: Leg;
+  warnings: string[];
+  /** For a trusted run. */
+  policy?: FlakyPolicy;
+  /** Absent where the tests cannot be run again here. */
+  site?: Pick<Bench, 'args' | 'reports'> & { scene: Scene; results: readonly TestResult[] };
+}
+
+/** The run's failures as they were stored, or with no history where there is no store to ask. */
+export async function legOf(run: NewRun, store?: Store, id?: number): Promise<Leg> {
+  const { repo, variant, problems, results, inquiry } = run;
+  const counts = countOutcomes(results);
+  const stored =
+    store && counts.failed > 0 && (await store.failures(repo, await store.recentRuns({ repo, id }, 1))).get(id ?? 0);
+  const failed = results.filter(({ outcome }) => isFailure(outcome));
+  const failures = stored || failed.map((result) => toFailure(result, counts, inquiry?.leads.get(result.id)));
+  return { id, variant, problems, failures };
+}
+
+export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
+  const { repository, repo, leg, site, policy, warnings } = conclusion;
+  const hasPolicy = policy !== undefined && policy.quarantineAfter + policy.releaseAfter > 0;
+  if (leg.failures.length === 0 && !hasPolicy) return reportVerdicts([leg], [], conclusion);
+  const rechecks =
+    site && wantsRechecks(conclusion)
+      ? await (await import('./rechecks.ts')).recheck(
+          { ...conclusion, ...site, survey: site.scene.ownSurvey },
+          site.scene,
+          site.results,
+          leg.failures,
+        )
+      : new Map();
+  for (const { testId, dossier } of leg.failures) dossier.rechecks.push(...(rechecks.get(testId) ?? []));
+
+  const report = await askStore(repository, async (store) => {
+    if (leg.id !== undefined && rechecks.size > 0) await store.addRechecks(repo, leg.id, rechecks);
+    if (hasPolicy) await enforcePolicy(store, repo, policy, conclusion);
+    const quarantine = await store.quarantine(repo);
+    const judged = reportVerdicts([leg], quarantine, conclusion);
+    const pinned = leg.id === undefined ? [] : withFirstFailures(quarantine, leg, judged);
+    if (pinned.length > 0) await store.saveQuarantine(repo, pinned);
+    return judged;
+  }).catch((error: unknown) => void warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`));
+  return report ?? reportVerdicts([leg], [], conclusion);
+}
+
+/** A test that was quarantined before it ever failed is held to the first failure that is seen. */
+function withFirstFailures(quarantine: readonly QuarantineEntry[], leg: Leg, { verdicts }: TriageReport): QuarantineEntry[] {
+  const covered = new Set(verdicts.flatMap(({ test, quarantined }) => (quarantined ? test : [])));
+  return quarantine
+    .filter(({ testId, ways }) => ways.length === 0 && covered.has(testId))
+    .map((entry) => ({
+      ...entry,
+      ways: leg.failures.flatMap(({ testId, dossier }) => (testId === entry.testId ? dossier.way : [])),
+    }));
+}
+
+/** Only what the default branch showed puts a test in quarantine, or takes it out. */
+export async function enforcePolicy(
+  store: Store,
+  repo: string,
+  policy: FlakyPolicy,
+  { windowDays = WINDOW_DAYS, log }: TriageOptions,
+): Promise<void> {
+  const now = new Date();
+  const flakes = new Map<string, Flake[]>();
+  const since = windowDays > 0 ? new Date(now.getTime() - windowDays * DAY_MS) : undefined;
+  for (const flake of await store.flakes({ repo, since })) if (flake.trusted) addTo(flakes, flake.testId, flake);
+  const changed = applyPolicy(policy, await store.quarantine(repo), flakes, now);
+  await store.saveQuarantine(repo, changed);
+  for (const { testId, releasedAt, passes, reason } of changed)
+    log?.(releasedAt ? `Released ${testId} from quarantine after ${passes} passes.` : `Quarantined ${testId}: it ${reason}.`);
+}

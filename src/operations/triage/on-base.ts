@@ -1,0 +1,99 @@
+// Runs failing tests on the base commit, in a scratch copy.
+import { languageOf } from '../../languages/index.ts';
+import type { Language } from '../../languages/language.ts';
+import { altersBehaviour, type FileChange } from '../../model/change.ts';
+import { isFailure, type TestName } from '../../model/result.ts';
+import type { Recheck } from '../../model/triage.ts';
+import { counted, listed } from '../../model/wording.ts';
+import { outcomeIn } from '../../triage/counterparts.ts';
+import { triesFor } from '../../triage/judge.ts';
+import { inLab, type Lab } from '../audit/lab.ts';
+import type { Bench } from './experiments.ts';
+import { needsCompany, type Suspect } from './rechecks.ts';
+import { type Scene, workspaceOf } from './scene.ts';
+
+type Outcomes = Map<Suspect, Recheck['outcome'][]>;
+
+export async function runOnBase(
+  bench: Bench,
+  { survey: { base }, changes = [], unguided }: Scene,
+  suspects: readonly Suspect[],
+  company: readonly TestName[],
+): Promise<void> {
+  const { survey, args, warnings, log = () => {} } = bench;
+  if (base.commit === undefined || (unguided && !unguided.isEmpty)) {
+    warnings.push(`Nothing is run on the base, because ${'problem' in base ? base.problem : unguided?.reason}.`);
+    return;
+  }
+  log(`Running ${counted(suspects.length, 'failed test')} on the base, ${base.commit.slice(0, 7)}, in a scratch copy.`);
+  await inLab({ args, log }, workspaceOf(survey), async (lab) => {
+    await lab.copy.commitAll(survey.repository, survey.checkout);
+    await lab.copy.reset(base.commit);
+    const outcomes: Outcomes = new Map(suspects.map((suspect) => [suspect, []]));
+    const settle = (suspect: Suspect): unknown =>
+      suspect.dossier.rechecks.push(...(outcomes.get(suspect) ?? []).map((outcome) => ({ setting: 'base' as const, outcome })));
+
+    const failing: Suspect[] = [];
+    for (let round = 0, open = [...suspects]; open.length > 0; round++) {
+      // A test may fail alone for want of the tests before it, so one round has them all.
+      const isInOrder = round === 1 || open.some(({ dossier }) => needsCompany(dossier));
+      const found = await outcomesOf(lab, open, isInOrder ? company : open);
+      open = open.filter((suspect) => {
+        const [outcome, own = []] = [found.get(suspect), outcomes.get(suspect)];
+        if (!outcome) return void warnings.push(`${suspect.id} could not be run on the base, so its verdict stands.`);
+        own.push(outcome);
+        if (outcome === 'passed' || outcome === 'absent') return void settle(suspect);
+        return own.length < triesFor(suspect.dossier) || void failing.push(suspect);
+      });
+    }
+    for (const suspect of await believed(lab, failing, changes, warnings)) settle(suspect);
+  });
+}
+
+async function outcomesOf(
+  { trial, copy }: Lab,
+  suspects: readonly Suspect[],
+  tests: readonly TestName[],
+): Promise<Map<Suspect, Recheck['outcome'] | undefined>> {
+  const { results } = await trial({ tests: { given: tests.map(({ id, file }) => ({ id, file })) } });
+  await copy.reset();
+  const hasEnded = !results.some(({ file, outcome }) => file === undefined && isFailure(outcome));
+  const isAbsent = ({ id, file }: Suspect): boolean =>
+    hasEnded && file !== undefined && !results.some((result) => result.id === id || result.id === file);
+  return new Map(
+    suspects.map((suspect) => [
+      suspect,
+      outcomeIn(results, suspect, suspect.dossier.way) ?? (isAbsent(suspect) ? 'absent' : undefined),
+    ]),
+  );
+}
+
+/** A failure on the base excuses the change only if the copy really ran without the change. */
+async function believed(
+  lab: Lab,
+  failing: readonly Suspect[],
+  changes: readonly FileChange[],
+  warnings: string[],
+): Promise<Suspect[]> {
+  const reached = failing.filter(({ dossier }) => dossier.link.reach !== 'none');
+  const doubt = (doubted: readonly Suspect[], why: string): Suspect[] => {
+    if (doubted.length > 0)
+      warnings.push(`That ${listed(doubted.map(({ id }) => id))} failed on the base proves nothing, because ${why}.`);
+    return failing.filter((suspect) => !doubted.includes(suspect));
+  };
+  const manifest = changes.find((change) => change.manifest && altersBehaviour(change));
+  if (manifest) return doubt(reached, `${manifest.path} changed, and the copy has the packages that are installed now`);
+
+  const broken = new Map<string, string>();
+  for (const { path } of changes) {
+    const content = lab.targets.isSource(path) && lab.copy.read(path);
+    if (content) broken.set(path, (await (languageOf(path) as Language).faultMaker()).failingAtLoad(content.toString()));
+  }
+  if (broken.size === 0 || reached.length === 0) return [...failing];
+  await lab.copy.write(broken);
+  const found = await outcomesOf(lab, reached, reached);
+  return doubt(
+    reached.filter((suspect) => found.get(suspect) === 'failed'),
+    'it does not load the changed sources from the copy. They may be installed or built elsewhere',
+  );
+}

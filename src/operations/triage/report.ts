@@ -1,0 +1,85 @@
+// Turns dossiers into the verdicts that a command prints, and holds them against the user's gate.
+import { addTo, unique } from '../../model/collections.ts';
+import { type Confidence, type Failure, type QuarantineEntry, VERDICTS, type Verdict } from '../../model/triage.ts';
+import type { NewRun } from '../../store/store.ts';
+import { judge } from '../../triage/judge.ts';
+import { covers, isInForce } from '../../triage/quarantine.ts';
+import type { GateOptions } from './options.ts';
+
+/** One run's part in a report. */
+export interface Leg extends Pick<NewRun, 'variant' | 'problems'> {
+  /** Undefined where the run is not stored. */
+  id?: number;
+  failures: readonly Failure[];
+}
+
+export interface VerdictEntry {
+  test: string;
+  verdict: Verdict;
+  confidence: Confidence;
+  reasons: string[];
+  variant: string;
+  run_id: number | null;
+  /** Failures with one cause share it. */
+  signature: string;
+  /** It is the known failure of a test in quarantine. */
+  quarantined: boolean;
+}
+
+export interface TriageReport {
+  /** Those that most need attention come first. */
+  verdicts: VerdictEntry[];
+  /** A test that fails in several variants counts once, under its worst verdict. */
+  verdict_counts: Record<Verdict, number>;
+  /** The largest first. */
+  groups: { signature: string; tests: string[] }[];
+  /** The runners that did not get to the end, so that some tests have no verdict. */
+  problems: { suite: string; variant: string; message: string }[];
+  /** A failure got a `--fail-on` verdict, or with that flag some tests have none. */
+  gate_failed: boolean;
+}
+
+export function reportVerdicts(
+  legs: readonly Leg[],
+  quarantine: readonly QuarantineEntry[],
+  { failOn = [], respectQuarantine }: GateOptions,
+): TriageReport {
+  const now = new Date();
+  const held = new Map(quarantine.filter((entry) => isInForce(entry, now)).map((entry) => [entry.testId, entry]));
+  const verdicts = legs.flatMap(({ id, variant, failures }) =>
+    failures.map(({ testId, dossier }): VerdictEntry => {
+      const [judgement, entry] = [judge(dossier), held.get(testId)];
+      const quarantined = entry !== undefined && covers(entry, dossier, judgement.verdict);
+      if (entry) {
+        const ticket = entry.ticket ? ` (${entry.ticket})` : '';
+        const rest = quarantined ? ` until ${entry.expiresAt.toISOString().slice(0, 10)}` : ', but not for this failure';
+        judgement.reasons.push(`it is in quarantine${ticket}${rest}`);
+      }
+      return { test: testId, ...judgement, variant, run_id: id ?? null, signature: dossier.way.signature, quarantined };
+    }),
+  );
+  verdicts.sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
+
+  const counts = { new_regression: 0, unknown: 0, flaky: 0, pre_existing: 0 };
+  for (const [first] of byKey(verdicts, 'test').values()) if (first) counts[first.verdict]++;
+  const groups = [...byKey(verdicts, 'signature')].map(([signature, entries]) => ({
+    signature,
+    tests: unique(entries.map(({ test }) => test)),
+  }));
+  const problems = legs.flatMap(({ variant, problems = [] }) => problems.map((problem) => ({ ...problem, variant })));
+  const isGated = ({ verdict, quarantined }: VerdictEntry): boolean =>
+    failOn.includes(verdict) && !(respectQuarantine && quarantined);
+  return {
+    verdicts,
+    verdict_counts: counts,
+    groups: groups.sort((one, other) => other.tests.length - one.tests.length),
+    problems,
+    gate_failed: verdicts.some(isGated) || (failOn.length > 0 && problems.length > 0),
+  };
+}
+
+export function byKey(verdicts: readonly VerdictEntry[], key: 'test' | 'signature'): Map<string, VerdictEntry[]> {
+  const groups = new Map<string, VerdictEntry[]>();
+  for (const entry of verdicts) addTo(groups, entry[key], entry);
+  return groups;
+}

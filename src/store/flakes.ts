@@ -1,0 +1,107 @@
+// The failures that are known to have been chance, and what `flaky detect` found.
+import { digest } from '../system/files.ts';
+import type { Detection, Flake, RunFilter } from './store.ts';
+import { type Database, inBatches } from './tables.ts';
+import { storable } from './text.ts';
+
+/** A failure is one flake however often that is shown, and the first showing dates it. */
+export async function insertFlakes(
+  db: Database,
+  repo: string,
+  flakes: readonly Flake[],
+  lastRunId: number,
+): Promise<void> {
+  for (const batch of inBatches(flakes)) {
+    const rows = batch.map(({ runId, testId, seenAt, branch = '', variant, trusted, way, proof }) => ({
+      repo,
+      run_id: runId,
+      test_key: digest(testId),
+      test_id: testId,
+      known_at_run_id: lastRunId,
+      seen_at: seenAt.getTime(),
+      branch,
+      variant,
+      trusted: Number(trusted),
+      way: way ? JSON.stringify(way) : null,
+      proof,
+    }));
+    await db
+      .insertInto('flakes')
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+}
+
+export async function readFlakes(db: Database, { repo, branch, variant, since }: RunFilter): Promise<Flake[]> {
+  const rows = await db
+    .selectFrom('flakes')
+    .selectAll()
+    .where((where) =>
+      where.and({ repo: storable(repo), branch: branch && storable(branch), variant: variant && storable(variant) }),
+    )
+    .where('seen_at', '>=', since?.getTime() ?? 0)
+    .orderBy('seen_at', 'desc')
+    .orderBy('run_id', 'desc')
+    .execute();
+  return rows.map((row) => ({
+    testId: row.test_id,
+    runId: row.run_id,
+    seenAt: new Date(Number(row.seen_at)),
+    branch: row.branch || undefined,
+    variant: row.variant,
+    trusted: row.trusted === 1,
+    way: row.way === null ? undefined : JSON.parse(row.way),
+    proof: row.proof,
+  }));
+}
+
+export function saveDetections(
+  db: Database,
+  repo: string,
+  variant: string,
+  tested: readonly string[],
+  found: readonly Detection[],
+): Promise<void> {
+  const scope = { repo: storable(repo), variant: storable(variant) };
+  return db.transaction().execute(async (transaction) => {
+    for (const keys of inBatches(tested.map((id) => digest(storable(id)))))
+      await transaction
+        .deleteFrom('detections')
+        .where((where) => where.and(scope))
+        .where('test_key', 'in', keys)
+        .execute();
+    for (const batch of inBatches(found)) {
+      const rows = batch.map(({ testId, detectedAt, kind, outcomes }) => ({
+        ...scope,
+        test_key: digest(storable(testId)),
+        test_id: storable(testId),
+        detected_at: detectedAt.getTime(),
+        kind,
+        outcomes: JSON.stringify(outcomes),
+      }));
+      await transaction
+        .insertInto('detections')
+        .values(rows)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+  });
+}
+
+export async function readDetections(db: Database, { repo, variant, since }: RunFilter): Promise<Detection[]> {
+  const rows = await db
+    .selectFrom('detections')
+    .selectAll()
+    .where((where) => where.and({ repo: storable(repo), variant: variant && storable(variant) }))
+    .where('detected_at', '>=', since?.getTime() ?? 0)
+    .orderBy('detected_at', 'desc')
+    .execute();
+  return rows.map((row) => ({
+    testId: row.test_id,
+    variant: row.variant,
+    detectedAt: new Date(Number(row.detected_at)),
+    kind: row.kind,
+    outcomes: JSON.parse(row.outcomes),
+  }));
+}

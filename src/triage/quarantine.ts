@@ -1,0 +1,56 @@
+// What a quarantine covers, and what the policy does to it.
+import type { FlakyPolicy } from '../model/config.ts';
+import { isSameWay, type Way } from '../model/signature.ts';
+import { DAY_MS, type Dossier, type QuarantineEntry, type Verdict } from '../model/triage.ts';
+import { counted } from '../model/wording.ts';
+import { countRechecks } from './judge.ts';
+
+export function isInForce({ releasedAt, expiresAt }: QuarantineEntry, now: Date): boolean {
+  return releasedAt === undefined && expiresAt > now;
+}
+
+/** A person who quarantines a failure that they have seen overrules history, but not an experiment. */
+export function covers({ ways, source }: QuarantineEntry, dossier: Dossier, verdict: Verdict): boolean {
+  const isRegression = verdict === 'new_regression';
+  if (ways.length === 0) return !isRegression && !dossier.bar;
+  const isProven = countRechecks(dossier, ['base'], 'passed') > 0;
+  return (
+    ways.some((way) => isSameWay(way, dossier.way)) && !(isRegression && (source === 'policy' || isProven))
+  );
+}
+
+export function distinctWays(ways: readonly (Way | undefined)[]): Way[] {
+  return [...new Map(ways.flatMap((way) => (way ? [[JSON.stringify([way.signature, way.site]), way] as const] : []))).values()];
+}
+
+/** The entries that the policy adds or releases. @param flakes those on the default branch, by test */
+export function applyPolicy(
+  { quarantineAfter, quarantineDays, releaseAfter }: FlakyPolicy,
+  entries: readonly QuarantineEntry[],
+  flakes: ReadonlyMap<string, readonly { way?: Way; seenAt: Date }[]>,
+  now: Date,
+): QuarantineEntry[] {
+  const released = entries
+    .filter((entry) => releaseAfter > 0 && isInForce(entry, now) && entry.passes >= releaseAfter)
+    .map((entry) => ({ ...entry, releasedAt: now }));
+  const byTest = new Map(entries.map((entry) => [entry.testId, entry]));
+  const added = [...flakes].flatMap(([testId, all]): QuarantineEntry[] => {
+    const earlier = byTest.get(testId);
+    // The flakes that led to one quarantine do not lead to the next.
+    const fresh = all.filter(({ seenAt }) => !earlier || seenAt > (earlier.releasedAt ?? earlier.expiresAt));
+    if (quarantineAfter === 0 || fresh.length < quarantineAfter) return [];
+    return [
+      {
+        testId,
+        ticket: earlier?.ticket ?? '',
+        reason: `flaked ${counted(fresh.length, 'time')} on the default branch`,
+        source: 'policy',
+        addedAt: now,
+        expiresAt: new Date(now.getTime() + quarantineDays * DAY_MS),
+        ways: distinctWays(fresh.map(({ way }) => way)),
+        passes: 0,
+      },
+    ];
+  });
+  return [...released, ...added];
+}
