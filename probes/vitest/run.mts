@@ -21,7 +21,8 @@ function resultsOf(task: Task, titles: string[]): Result[] {
     return state === 'fail' && errors?.length ? [...inner, own] : inner;
   }
   const name = titles.join(' > ');
-  if (state === 'pass') return [{ name, outcome: 'passed', ms, wasRetried: retryCount > 0, message: textOf(errors) }];
+  if (state === 'pass')
+    return [{ name, outcome: 'passed', ms, wasRetried: retryCount > 0, message: textOf(errors) }];
   if (state === 'fail') return [{ name, outcome: 'failed', ms, message: textOf(errors) }];
   if (state === 'skip' || state === 'todo') return [{ name, outcome: 'skipped', ms }];
   return task.result ? [{ name, outcome: 'errored', message: 'The test started and never ended.' }] : [];

@@ -7,8 +7,9 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isGenerated } from '../model/generated.ts';
+import { globMatcher, type Matcher } from '../model/globs.ts';
 import { childOf, isInside, parentOf } from '../model/paths.ts';
 import { digest, readText } from '../system/files.ts';
 import { contentId, hashBlob, isLink, isSubmodule } from './content-id.ts';
@@ -177,4 +178,10 @@ function readLinks(root: string, files: ReadonlyMap<string, string>): Map<string
     if (target !== undefined && target !== path) links.set(path, target);
   }
   return links;
+}
+
+/** For a file, a folder or a glob as it was typed in `cwd`. */
+export function pathMatcher(root: string, cwd: string, typed: string): Matcher {
+  const wanted = toRepositoryPath(root, resolve(realpathSync(cwd), typed.replaceAll('\\', '/')));
+  return wanted === '' ? () => true : globMatcher([wanted ?? '']);
 }

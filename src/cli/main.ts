@@ -24,7 +24,8 @@ try {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   } else if (error instanceof ThresherError) {
     tell(error.message, 'red');
-    const wantsJson = program.commands.some((command) => command.opts().json);
+    const commands = program.commands.flatMap((command) => [command, ...command.commands]);
+    const wantsJson = commands.some((command) => command.opts().json);
     if (wantsJson) printJson({ error: { code: error.code, message: error.message } });
     process.exitCode = error.exitCode;
   } else {

@@ -1,30 +1,30 @@
 import { type Command, Option } from 'commander';
 import { ThresherError } from '../model/errors.ts';
-import type { Workspace } from '../operations/workspace.ts';
+import type { Caller, Workspace } from '../operations/workspace.ts';
 import { showProgress } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/**
- * Runs an operation for the person at the terminal. Ctrl-C stops it and all that it started. An operation
- * that is imported in the callback loads while git lists the files.
- */
-export async function inWorkspace<Value>(
-  operation: (workspace: Workspace) => Promise<Value>,
-): Promise<Value> {
+/** Runs an operation for the person at the terminal. Ctrl-C stops it and all that it started. */
+export async function interruptibly<Value>(operation: (caller: Caller) => Promise<Value>): Promise<Value> {
   const controller = new AbortController();
   const stop = (): void => controller.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {
-    const { openWorkspace } = await import('../operations/workspace.ts');
-    const value = await operation(
-      await openWorkspace({ cwd: process.cwd(), signal: controller.signal, progress: showProgress }),
-    );
+    const value = await operation({ cwd: process.cwd(), signal: controller.signal, progress: showProgress });
     if (controller.signal.aborted) throw new ThresherError('interrupted', 'Interrupted.');
     return value;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
+}
+
+/** An operation that is imported in the callback loads while git lists the files. */
+export function inWorkspace<Value>(operation: (workspace: Workspace) => Promise<Value>): Promise<Value> {
+  return interruptibly(async (caller) => {
+    const { openWorkspace } = await import('../operations/workspace.ts');
+    return operation(await openWorkspace(caller));
+  });
 }
 
 /** The options of the commands that choose tests. */
@@ -39,14 +39,23 @@ export function addSelectionOptions(command: Command): Command {
 
 /** The options that say which change is meant, and whose history. */
 export function addChangeOptions(command: Command): Command {
-  return command
-    .option(
+  return addScopeOptions(
+    command.option(
       '--base <ref>',
       'compare with the merge base of this ref (default: THRESHER_BASE_REF, or the default branch)',
-    )
-    .option(
-      '--repo <name>',
-      "the repository's name in the history (default: from the origin remote, or the folder)",
-    )
-    .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'));
+    ),
+  );
+}
+
+export function addScopeOptions(command: Command): Command {
+  return addRepoOption(command).addOption(
+    new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'),
+  );
+}
+
+export function addRepoOption(command: Command): Command {
+  return command.option(
+    '--repo <name>',
+    "the repository's name in the history (default: from the origin remote, or the folder)",
+  );
 }

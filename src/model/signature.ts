@@ -25,7 +25,10 @@ const MASKS: readonly [RegExp, string][] = [
   [/\b(?=[\da-f]{0,63}\d)(?=[\da-f]{0,63}[a-f])[\da-f]{8,128}\b/gi, '<id>'],
   [/(?:(?<![\w)\]])-)?\d+(?:,\d{3}\b)*(?:\.\d+)*(?:e[+-]?\d+)?/g, '#'],
   [/(?:#[-/]#[-/]#[T ])?#:#:#(?: ?(?:Z|UTC|GMT)\b)?(?: ?[+-]#(?::#)?)?/g, '<time>'],
-  [new RegExp(`\\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?(?:# ${MONTH}|${MONTH} #)`, 'g'), '<time>'],
+  [
+    new RegExp(`\\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?(?:# ${MONTH}|${MONTH} #)`, 'g'),
+    '<time>',
+  ],
   [/(?:#[hm]){0,2}# ?(?:[nuµm]?s|secs?|(?:milli)?seconds?|minutes?)\b/g, '<time>'],
 ];
 

@@ -10,6 +10,11 @@ export type Confidence = 'high' | 'medium' | 'low';
 export const WINDOW_DAYS = 90;
 export const DAY_MS = 86_400_000;
 
+/** Undefined for a window of 0 days, which is all of history. */
+export function windowStart(days = WINDOW_DAYS, end = new Date()): Date | undefined {
+  return days > 0 ? new Date(end.getTime() - days * DAY_MS) : undefined;
+}
+
 /** How the change reaches a test. */
 export interface Link {
   /** `possible` is a doubt that selects the test; `unknown` means that the change itself is not known. */

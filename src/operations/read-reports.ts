@@ -59,11 +59,15 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
   const toResults = createResultMapper(listed);
   const here = toRepositoryPath(repository.root, realpathSync(cwd)) ?? '';
   const results = withWays(
-    reports.flatMap((report) => toResults(report, [...ancestorsOf(report.inRepository ?? '').slice(0, -1), here, ''])),
+    reports.flatMap((report) =>
+      toResults(report, [...ancestorsOf(report.inRepository ?? '').slice(0, -1), here, '']),
+    ),
     listed,
   );
   // The reports are no part of what was tested.
-  const own = new Set(reports.flatMap(({ inRepository = '' }) => (listed.untracked.has(inRepository) ? inRepository : [])));
+  const own = new Set(
+    reports.flatMap(({ inRepository = '' }) => (listed.untracked.has(inRepository) ? inRepository : [])),
+  );
   const checkout = {
     ...listed,
     files: new Map([...listed.files].filter(([path]) => !own.has(path))),
@@ -95,7 +99,8 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
     reportDigest: digestOf(reports, ci.ciRunId === undefined && occasion),
     reportsStamp: digestOf(reports, ci.ciRunId === undefined && []),
     code: origin.tree && codeId(checkout),
-    problems: results.length === 0 ? [{ suite: paths.join(', '), message: 'The reports hold no tests.' }] : [],
+    problems:
+      results.length === 0 ? [{ suite: paths.join(', '), message: 'The reports hold no tests.' }] : [],
     startedAt: request.startedAt ?? new Date(),
     results,
   };
@@ -112,7 +117,8 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
           return undefined;
         })
     : undefined;
-  if (!scene && wantsRechecks(request)) warnings.push('Nothing is run again, because this checkout is not what was tested.');
+  if (!scene && wantsRechecks(request))
+    warnings.push('Nothing is run again, because this checkout is not what was tested.');
   run.inquiry = await inquire(workspace, scene, run, request);
   return { run, paths, warnings, site: scene && { scene, results, args, reports: paths } };
 }

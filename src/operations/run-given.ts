@@ -39,7 +39,12 @@ export async function runGiven(
       worth: new Map(),
       whole: isWhole ? GIVEN.reason : undefined,
     };
-    const context = { survey, origin: { trusted: false }, request: { trace: false, args: argsFor(suite) }, notes: [] };
+    const context = {
+      survey,
+      origin: { trusted: false },
+      request: { trace: false, args: argsFor(suite) },
+      notes: [],
+    };
     const { results, shortfalls } = await runSuite(context, part, isWhole ? undefined : own);
     given.results = given.results.concat(results);
     given.shortfalls.push(...shortfalls);

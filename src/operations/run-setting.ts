@@ -18,7 +18,10 @@ export async function environmentId(survey: Survey, request: TraceRequest): Prom
   return digest(JSON.stringify((await Promise.all(keys)).map((key) => key?.environment)));
 }
 
-export function ciRunOf(given: { ciRunId?: string; runAttempt?: number }): Pick<NewRun, 'ciRunId' | 'attempt'> {
+export function ciRunOf(given: {
+  ciRunId?: string;
+  runAttempt?: number;
+}): Pick<NewRun, 'ciRunId' | 'attempt'> {
   const { env } = process;
   const id = given.ciRunId ?? (env.GITHUB_RUN_ID || env.CI_PIPELINE_ID || undefined);
   const attempt = given.runAttempt ?? (Number.parseInt(env.GITHUB_RUN_ATTEMPT ?? '', 10) || 1);

@@ -70,7 +70,8 @@ export async function runPlan(
   for (const part of needed) {
     const done = await runSuite(context, part);
     runs.push(done);
-    if (done.status !== 0) problems.push(...done.shortfalls.map((message) => ({ suite: suiteLabel(part.suite), message })));
+    if (done.status !== 0)
+      problems.push(...done.shortfalls.map((message) => ({ suite: suiteLabel(part.suite), message })));
   }
   survey.sources.save();
   const results = numberRepeats(runs.flatMap(({ results }) => results));
@@ -125,7 +126,9 @@ export async function runPlan(
       : [];
 
   const isExcused = respectQuarantine === true && triage.verdicts.every(({ quarantined }) => quarantined);
-  const hasSucceeded = isExcused ? problems.length === 0 : failures.length === 0 && runs.every(({ status }) => status === 0);
+  const hasSucceeded = isExcused
+    ? problems.length === 0
+    : failures.length === 0 && runs.every(({ status }) => status === 0);
   const report: RunReport = {
     passed: hasSucceeded && newFlakes.length === 0,
     selection,

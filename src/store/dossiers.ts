@@ -2,7 +2,16 @@
 import { addTo } from '../model/collections.ts';
 import { countOutcomes, isFailure } from '../model/result.ts';
 import { isSameWay, type Way } from '../model/signature.ts';
-import { DAY_MS, type Dossier, isBuildError, type Failure, isMassFailure, toFailure, wayIn, WINDOW_DAYS } from '../model/triage.ts';
+import {
+  type Dossier,
+  type Failure,
+  isBuildError,
+  isMassFailure,
+  toFailure,
+  WINDOW_DAYS,
+  wayIn,
+  windowStart,
+} from '../model/triage.ts';
 import { digest } from '../system/files.ts';
 import type { Flake, Inquiry } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
@@ -73,7 +82,7 @@ async function flakesOf(
       .where('test_key', 'in', keys)
       .where('known_at_run_id', '<', id)
       .where('seen_at', '<=', startedAt)
-      .where('seen_at', '>=', windowDays > 0 ? startedAt - windowDays * DAY_MS : 0)
+      .where('seen_at', '>=', windowStart(windowDays, run.startedAt)?.getTime() ?? 0)
       .execute();
     for (const { test_id, way, trusted, branch } of rows)
       if (trusted === 1 || (!run.trusted && branch === (run.branch ?? '')))
@@ -82,19 +91,34 @@ async function flakesOf(
   return ways;
 }
 
-function flakesShownBy({ run }: Subject, failures: readonly Failure[], twins: readonly Twin[]): Findings['flakes'] {
+function flakesShownBy(
+  { run }: Subject,
+  failures: readonly Failure[],
+  twins: readonly Twin[],
+): Findings['flakes'] {
   const { branch, variant, trusted, startedAt } = run;
   const own = { branch, variant, trusted, seenAt: startedAt };
   const retried = run.results.filter(({ passedAfterRetry }) => passedAfterRetry);
-  const unlucky = failures.filter(({ dossier }) => !dossier.bar && (dossier.sameContent?.company ?? 'fewer') !== 'fewer');
+  const unlucky = failures.filter(
+    ({ dossier }) => !dossier.bar && (dossier.sameContent?.company ?? 'fewer') !== 'fewer',
+  );
   // A pass without the tests that ran beside the failure may only show that one of them polluted it.
   const refuted = twins
     .filter((twin) => twin.isWithin && !isMassFailure(twin.run.counts))
     .flatMap(({ run: { id: runId, startedAt: seenAt }, results, ways }) => {
       const now = outcomesAmong(run.results, ways);
       return results
-        .filter((result) => isFailure(result.outcome) && now.get(result.id) === 'passed' && !isBuildError(result))
-        .map(({ id }) => ({ ...own, runId, seenAt, testId: id, way: ways.get(id), proof: 'same content' as const }));
+        .filter(
+          (result) => isFailure(result.outcome) && now.get(result.id) === 'passed' && !isBuildError(result),
+        )
+        .map(({ id }) => ({
+          ...own,
+          runId,
+          seenAt,
+          testId: id,
+          way: ways.get(id),
+          proof: 'same content' as const,
+        }));
     });
   return [
     ...retried.map((result) => ({
@@ -103,7 +127,12 @@ function flakesShownBy({ run }: Subject, failures: readonly Failure[], twins: re
       way: result.message ? wayIn(result) : undefined,
       proof: 'retry' as const,
     })),
-    ...unlucky.map(({ testId, dossier }) => ({ ...own, testId, way: dossier.way, proof: 'same content' as const })),
+    ...unlucky.map(({ testId, dossier }) => ({
+      ...own,
+      testId,
+      way: dossier.way,
+      proof: 'same content' as const,
+    })),
     ...refuted,
   ];
 }

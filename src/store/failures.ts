@@ -50,9 +50,19 @@ export function addRechecks(
         .set({ dossier: JSON.stringify({ ...dossier, rechecks: [...dossier.rechecks, ...rechecks] }) })
         .where((where) => where.and({ repo, run_id: runId, position: (rows[at] as FailureRow).position }))
         .execute();
-      if (dossier.bar || !rechecks.some(({ setting, outcome }) => setting === 'in order' && outcome === 'passed'))
+      if (
+        dossier.bar ||
+        !rechecks.some(({ setting, outcome }) => setting === 'in order' && outcome === 'passed')
+      )
         continue;
-      const flake = { ...run, runId, testId, seenAt: run.startedAt, way: dossier.way, proof: 're-run' as const };
+      const flake = {
+        ...run,
+        runId,
+        testId,
+        seenAt: run.startedAt,
+        way: dossier.way,
+        proof: 're-run' as const,
+      };
       await insertFlakes(transaction, repo, [flake], lastRunId);
     }
   });
@@ -67,9 +77,17 @@ async function withDossiers(
 ): Promise<Failure[]> {
   let gathered = new Map<number, Failure>();
   const messages = new Map(rows.map(({ position, message }) => [position, message ?? undefined]));
-  for await (const [, content] of unpacked(db, repo, rows.some(({ dossier }) => dossier === null) ? [run] : [])) {
+  for await (const [, content] of unpacked(
+    db,
+    repo,
+    rows.some(({ dossier }) => dossier === null) ? [run] : [],
+  )) {
     const results = content.results.map((result, at) => ({ ...result, message: messages.get(at) }));
-    const inquiry = { baseLine: run.baseCommit ? [run.baseCommit] : [], windowDays: WINDOW_DAYS, leads: new Map() };
+    const inquiry = {
+      baseLine: run.baseCommit ? [run.baseCommit] : [],
+      windowDays: WINDOW_DAYS,
+      leads: new Map(),
+    };
     const subject = { run: { ...run, ...content, repo: storable(repo), results, inquiry }, id: run.id };
     gathered = (await gather(db, subject)).failures;
   }

@@ -33,12 +33,19 @@ export async function insertFlakes(
   }
 }
 
-export async function readFlakes(db: Database, { repo, branch, variant, since }: RunFilter): Promise<Flake[]> {
+export async function readFlakes(
+  db: Database,
+  { repo, branch, variant, since }: RunFilter,
+): Promise<Flake[]> {
   const rows = await db
     .selectFrom('flakes')
     .selectAll()
     .where((where) =>
-      where.and({ repo: storable(repo), branch: branch && storable(branch), variant: variant && storable(variant) }),
+      where.and({
+        repo: storable(repo),
+        branch: branch && storable(branch),
+        variant: variant && storable(variant),
+      }),
     )
     .where('seen_at', '>=', since?.getTime() ?? 0)
     .orderBy('seen_at', 'desc')
@@ -72,13 +79,14 @@ export function saveDetections(
         .where('test_key', 'in', keys)
         .execute();
     for (const batch of inBatches(found)) {
-      const rows = batch.map(({ testId, detectedAt, kind, outcomes }) => ({
+      const rows = batch.map(({ testId, detectedAt, kind, outcomes, seed }) => ({
         ...scope,
         test_key: digest(storable(testId)),
         test_id: storable(testId),
         detected_at: detectedAt.getTime(),
         kind,
         outcomes: JSON.stringify(outcomes),
+        seed: seed ?? null,
       }));
       await transaction
         .insertInto('detections')
@@ -89,7 +97,10 @@ export function saveDetections(
   });
 }
 
-export async function readDetections(db: Database, { repo, variant, since }: RunFilter): Promise<Detection[]> {
+export async function readDetections(
+  db: Database,
+  { repo, variant, since }: RunFilter,
+): Promise<Detection[]> {
   const rows = await db
     .selectFrom('detections')
     .selectAll()
@@ -103,5 +114,6 @@ export async function readDetections(db: Database, { repo, variant, since }: Run
     detectedAt: new Date(Number(row.detected_at)),
     kind: row.kind,
     outcomes: JSON.parse(row.outcomes),
+    seed: row.seed ?? undefined,
   }));
 }

@@ -162,6 +162,7 @@ async function createTriageTables({ schema }: Database): Promise<void> {
       .addColumn('detected_at', 'bigint', required)
       .addColumn('kind', 'text', required)
       .addColumn('outcomes', 'text', required)
+      .addColumn('seed', 'integer')
       .addPrimaryKeyConstraint('detections_key', ['repo', 'variant', 'test_key']),
     schema
       .createTable('quarantine')

@@ -25,7 +25,11 @@ export async function readQuarantine(db: Database, repo: string): Promise<Quaran
   }));
 }
 
-export function saveQuarantine(db: Database, repo: string, entries: readonly QuarantineEntry[]): Promise<void> {
+export function saveQuarantine(
+  db: Database,
+  repo: string,
+  entries: readonly QuarantineEntry[],
+): Promise<void> {
   return db.transaction().execute(async (transaction) => {
     for (const { testId, ticket, reason, source, addedAt, expiresAt, releasedAt, ways, passes } of entries) {
       const row = {
@@ -49,14 +53,22 @@ export function saveQuarantine(db: Database, repo: string, entries: readonly Qua
 }
 
 /** Counts the passes in a row that a release waits for. A pass that needed a retry starts the count again. */
-export async function countPasses(db: Database, { repo, trusted, startedAt, results }: NewRun): Promise<void> {
+export async function countPasses(
+  db: Database,
+  { repo, trusted, startedAt, results }: NewRun,
+): Promise<void> {
   if (!trusted) return;
-  const held = (await readQuarantine(db, repo)).filter(({ releasedAt, addedAt }) => !releasedAt && addedAt <= startedAt);
+  const held = (await readQuarantine(db, repo)).filter(
+    ({ releasedAt, addedAt }) => !releasedAt && addedAt <= startedAt,
+  );
   if (held.length === 0) return;
   const ids = new Set(held.map(({ testId }) => testId));
   const own = results.filter(({ id, outcome }) => ids.has(id) && outcome !== 'skipped');
   const unsteady = own.filter(({ outcome, passedAfterRetry }) => isFailure(outcome) || passedAfterRetry);
-  for (const [tests, isReset] of [[own, false], [unsteady, true]] as const) {
+  for (const [tests, isReset] of [
+    [own, false],
+    [unsteady, true],
+  ] as const) {
     for (const keys of inBatches(tests.map(({ id }) => digest(id))))
       await db
         .updateTable('quarantine')

@@ -117,7 +117,12 @@ export async function lockRepository(db: Database, repo: string): Promise<number
   return last_run_id;
 }
 
-async function insertNonPasses(db: Database, { repo, results }: NewRun, runId: number, failures: Findings['failures']): Promise<void> {
+async function insertNonPasses(
+  db: Database,
+  { repo, results }: NewRun,
+  runId: number,
+  failures: Findings['failures'],
+): Promise<void> {
   const nonPasses = [...results.entries()].filter(
     ([, { outcome, passedAfterRetry }]) => outcome !== 'passed' || passedAfterRetry,
   );

@@ -13,7 +13,9 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     work.catch((error: unknown) => Promise.reject(explain(error)));
   // `select` only reads, and should not pay for loading the code that writes or unpacks.
   const later =
-    <Args extends unknown[], Value>(pick: (all: Queries) => (db: Database, ...args: Args) => Promise<Value>) =>
+    <Args extends unknown[], Value>(
+      pick: (all: Queries) => (db: Database, ...args: Args) => Promise<Value>,
+    ) =>
     (...args: Args): Promise<Value> =>
       explained(import('./queries.ts').then((all) => pick(all)(db, ...args)));
   return {

@@ -72,6 +72,8 @@ export interface Detection {
   detectedAt: Date;
   kind: 'flaky' | 'order_dependent';
   outcomes: ('passed' | 'failed')[];
+  /** Of the order that shows a dependence. */
+  seed?: number;
 }
 
 export interface PastFailure {

@@ -88,6 +88,7 @@ export interface Tables {
     kind: Detection['kind'];
     /** JSON. */
     outcomes: string;
+    seed: number | null;
   };
   quarantine: {
     repo: string;

@@ -63,7 +63,11 @@ export async function twinsOf(db: Database, subject: Subject, onlyFailing: boole
     .$if(onlyFailing, (all) => all.where('failed', '>', 0));
   const runs = (await summariesOf(query, MOST_TWINS)).filter((other) => isSameContent(run, other));
   if (runs.length === 0) return [];
-  const rows = await failureRows(db, run.repo, runs.map(({ id }) => id));
+  const rows = await failureRows(
+    db,
+    run.repo,
+    runs.map(({ id }) => id),
+  );
   const own = rosterOf(run.results);
   const twins: Twin[] = [];
   for await (const [other, { results }] of unpacked(db, run.repo, runs)) {
@@ -81,7 +85,8 @@ export async function twinsOf(db: Database, subject: Subject, onlyFailing: boole
 
 /** Where a tree is not known, the commit stands for it; but a pull request is tested merged with its base. */
 function isSameContent(one: NewRun, other: RunSummary): boolean {
-  const agree = (key: 'environment' | 'baseCommit'): boolean => !one[key] || !other[key] || one[key] === other[key];
+  const agree = (key: 'environment' | 'baseCommit'): boolean =>
+    !one[key] || !other[key] || one[key] === other[key];
   if (!agree('environment')) return false;
   if (one.tree && other.tree) return one.tree === other.tree;
   return [one, other].every(({ tree, trusted }) => trusted || !tree) && agree('baseCommit');
@@ -109,10 +114,14 @@ export async function baseResultsOf(
   const found = new Map<string, BaseResult>();
   if (baseLine.length === 0) return found;
   const query = witnessesOf(db, subject).where((where) =>
-    where.or([where.and([where('trusted', '=', 1), where('commit_id', 'in', baseLine)]), where('tree', '=', baseTree)]),
+    where.or([
+      where.and([where('trusted', '=', 1), where('commit_id', 'in', baseLine)]),
+      where('tree', '=', baseTree),
+    ]),
   );
   const places = new Map(baseLine.map((commit, at) => [commit, at]));
-  const depthOf = ({ tree, commit = '' }: RunSummary): number => (tree === baseTree ? 0 : (places.get(commit) ?? 0));
+  const depthOf = ({ tree, commit = '' }: RunSummary): number =>
+    tree === baseTree ? 0 : (places.get(commit) ?? 0);
   const runs = (await summariesOf(query, MOST_BASE_RUNS)).sort((one, other) => depthOf(one) - depthOf(other));
   const isBaseComplete = runs.some((run) => run.complete && depthOf(run) === 0);
 
@@ -130,7 +139,8 @@ export async function baseResultsOf(
       const ending = row ? (isSameWay(wayOfRow(row), way) ? 'failed' : 'failed otherwise') : outcome;
       const latest = found.get(id);
       if (ending !== 'failed') open.delete(id);
-      if (latest && ending === 'failed') found.set(id, { ...latest, commit: run.commit, streak: latest.streak + 1 });
+      if (latest && ending === 'failed')
+        found.set(id, { ...latest, commit: run.commit, streak: latest.streak + 1 });
       if (latest || ending === undefined || ending === 'errored') continue;
       const isCurrent = isBaseComplete || depthOf(run) === 0;
       found.set(id, { outcome: ending, runId: run.id, commit: run.commit, streak: 1, isCurrent });

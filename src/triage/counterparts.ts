@@ -12,12 +12,16 @@ export function outcomeIn(
   const found = counterpartsOf(results, test);
   const failures = found.filter(({ outcome }) => isFailure(outcome));
   if (failures.length > 0)
-    return failures.some((result) => result.way && isSameWay(result.way, way)) ? 'failed' : 'failed otherwise';
+    return failures.some((result) => result.way && isSameWay(result.way, way))
+      ? 'failed'
+      : 'failed otherwise';
   if (found.some(({ outcome }) => outcome === 'passed')) return 'passed';
   // A file that loads has no result of its own, and one that does not has none for its tests.
   const ofFile = results.filter(({ file }) => file !== undefined && file === test.file);
   if (test.id === test.file) return ofFile.length > 0 ? 'passed' : undefined;
-  return ofFile.some(({ id, outcome }) => id === test.file && isFailure(outcome)) ? 'failed otherwise' : undefined;
+  return ofFile.some(({ id, outcome }) => id === test.file && isFailure(outcome))
+    ? 'failed otherwise'
+    : undefined;
 }
 
 /**

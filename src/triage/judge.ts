@@ -84,7 +84,8 @@ function brokenByChange(dossier: Dossier): Judgement | undefined {
 
 function flakedBefore(dossier: Dossier): Judgement | undefined {
   const { link, bar, flakes } = dossier;
-  if (bar || link.reach !== 'none' || !mayFlakeThisWay(dossier) || isOrderDependent(dossier)) return undefined;
+  if (bar || link.reach !== 'none' || !mayFlakeThisWay(dossier) || isOrderDependent(dossier))
+    return undefined;
   if (countFailedAgain(dossier) >= triesFor(dossier)) return undefined;
   const isSure = flakes.sameWay > 1 && link.isTraced;
   const confidence = isSure ? 'high' : flakes.sameWay > 0 || dossier.isListed ? 'medium' : 'low';
@@ -141,7 +142,9 @@ function sideNotes(dossier: Dossier, verdict: Verdict): string[] {
       `it passed on the same content in run ${sameContent.runId}, but without some tests that ran beside it here`,
     flakes.otherWay > 0 && flakes.sameWay === 0 && 'it has flaked before, but never in this way',
     verdict === 'unknown' && bar === 'build error' && 'a build error is never flaky',
-    verdict === 'unknown' && bar === 'most tests failed' && 'most tests of the run failed, which is never flaky',
+    verdict === 'unknown' &&
+      bar === 'most tests failed' &&
+      'most tests of the run failed, which is never flaky',
   ];
   return notes.filter((note) => typeof note === 'string');
 }

@@ -40,7 +40,9 @@ export function linkIn(selection: Selection, test: TestName): Link {
 export function listedAmong(patterns: readonly string[]): (test: TestName) => boolean {
   const matchersOf = (texts: string[]): ((test: TestName) => boolean)[] => texts.map(matcherOf);
   const included = matchersOf(patterns.filter((pattern) => !pattern.startsWith('!')));
-  const excluded = matchersOf(patterns.flatMap((pattern) => (pattern.startsWith('!') ? pattern.slice(1) : [])));
+  const excluded = matchersOf(
+    patterns.flatMap((pattern) => (pattern.startsWith('!') ? pattern.slice(1) : [])),
+  );
   return (test) => included.some((fits) => fits(test)) && !excluded.some((fits) => fits(test));
 }
 

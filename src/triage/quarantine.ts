@@ -20,7 +20,11 @@ export function covers({ ways, source }: QuarantineEntry, dossier: Dossier, verd
 }
 
 export function distinctWays(ways: readonly (Way | undefined)[]): Way[] {
-  return [...new Map(ways.flatMap((way) => (way ? [[JSON.stringify([way.signature, way.site]), way] as const] : []))).values()];
+  return [
+    ...new Map(
+      ways.flatMap((way) => (way ? [[JSON.stringify([way.signature, way.site]), way] as const] : [])),
+    ).values(),
+  ];
 }
 
 /** The entries that the policy adds or releases. @param flakes those on the default branch, by test */

@@ -48,18 +48,29 @@ test('a current store opens and reads while another connection holds the write l
   await store.close();
 });
 
-test('a store from before traces is migrated with its history', async () => {
+const UNDO_TRIAGE = `drop table run_details; drop table flakes; drop table detections; drop table quarantine;
+  alter table non_passes drop column dossier`;
+
+test.each([
+  [1, `${UNDO_TRIAGE}; drop table recordings`],
+  [2, UNDO_TRIAGE],
+])('a store of schema %i is migrated, and its failures are judged', async (version, undo) => {
   const { root } = new Project();
   const old = await openStore(root);
-  await old.saveRun(run(1, [result('a.py::x', 'failed')]));
+  await old.saveRun(run(0, [result('a.py::x', 'passed')], { tree: 't' }));
+  await old.saveRun(run(1, [result('a.py::x', 'failed', { message: 'late by 2 s' })], { tree: 't' }));
   await old.close();
-  connectTo(root).exec('drop table recordings; update schema_version set version = 1');
+  const connection = connectTo(root);
+  for (const { name } of connection.prepare(NEWER_INDEXES).all()) connection.exec(`drop index ${name}`);
+  connection.exec(`${undo}; update schema_version set version = ${version}`);
   const store = await openStore(root);
   expect(await store.openFailures(REPO, 'main')).toEqual([{ testId: 'a.py::x', file: 'a.py' }]);
   expect(await store.recordings({ repo: REPO, suite: 's', environment: 'e' }, [''])).toEqual({
     recordings: [],
     areOnlyElsewhere: false,
   });
+  const failures = await store.failures(REPO, await store.recentRuns({ repo: REPO }, 1));
+  expect(failures.get(2)).toMatchObject([{ dossier: { way: { signature: 'late by <time>' }, sameContent: { runId: 1 } } }]);
   await store.close();
 });
 

@@ -2,20 +2,28 @@ import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerExplain } from './explain.ts';
+import { registerFlaky } from './flaky.ts';
 import { registerHistory } from './history.ts';
 import { registerInspect } from './inspect.ts';
+import { registerQuarantine } from './quarantine.ts';
 import { registerRecord } from './record.ts';
+import { registerRollup } from './rollup.ts';
 import { registerRun } from './run.ts';
 import { registerSelect } from './select.ts';
+import { registerTriage } from './triage.ts';
 
 /** In the order of `--help`. Each imports its operation only when it is invoked, which keeps start-up short. */
 export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
   registerSelect,
   registerExplain,
+  registerTriage,
+  registerFlaky,
+  registerQuarantine,
   registerDoctor,
   registerAudit,
   registerRecord,
+  registerRollup,
   registerHistory,
   registerInspect,
 ];

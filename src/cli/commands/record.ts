@@ -1,10 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { EXIT } from '../../model/errors.ts';
 import { counted, grouped } from '../../model/wording.ts';
-import type { Recording, RecordRequest } from '../../operations/record.ts';
+import type { ReportsRequest } from '../../operations/read-reports.ts';
+import type { Recording } from '../../operations/record.ts';
 import { printJson, tell } from '../terminal.ts';
-import { toCount, toName } from '../values.ts';
+import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
+import { timeIn, toName } from '../values.ts';
+import { tellVerdicts } from '../verdicts.ts';
+import { inWorkspace } from '../workspace.ts';
 
-type Options = Omit<RecordRequest, 'cwd' | 'reports'> & { json?: boolean };
+type Options = Omit<ReportsRequest, 'reports'> & { json?: boolean };
 
 const EXAMPLES = `
 Examples:
@@ -12,31 +17,41 @@ Examples:
   thresher record '**/junit*.xml' --ci-run-id 1234 --variant ubuntu-py3.12 --base origin/main`;
 
 export function registerRecord(program: Command): void {
-  program
+  const command = program
     .command('record')
-    .description('Store the results in JUnit XML reports as one run')
+    .description('Store the results in JUnit XML reports as one run, and judge its failures')
     .argument('<reports...>', 'files, folders or quoted globs')
     .option('--repo <name>', "the repository's name (default: from the origin remote, or the folder)", toName)
     .option('--branch <name>', 'the branch that was tested (default: the current one)', toName)
     .option('--main', 'the default branch was tested as committed, so other branches may rely on this run')
     .option('--commit <ref>', 'the commit that was tested (default: HEAD)', toName)
-    .option('--base <ref>', 'store the merge base with this ref as the start of the change', toName)
-    .option('--ci-run-id <id>', "the CI run (default: GitHub's run or GitLab's pipeline)", toName)
-    .option('--run-attempt <n>', "which attempt of the CI run this is (default: GitHub's, or 1)", toCount)
+    .option('--base <ref>', 'store the merge base with this ref as the start of the change', toName);
+  addCiRunOptions(command, "GitHub's run or GitLab's pipeline", "GitHub's, or 1")
     .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'))
     .option('--shard <i/n>', "which part of the leg's tests this is", toShard)
     .option('--started-at <time>', 'when the tests started, in ISO 8601 with a zone (default: now)', toStart)
     .option('--complete', 'every test that the change can affect ran to its end, in whole files')
-    .option('--defer-rollup', 'accepted for compatibility: an upload leaves no rollup to defer')
-    .option('--json', 'print what was stored as JSON')
+    .option('--defer-rollup', 'accepted for compatibility: `rollup` needs nothing deferred')
+    .option('--json', 'print what was stored as JSON');
+  addRerunArgOption(addTriageOptions(command))
     .addHelpText('after', EXAMPLES)
     .action(async (reports: string[], { json, ...options }: Options) => {
-      const { record } = await import('../../operations/record.ts');
-      const recording = await record({ ...options, reports, cwd: process.cwd() });
+      const recording = await inWorkspace(async (workspace) =>
+        (await import('../../operations/record.ts')).record({ ...options, reports, log: tell }, workspace),
+      );
       if (json) printJson(recording);
       for (const warning of recording.warnings) tell(warning, 'yellow');
+      tellVerdicts(recording);
       tell(summaryOf(recording));
+      process.exitCode = exitCodeOf(recording, options);
     });
+}
+
+/** With `--respect-quarantine` this step decides the job in place of the test step, unless `--fail-on` does. */
+function exitCodeOf({ gate_failed, verdicts, problems }: Recording, options: Options): number {
+  if (gate_failed) return EXIT.finding;
+  const isRed = problems.length > 0 || verdicts.some(({ quarantined }) => !quarantined);
+  return isRed && options.respectQuarantine && !options.failOn?.length ? EXIT.failed : EXIT.done;
 }
 
 function summaryOf({ run_id, created, repo, branch, reports, counts }: Recording): string {
@@ -52,17 +67,12 @@ function toShard(text: string): string {
   return text;
 }
 
-const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/;
 const CLOCK_SKEW_MS = 5 * 60_000;
 
 /** Runs are ordered by this, so a guessed zone or a time in the future would let the wrong result win. */
 function toStart(text: string): Date {
-  const [, day, time = '', zone] = ISO_TIME.exec(text.trim().toUpperCase()) ?? [];
-  const start = new Date(`${day}T${time.replace(',', '.')}${zone}`);
-  // Date would read 30 February as 2 March.
-  if (Number.isNaN(start.getTime()) || !new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`)) {
-    throw new InvalidArgumentError('Write a time with its zone, such as 2025-03-01T14:30:00Z.');
-  }
+  const start = timeIn(text);
+  if (!start) throw new InvalidArgumentError('Write a time with its zone, such as 2025-03-01T14:30:00Z.');
   if (start.getTime() > Date.now() + CLOCK_SKEW_MS) {
     throw new InvalidArgumentError("It is in the future. Check its zone and this machine's clock.");
   }

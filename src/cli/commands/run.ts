@@ -3,10 +3,11 @@ import { EXIT } from '../../model/errors.ts';
 import { testId } from '../../model/result.ts';
 import { SKIP_REASONS } from '../../model/selection.ts';
 import { counted, duration, grouped, listed } from '../../model/wording.ts';
-import type { PlanRequest } from '../../operations/plan.ts';
-import type { RunReport } from '../../operations/run.ts';
+import type { RunReport, RunRequest } from '../../operations/run.ts';
 import type { SelectionReport } from '../../operations/select.ts';
 import { print, printJson, tell } from '../terminal.ts';
+import { addTriageOptions } from '../triage-options.ts';
+import { tellVerdicts } from '../verdicts.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 import { tellSelection } from './select.ts';
 
@@ -14,25 +15,27 @@ const EXAMPLES = `
 Examples:
   thresher run
   thresher run --watch
+  thresher run --verify
   thresher run --base origin/release -- -x`;
 
 const MOST_LISTED = 5;
 
 export function registerRun(program: Command): void {
-  addSelectionOptions(program.command('run'))
-    .description('Run the tests that the change can affect, and store the results')
+  const command = addSelectionOptions(program.command('run'))
+    .description('Run the tests that the change can affect, and judge each failure')
     .usage('[options] [-- runner arguments]')
     .argument('[args...]', 'after --, arguments for the test runner')
     .option('--all', 'run every test')
     .option('--watch', 'run again whenever a file is saved')
-    .option('--json', 'print the selection and the results as JSON')
+    .option('--json', 'print the selection and the results as JSON');
+  addTriageOptions(command)
     .addHelpText('after', EXAMPLES)
     .action(
       async (
         args: string[],
-        { json, watch: watches, ...options }: PlanRequest & { json?: boolean; watch?: boolean },
+        { json, watch: watches, ...options }: RunRequest & { json?: boolean; watch?: boolean },
       ) => {
-        const request = { ...options, args };
+        const request = { ...options, args, log: tell };
         const report = await inWorkspace(async (workspace) => {
           if (!watches) return (await import('../../operations/run.ts')).run(request, workspace, announce);
           const { watch } = await import('../../operations/watch.ts');
@@ -47,7 +50,7 @@ export function registerRun(program: Command): void {
           });
         });
         present(report, json);
-        process.exitCode = report.passed ? EXIT.done : EXIT.failed;
+        process.exitCode = report.gate_failed ? EXIT.finding : report.passed ? EXIT.done : EXIT.failed;
       },
     );
 }
@@ -56,10 +59,9 @@ function present(report: RunReport, json: boolean | 'one line' | undefined): voi
   if (json === 'one line') print(JSON.stringify(report));
   else if (json) printJson(report);
   for (const warning of report.warnings) tell(warning, 'yellow');
-  tellFirst(
-    report.failures.map(({ test }) => `failed: ${test}`),
-    'red',
-  );
+  tellVerdicts(report);
+  for (const { test, outcomes } of report.new_flakes)
+    tell(`${test} is new or edited, and flaky: ${outcomes.join(', ')}.`, 'red');
   tell(closingLine(report), report.passed ? 'green' : 'red');
 }
 
@@ -67,16 +69,11 @@ function announce(selection: SelectionReport, skippedSteps: readonly string[]): 
   if (skippedSteps.length > 0)
     tell(`Left out of the test script, since it runs no test: ${skippedSteps.join('; ')}.`, 'dim');
   tellSelection(selection);
-  if (selection.mode === 'selective')
-    tellFirst(
-      selection.tests.map(({ file, name = '', reason }) => `  ${testId(file, name)} ${reason}`),
-      'dim',
-    );
-}
-
-function tellFirst(lines: readonly string[], style: 'red' | 'dim'): void {
-  for (const line of lines.slice(0, MOST_LISTED)) tell(line, style);
-  if (lines.length > MOST_LISTED) tell(`  and ${grouped(lines.length - MOST_LISTED)} more`, style);
+  const { tests, mode } = selection;
+  if (mode === 'full') return;
+  for (const { file, name = '', reason } of tests.slice(0, MOST_LISTED))
+    tell(`  ${testId(file, name)} ${reason}`, 'dim');
+  if (tests.length > MOST_LISTED) tell(`  and ${grouped(tests.length - MOST_LISTED)} more`, 'dim');
 }
 
 function closingLine({ counts, selection, duration_s, time_saved_s }: RunReport): string {

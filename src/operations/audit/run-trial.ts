@@ -32,7 +32,9 @@ export async function runTrial(request: Request, workspace: Workspace): Promise<
     const runs = records
       ? (await runPlan(plan, { args, trace })).runs
       : await runPlainly(plan, needed, request);
-    const results = runs.flatMap((run, at) => resultsOf(run, suiteLabel((needed[at] as SuiteSelection).suite)));
+    const results = runs.flatMap((run, at) =>
+      resultsOf(run, suiteLabel((needed[at] as SuiteSelection).suite)),
+    );
     return { ...choices, results: numberRepeats(results), timedOut: false };
   } catch (error) {
     if (!limit?.aborted) throw error;
@@ -62,7 +64,10 @@ async function runPlainly(
   return runs;
 }
 
-function resultsOf({ results, status }: Pick<CheckedRun, 'results' | 'status'>, runner: string): Trial['results'] {
+function resultsOf(
+  { results, status }: Pick<CheckedRun, 'results' | 'status'>,
+  runner: string,
+): Trial['results'] {
   const brief = results.map(({ message: _, ...result }) => result);
   if (status === 0 || results.some(({ outcome }) => isFailure(outcome))) return brief;
   return [...brief, { id: runner, outcome: 'errored', durationMs: 0 }];

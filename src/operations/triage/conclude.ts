@@ -4,7 +4,7 @@ import { addTo } from '../../model/collections.ts';
 import type { FlakyPolicy } from '../../model/config.ts';
 import { messageOf } from '../../model/errors.ts';
 import { countOutcomes, isFailure, type TestResult } from '../../model/result.ts';
-import { DAY_MS, type QuarantineEntry, toFailure, WINDOW_DAYS } from '../../model/triage.ts';
+import { type QuarantineEntry, toFailure, windowStart } from '../../model/triage.ts';
 import type { Flake, NewRun, Store } from '../../store/store.ts';
 import { applyPolicy } from '../../triage/quarantine.ts';
 import { askStore } from '../workspace.ts';
@@ -29,7 +29,9 @@ export async function legOf(run: NewRun, store?: Store, id?: number): Promise<Le
   const { repo, variant, problems, results, inquiry } = run;
   const counts = countOutcomes(results);
   const stored =
-    store && counts.failed > 0 && (await store.failures(repo, await store.recentRuns({ repo, id }, 1))).get(id ?? 0);
+    store &&
+    counts.failed > 0 &&
+    (await store.failures(repo, await store.recentRuns({ repo, id }, 1))).get(id ?? 0);
   const failed = results.filter(({ outcome }) => isFailure(outcome));
   const failures = stored || failed.map((result) => toFailure(result, counts, inquiry?.leads.get(result.id)));
   return { id, variant, problems, failures };
@@ -58,12 +60,19 @@ export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
     const pinned = leg.id === undefined ? [] : withFirstFailures(quarantine, leg, judged);
     if (pinned.length > 0) await store.saveQuarantine(repo, pinned);
     return judged;
-  }).catch((error: unknown) => void warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`));
+  }).catch(
+    (error: unknown) =>
+      void warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`),
+  );
   return report ?? reportVerdicts([leg], [], conclusion);
 }
 
 /** A test that was quarantined before it ever failed is held to the first failure that is seen. */
-function withFirstFailures(quarantine: readonly QuarantineEntry[], leg: Leg, { verdicts }: TriageReport): QuarantineEntry[] {
+function withFirstFailures(
+  quarantine: readonly QuarantineEntry[],
+  leg: Leg,
+  { verdicts }: TriageReport,
+): QuarantineEntry[] {
   const covered = new Set(verdicts.flatMap(({ test, quarantined }) => (quarantined ? test : [])));
   return quarantine
     .filter(({ testId, ways }) => ways.length === 0 && covered.has(testId))
@@ -78,14 +87,19 @@ export async function enforcePolicy(
   store: Store,
   repo: string,
   policy: FlakyPolicy,
-  { windowDays = WINDOW_DAYS, log }: TriageOptions,
+  { windowDays, log }: TriageOptions,
 ): Promise<void> {
   const now = new Date();
   const flakes = new Map<string, Flake[]>();
-  const since = windowDays > 0 ? new Date(now.getTime() - windowDays * DAY_MS) : undefined;
-  for (const flake of await store.flakes({ repo, since })) if (flake.trusted) addTo(flakes, flake.testId, flake);
+  const since = windowStart(windowDays, now);
+  for (const flake of await store.flakes({ repo, since }))
+    if (flake.trusted) addTo(flakes, flake.testId, flake);
   const changed = applyPolicy(policy, await store.quarantine(repo), flakes, now);
   await store.saveQuarantine(repo, changed);
   for (const { testId, releasedAt, passes, reason } of changed)
-    log?.(releasedAt ? `Released ${testId} from quarantine after ${passes} passes.` : `Quarantined ${testId}: it ${reason}.`);
+    log?.(
+      releasedAt
+        ? `Released ${testId} from quarantine after ${passes} passes.`
+        : `Quarantined ${testId}: it ${reason}.`,
+    );
 }

@@ -29,7 +29,9 @@ export async function experiment(bench: Bench, use: (survey: Survey) => Promise<
     codeId(await readCheckout(survey.repository)) !== codeId(survey.checkout);
   try {
     if (!(await isEdited()))
-      await keepingReports(survey, bench, warnings, () => use({ ...survey, signal: AbortSignal.any([survey.signal, limit]) }));
+      await keepingReports(survey, bench, warnings, () =>
+        use({ ...survey, signal: AbortSignal.any([survey.signal, limit]) }),
+      );
   } catch (error) {
     if (survey.signal.aborted) throw error;
     warnings.push(

@@ -23,7 +23,14 @@ export async function triageReports(request: ReportsRequest, workspace: Workspac
     for (const { testId, dossier } of failures) dossier.rechecks = [...(rechecks.get(testId) ?? [])];
     return { id: own?.id, variant, problems, failures };
   });
-  const report = await conclude({ ...request, repository, repo, leg: leg ?? (await legOf(run)), site, warnings });
+  const report = await conclude({
+    ...request,
+    repository,
+    repo,
+    leg: leg ?? (await legOf(run)),
+    site,
+    warnings,
+  });
   return { repo, run_ids: leg?.id === undefined ? [] : [leg.id], ...report, warnings };
 }
 

@@ -8,7 +8,13 @@ import { messageOf } from '../../model/errors.ts';
 import { runnerOf } from '../../runners/index.ts';
 import type { Survey } from '../survey.ts';
 
-const USUAL_NAMES = ['junit.xml', 'coverage.xml', '.coverage', 'coverage/lcov.info', 'coverage/coverage-final.json'];
+const USUAL_NAMES = [
+  'junit.xml',
+  'coverage.xml',
+  '.coverage',
+  'coverage/lcov.info',
+  'coverage/coverage-final.json',
+];
 
 /** Puts them back afterwards, also where `use` fails. @param named paths from the current folder, and the runner's arguments */
 export async function keepingReports<Value>(
@@ -19,7 +25,8 @@ export async function keepingReports<Value>(
 ): Promise<Value> {
   const paths = await reportsOf(survey, named.reports, named.args);
   const backup = mkdtempSync(join(tmpdir(), 'thresher-reports-'));
-  const copy = (from: string, to: string): void => cpSync(from, to, { recursive: true, preserveTimestamps: true });
+  const copy = (from: string, to: string): void =>
+    cpSync(from, to, { recursive: true, preserveTimestamps: true });
   for (const [at, path] of paths.entries()) copy(path, join(backup, String(at)));
   try {
     return await use();
@@ -30,7 +37,9 @@ export async function keepingReports<Value>(
         copy(join(backup, String(at)), path);
         return false;
       } catch (error) {
-        return warnings.push(`${path} was not put back: ${messageOf(error)}. Its copy is ${join(backup, String(at))}.`);
+        return warnings.push(
+          `${path} was not put back: ${messageOf(error)}. Its copy is ${join(backup, String(at))}.`,
+        );
       }
     });
     if (lost.length === 0) rmSync(backup, { recursive: true, force: true });
@@ -55,6 +64,8 @@ async function reportsOf(
     paths.push(...((await runnerOf(suite).reportPaths?.(suite, root)) ?? []));
   }
   // An argument may also name a POM or a config.
-  const tracked = new Set([...files.keys()].flatMap((path) => (isXml(path) && !untracked.has(path) ? join(root, path) : [])));
+  const tracked = new Set(
+    [...files.keys()].flatMap((path) => (isXml(path) && !untracked.has(path) ? join(root, path) : [])),
+  );
   return unique(paths).filter((path) => existsSync(path) && !tracked.has(path));
 }

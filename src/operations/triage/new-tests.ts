@@ -27,10 +27,15 @@ export async function findNewFlakes(
     while (rounds.length < times) rounds.push((await runGiven(survey, tests, () => bench.args)).results);
   });
   const ids = new Set(tests.map(({ id }) => id));
-  const unsteady = tally(holds ? rounds : []).filter(({ id, outcomes }) => ids.has(id) && outcomes.some(isFailure));
+  const unsteady = tally(holds ? rounds : []).filter(
+    ({ id, outcomes }) => ids.has(id) && outcomes.some(isFailure),
+  );
   // Where other tests ran beside it the first time, failing every repeat only shows that it needs them.
-  const isFlaky = ({ outcomes }: Repeated): boolean => tests.length === results.length || outcomes.includes('passed');
+  const isFlaky = ({ outcomes }: Repeated): boolean =>
+    tests.length === results.length || outcomes.includes('passed');
   for (const { id } of unsteady.filter((test) => !isFlaky(test)))
-    bench.warnings.push(`${id} passed, but failed every repeat. It may need the tests before it, or not clean up.`);
+    bench.warnings.push(
+      `${id} passed, but failed every repeat. It may need the tests before it, or not clean up.`,
+    );
   return unsteady.filter(isFlaky).map(({ id, outcomes }) => ({ id, outcomes: ['passed', ...outcomes] }));
 }

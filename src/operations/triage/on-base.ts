@@ -22,16 +22,22 @@ export async function runOnBase(
 ): Promise<void> {
   const { survey, args, warnings, log = () => {} } = bench;
   if (base.commit === undefined || (unguided && !unguided.isEmpty)) {
-    warnings.push(`Nothing is run on the base, because ${'problem' in base ? base.problem : unguided?.reason}.`);
+    warnings.push(
+      `Nothing is run on the base, because ${'problem' in base ? base.problem : unguided?.reason}.`,
+    );
     return;
   }
-  log(`Running ${counted(suspects.length, 'failed test')} on the base, ${base.commit.slice(0, 7)}, in a scratch copy.`);
+  log(
+    `Running ${counted(suspects.length, 'failed test')} on the base, ${base.commit.slice(0, 7)}, in a scratch copy.`,
+  );
   await inLab({ args, log }, workspaceOf(survey), async (lab) => {
     await lab.copy.commitAll(survey.repository, survey.checkout);
     await lab.copy.reset(base.commit);
     const outcomes: Outcomes = new Map(suspects.map((suspect) => [suspect, []]));
     const settle = (suspect: Suspect): unknown =>
-      suspect.dossier.rechecks.push(...(outcomes.get(suspect) ?? []).map((outcome) => ({ setting: 'base' as const, outcome })));
+      suspect.dossier.rechecks.push(
+        ...(outcomes.get(suspect) ?? []).map((outcome) => ({ setting: 'base' as const, outcome })),
+      );
 
     const failing: Suspect[] = [];
     for (let round = 0, open = [...suspects]; open.length > 0; round++) {
@@ -40,7 +46,8 @@ export async function runOnBase(
       const found = await outcomesOf(lab, open, isInOrder ? company : open);
       open = open.filter((suspect) => {
         const [outcome, own = []] = [found.get(suspect), outcomes.get(suspect)];
-        if (!outcome) return void warnings.push(`${suspect.id} could not be run on the base, so its verdict stands.`);
+        if (!outcome)
+          return void warnings.push(`${suspect.id} could not be run on the base, so its verdict stands.`);
         own.push(outcome);
         if (outcome === 'passed' || outcome === 'absent') return void settle(suspect);
         return own.length < triesFor(suspect.dossier) || void failing.push(suspect);
@@ -78,16 +85,20 @@ async function believed(
   const reached = failing.filter(({ dossier }) => dossier.link.reach !== 'none');
   const doubt = (doubted: readonly Suspect[], why: string): Suspect[] => {
     if (doubted.length > 0)
-      warnings.push(`That ${listed(doubted.map(({ id }) => id))} failed on the base proves nothing, because ${why}.`);
+      warnings.push(
+        `That ${listed(doubted.map(({ id }) => id))} failed on the base proves nothing, because ${why}.`,
+      );
     return failing.filter((suspect) => !doubted.includes(suspect));
   };
   const manifest = changes.find((change) => change.manifest && altersBehaviour(change));
-  if (manifest) return doubt(reached, `${manifest.path} changed, and the copy has the packages that are installed now`);
+  if (manifest)
+    return doubt(reached, `${manifest.path} changed, and the copy has the packages that are installed now`);
 
   const broken = new Map<string, string>();
   for (const { path } of changes) {
     const content = lab.targets.isSource(path) && lab.copy.read(path);
-    if (content) broken.set(path, (await (languageOf(path) as Language).faultMaker()).failingAtLoad(content.toString()));
+    if (content)
+      broken.set(path, (await (languageOf(path) as Language).faultMaker()).failingAtLoad(content.toString()));
   }
   if (broken.size === 0 || reached.length === 0) return [...failing];
   await lab.copy.write(broken);

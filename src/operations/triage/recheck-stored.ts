@@ -23,7 +23,9 @@ export async function recheckStored(
   if (!survey) return;
   if (run.code !== codeId(survey.checkout)) return refuse(`this checkout is not what run ${run.id} tested`);
   if (run.environment && run.environment !== (await environmentId(survey, request)))
-    return refuse(`run ${run.id} had another runtime, other packages or other arguments. Give each argument with --rerun-arg`);
+    return refuse(
+      `run ${run.id} had another runtime, other packages or other arguments. Give each argument with --rerun-arg`,
+    );
 
   const results = await withStore(repository, async (store): Promise<readonly TestResult[]> => {
     for await (const [, own] of store.runsWithResults({ repo, id: run.id })) return own;

@@ -32,7 +32,9 @@ export async function recheck(
     const stubborn = suspects.filter(
       ({ dossier }) => !hasPassedInOrder(dossier) && countFailedAgain(dossier) >= triesFor(dossier),
     );
-    const doubtful = stubborn.filter(({ dossier }) => judge(dossier).verdict !== 'new_regression' || judge(dossier).confidence !== 'high');
+    const doubtful = stubborn.filter(
+      ({ dossier }) => judge(dossier).verdict !== 'new_regression' || judge(dossier).confidence !== 'high',
+    );
     if (bench.verify && doubtful.length > 0)
       await (await import('./on-base.ts')).runOnBase({ ...bench, survey }, scene, doubtful, company);
   });
@@ -46,17 +48,25 @@ function suspectsAmong(bench: Bench, failures: readonly Failure[]): Suspect[] {
     const { verdict, confidence } = judge(dossier);
     // History may be sure of a regression that is only a test's first flake.
     const isOpen = verify
-      ? (confidence !== 'high' || verdict === 'new_regression') && dossier.rechecks.every(({ setting }) => setting !== 'base')
+      ? (confidence !== 'high' || verdict === 'new_regression') &&
+        dossier.rechecks.every(({ setting }) => setting !== 'base')
       : rerunVerdicts.includes(verdict) && !dossier.bar;
-    if (isOpen) addTo(byVerdict, verdict, { id: testId, file: dossier.file, dossier: { ...dossier, rechecks: [] } });
+    if (isOpen)
+      addTo(byVerdict, verdict, { id: testId, file: dossier.file, dossier: { ...dossier, rechecks: [] } });
   }
   const suspects = FIRST_TO_SETTLE.flatMap((verdict) => byVerdict.get(verdict) ?? []);
   if (suspects.length > most)
-    warnings.push(`Only ${most} of ${counted(suspects.length, 'failure')} are run again. --rerun-max-tests allows more.`);
+    warnings.push(
+      `Only ${most} of ${counted(suspects.length, 'failure')} are run again. --rerun-max-tests allows more.`,
+    );
   return suspects.slice(0, most);
 }
 
-async function rerun(bench: Bench, suspects: readonly Suspect[], company: readonly TestName[]): Promise<void> {
+async function rerun(
+  bench: Bench,
+  suspects: readonly Suspect[],
+  company: readonly TestName[],
+): Promise<void> {
   const { survey, args, verify, rerunUnknown = 0, warnings, log } = bench;
   const lost = new Set<Suspect>();
   const isOpen = (suspect: Suspect): boolean => {
@@ -67,7 +77,9 @@ async function rerun(bench: Bench, suspects: readonly Suspect[], company: readon
   for (let open = suspects.filter(isOpen); open.length > 0; open = suspects.filter(isOpen)) {
     const alone = open.filter(({ dossier }) => !needsCompany(dossier));
     const asked = alone.length > 0 ? alone : open;
-    log?.(`Running ${counted(asked.length, 'failed test')} again${alone.length > 0 ? '' : ', in the original order'}.`);
+    log?.(
+      `Running ${counted(asked.length, 'failed test')} again${alone.length > 0 ? '' : ', in the original order'}.`,
+    );
     const { results, shortfalls } = await runGiven(survey, alone.length > 0 ? alone : company, () => args);
     const ran = new Set(results.map(({ id }) => id));
     const setting = alone.length === 0 || company.every(({ id }) => ran.has(id)) ? 'in order' : 'alone';
@@ -79,7 +91,10 @@ async function rerun(bench: Bench, suspects: readonly Suspect[], company: readon
     });
     if (silent.length > 0)
       warnings.push(
-        [`The re-run has no result for ${listed(silent.map(({ id }) => id))}, so the verdict stands.`, ...shortfalls].join(' '),
+        [
+          `The re-run has no result for ${listed(silent.map(({ id }) => id))}, so the verdict stands.`,
+          ...shortfalls,
+        ].join(' '),
       );
   }
 }

@@ -1,6 +1,12 @@
 // Turns dossiers into the verdicts that a command prints, and holds them against the user's gate.
 import { addTo, unique } from '../../model/collections.ts';
-import { type Confidence, type Failure, type QuarantineEntry, VERDICTS, type Verdict } from '../../model/triage.ts';
+import {
+  type Confidence,
+  type Failure,
+  type QuarantineEntry,
+  VERDICTS,
+  type Verdict,
+} from '../../model/triage.ts';
 import type { NewRun } from '../../store/store.ts';
 import { judge } from '../../triage/judge.ts';
 import { covers, isInForce } from '../../triage/quarantine.ts';
@@ -45,17 +51,28 @@ export function reportVerdicts(
   { failOn = [], respectQuarantine }: GateOptions,
 ): TriageReport {
   const now = new Date();
-  const held = new Map(quarantine.filter((entry) => isInForce(entry, now)).map((entry) => [entry.testId, entry]));
+  const held = new Map(
+    quarantine.filter((entry) => isInForce(entry, now)).map((entry) => [entry.testId, entry]),
+  );
   const verdicts = legs.flatMap(({ id, variant, failures }) =>
     failures.map(({ testId, dossier }): VerdictEntry => {
       const [judgement, entry] = [judge(dossier), held.get(testId)];
       const quarantined = entry !== undefined && covers(entry, dossier, judgement.verdict);
       if (entry) {
         const ticket = entry.ticket ? ` (${entry.ticket})` : '';
-        const rest = quarantined ? ` until ${entry.expiresAt.toISOString().slice(0, 10)}` : ', but not for this failure';
+        const rest = quarantined
+          ? ` until ${entry.expiresAt.toISOString().slice(0, 10)}`
+          : ', but not for this failure';
         judgement.reasons.push(`it is in quarantine${ticket}${rest}`);
       }
-      return { test: testId, ...judgement, variant, run_id: id ?? null, signature: dossier.way.signature, quarantined };
+      return {
+        test: testId,
+        ...judgement,
+        variant,
+        run_id: id ?? null,
+        signature: dossier.way.signature,
+        quarantined,
+      };
     }),
   );
   verdicts.sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
@@ -66,7 +83,9 @@ export function reportVerdicts(
     signature,
     tests: unique(entries.map(({ test }) => test)),
   }));
-  const problems = legs.flatMap(({ variant, problems = [] }) => problems.map((problem) => ({ ...problem, variant })));
+  const problems = legs.flatMap(({ variant, problems = [] }) =>
+    problems.map((problem) => ({ ...problem, variant })),
+  );
   const isGated = ({ verdict, quarantined }: VerdictEntry): boolean =>
     failOn.includes(verdict) && !(respectQuarantine && quarantined);
   return {
@@ -78,7 +97,10 @@ export function reportVerdicts(
   };
 }
 
-export function byKey(verdicts: readonly VerdictEntry[], key: 'test' | 'signature'): Map<string, VerdictEntry[]> {
+export function byKey(
+  verdicts: readonly VerdictEntry[],
+  key: 'test' | 'signature',
+): Map<string, VerdictEntry[]> {
   const groups = new Map<string, VerdictEntry[]>();
   for (const entry of verdicts) addTo(groups, entry[key], entry);
   return groups;

@@ -59,9 +59,12 @@ export async function inquire(
   const baseCommit =
     base?.commit ??
     run.baseCommit ??
-    (run.trusted ? run.commit : run.commit && defaultRef && (await askGit(root, ['merge-base', defaultRef, run.commit])));
+    (run.trusted
+      ? run.commit
+      : run.commit && defaultRef && (await askGit(root, ['merge-base', defaultRef, run.commit])));
   const line =
-    baseCommit && (await askGit(root, ['rev-list', '--first-parent', `--max-count=${LONGEST_BASE_LINE}`, baseCommit]));
+    baseCommit &&
+    (await askGit(root, ['rev-list', '--first-parent', `--max-count=${LONGEST_BASE_LINE}`, baseCommit]));
 
   // A change cannot excuse itself.
   const config = knownFlakySource === 'head' || run.trusted ? head?.config : baseConfig;
@@ -71,13 +74,16 @@ export async function inquire(
     baseLine: (line || baseCommit)?.split('\n') ?? [],
     baseTree: snapshot && checkout && treeId({ ...checkout, files: snapshot.files, untracked: new Set() }),
     windowDays,
-    leads: new Map(scene && failures.map((test) => [test.id, { link: linkOf(scene, test), isListed: isListed(test) }])),
+    leads: new Map(
+      scene && failures.map((test) => [test.id, { link: linkOf(scene, test), isListed: isListed(test) }]),
+    ),
   };
 }
 
 function linkOf({ selection, unguided, changes = [] }: Scene, test: TestName): Link {
   if (unguided?.isEmpty) return { reach: 'none', reason: 'nothing has changed since the base' };
-  if (unguided || !selection) return { reach: 'unknown', reason: `the change is not known: ${unguided?.reason}` };
+  if (unguided || !selection)
+    return { reach: 'unknown', reason: `the change is not known: ${unguided?.reason}` };
   const link = linkIn(selection, test);
   const isEdited = link.reach === 'possible' && changes.some(({ path }) => path === test.file);
   return isEdited ? { reach: 'direct', reason: 'its file changed' } : link;

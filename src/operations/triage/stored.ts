@@ -27,7 +27,13 @@ export interface Triage extends TriageReport {
 
 export interface Rollup extends Triage {
   ci_run_id: string | null;
-  legs: { run_id: number; variant: string; shard: string | null; run_attempt: number | null; counts: RunSummary['counts'] }[];
+  legs: {
+    run_id: number;
+    variant: string;
+    shard: string | null;
+    run_attempt: number | null;
+    counts: RunSummary['counts'];
+  }[];
   /** Each failing test once, with its worst verdict and the variants that got it. */
   tests: { test: string; verdict: Verdict; variants: string[] }[];
 }
@@ -42,11 +48,17 @@ export async function triageStored(request: StoredRequest, caller: Caller): Prom
   const failing = legs.filter(({ failures }) => failures.length > 0);
   const run = runs.find(({ id }) => id === failing[0]?.id);
   if (!run || failing.length > 1) {
-    triage.warnings.push('Nothing is run again, because the failures are of several runs. Name one with --run or --variant.');
+    triage.warnings.push(
+      'Nothing is run again, because the failures are of several runs. Name one with --run or --variant.',
+    );
     return triage;
   }
   const { recheckStored } = await import('./recheck-stored.ts');
-  await recheckStored({ ...request, repository, repo, leg: failing[0] as Leg, warnings: triage.warnings }, run, caller);
+  await recheckStored(
+    { ...request, repository, repo, leg: failing[0] as Leg, warnings: triage.warnings },
+    run,
+    caller,
+  );
   const again = await judgeStored(request, caller);
   return { ...triage, ...again.report };
 }
@@ -56,7 +68,10 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
   const { env } = process;
   const ciRunId = request.ciRunId ?? (env.GITHUB_RUN_ID || env.CI_PIPELINE_ID || undefined);
   const { repo, runs, report: found } = await judgeStored({ ...request, ciRunId }, caller);
-  const report = found ?? { ...reportVerdicts([], [], request), gate_failed: Boolean(request.failOn?.length) };
+  const report = found ?? {
+    ...reportVerdicts([], [], request),
+    gate_failed: Boolean(request.failOn?.length),
+  };
   return {
     repo,
     ci_run_id: ciRunId ?? runs[0]?.ciRunId ?? null,
@@ -110,17 +125,29 @@ async function findRuns(store: Store, filter: RunFilter, attempt?: number): Prom
   const ciRunId = filter.ciRunId ?? (filter.id === undefined ? latest?.ciRunId : undefined);
   if (ciRunId === undefined) return latest ? [latest] : [];
   const all = await store.recentRuns({ ...filter, ciRunId }, MOST_UPLOADS);
-  const uploads = all.filter((run) => run.source !== 'detect' && (run.attempt ?? 1) <= (attempt ?? Number.POSITIVE_INFINITY));
+  const uploads = all.filter(
+    (run) => run.source !== 'detect' && (run.attempt ?? 1) <= (attempt ?? Number.POSITIVE_INFINITY),
+  );
   if (attempt !== undefined && !uploads.some((run) => run.attempt === attempt)) return [];
   const legOf = ({ variant, shard }: RunSummary): string => JSON.stringify([variant, shard]);
   const lastAttempts = new Map<string, number>();
-  for (const run of uploads) lastAttempts.set(legOf(run), Math.max(run.attempt ?? 1, lastAttempts.get(legOf(run)) ?? 1));
-  return uploads.filter((run) => (run.attempt ?? 1) === lastAttempts.get(legOf(run))).sort((one, other) => one.id - other.id);
+  for (const run of uploads)
+    lastAttempts.set(legOf(run), Math.max(run.attempt ?? 1, lastAttempts.get(legOf(run)) ?? 1));
+  return uploads
+    .filter((run) => (run.attempt ?? 1) === lastAttempts.get(legOf(run)))
+    .sort((one, other) => one.id - other.id);
 }
 
-function nothingStored(repo: string, { run, ciRunId, runAttempt, branch, variant }: StoredRequest): ThresherError {
+function nothingStored(
+  repo: string,
+  { run, ciRunId, runAttempt, branch, variant }: StoredRequest,
+): ThresherError {
   const attempt = runAttempt === undefined ? '' : `, attempt ${runAttempt}`;
-  const which = run ? `run ${run}` : ciRunId ? `CI run ${ciRunId}${attempt}` : `the branch ${branch ?? 'that is checked out'}`;
+  const which = run
+    ? `run ${run}`
+    : ciRunId
+      ? `CI run ${ciRunId}${attempt}`
+      : `the branch ${branch ?? 'that is checked out'}`;
   return new ThresherError(
     'usage',
     `Nothing is stored in ${repo} for ${which}${variant ? ` in variant ${variant}` : ''}. Store a run with \`thresher run\` or \`thresher record\`.`,

@@ -54,7 +54,10 @@ export function partsFor(suite: Suite, only: readonly TestName[]): Map<string, P
   return new Map(
     files.map((file) => {
       const others = tests[file]?.filter((name) => !ids.has(testId(file, name))) ?? [];
-      return [file, { selected: new Map(), skipped: new Map(others.map((name) => [name, ''])), skippedMs: 0 }];
+      return [
+        file,
+        { selected: new Map(), skipped: new Map(others.map((name) => [name, ''])), skippedMs: 0 },
+      ];
     }),
   );
 }

@@ -45,7 +45,9 @@ export function pathOfClass(name: string): string {
 }
 
 export async function reportPaths(suite: Suite, root: string): Promise<string[]> {
-  return detailsOf(suite).modules.flatMap(({ reportsDir }) => (reportsDir === undefined ? [] : join(root, reportsDir)));
+  return detailsOf(suite).modules.flatMap(({ reportsDir }) =>
+    reportsDir === undefined ? [] : join(root, reportsDir),
+  );
 }
 
 /** JUnit 5 takes its order from these. */

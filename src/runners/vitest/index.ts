@@ -10,7 +10,11 @@ export const vitest: Runner = {
   commands: commandsWith(namingCommands),
   environmentOf,
   stopAfter: (failures) => [`--bail=${failures}`],
-  shuffling: (seed) => ['--sequence.shuffle.files=true', '--sequence.shuffle.tests=true', `--sequence.seed=${seed}`],
+  shuffling: (seed) => [
+    '--sequence.shuffle.files=true',
+    '--sequence.shuffle.tests=true',
+    `--sequence.seed=${seed}`,
+  ],
   fixedOrder: ['--sequence.seed=1'],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

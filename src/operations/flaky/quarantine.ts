@@ -1,0 +1,104 @@
+// Puts tests in quarantine by hand, and takes them out.
+import { openRepository, repositoryName } from '../../checkout/repository.ts';
+import { unique } from '../../model/collections.ts';
+import { EMPTY_CONFIG } from '../../model/config.ts';
+import { ThresherError } from '../../model/errors.ts';
+import { DAY_MS, type QuarantineEntry, windowStart } from '../../model/triage.ts';
+import { distinctWays, isInForce } from '../../triage/quarantine.ts';
+import { askHistory, oneTestAmong, type Scope } from '../history/scope.ts';
+import { withStore } from '../workspace.ts';
+
+export interface Quarantined {
+  test: string;
+  status: 'active' | 'expired' | 'released';
+  /** Null where the policy added it. */
+  ticket: string | null;
+  reason: string | null;
+  source: QuarantineEntry['source'];
+  added_at: string;
+  expires_at: string;
+  /** The failures that are excused. */
+  signatures: string[];
+  /** In a row on the default branch. */
+  passes: number;
+}
+
+type TestRequest = Pick<Scope, 'cwd' | 'repo'> & { test: string };
+
+export interface AddRequest extends TestRequest {
+  ticket: string;
+  expires?: Date;
+  reason?: string;
+}
+
+/** It covers the ways in which the test has flaked, and the way in which it last failed. */
+export async function addToQuarantine(request: AddRequest): Promise<Quarantined & { warnings: string[] }> {
+  const { ticket, reason, expires } = request;
+  const repository = await openRepository(request.cwd);
+  const repo = request.repo ?? (await repositoryName(repository));
+  return withStore(repository, async (store) => {
+    const matches = await store.findTests({ repo }, request.test);
+    const isUnseen = matches.length === 0 && /.::./.test(request.test);
+    const testId = isUnseen ? request.test : oneTestAmong(matches, request.test, `in the history of ${repo}`);
+    const filter = { repo, since: windowStart() };
+    const flakes = (await store.flakes(filter)).filter((flake) => flake.testId === testId);
+    const [latest] = await store.pastFailures(filter, testId);
+    const addedAt = new Date();
+    const entry: QuarantineEntry = {
+      testId,
+      ticket,
+      reason,
+      source: 'manual',
+      addedAt,
+      expiresAt: expires ?? new Date(addedAt.getTime() + EMPTY_CONFIG.flaky.quarantineDays * DAY_MS),
+      ways: distinctWays([latest?.way, ...flakes.map(({ way }) => way)]),
+      passes: 0,
+    };
+    await store.saveQuarantine(repo, [entry]);
+    const warnings = isUnseen ? [`No stored run has ${testId}. Check that this is its whole ID.`] : [];
+    return { ...toQuarantined(entry), warnings };
+  });
+}
+
+export async function removeFromQuarantine(request: TestRequest): Promise<Quarantined> {
+  const { test } = request;
+  const { found } = await askHistory(request, async (store, { repo }) => {
+    const held = (await store.quarantine(repo)).filter(({ releasedAt }) => !releasedAt);
+    const matches = held.filter(({ testId }) => testId.toLowerCase().includes(test.toLowerCase()));
+    const id = oneTestAmong(
+      matches.map(({ testId }) => testId),
+      test,
+      'in quarantine',
+    );
+    const entry = {
+      ...(matches.find(({ testId }) => testId === id) as QuarantineEntry),
+      releasedAt: new Date(),
+    };
+    await store.saveQuarantine(repo, [entry]);
+    return toQuarantined(entry);
+  });
+  if (found) return found;
+  throw new ThresherError('usage', `No test is in quarantine here, so "${test}" cannot be removed.`);
+}
+
+/** The next to expire first. */
+export async function listQuarantine(
+  request: Pick<Scope, 'cwd' | 'repo'> & { all?: boolean },
+): Promise<{ repo: string; tests: Quarantined[] }> {
+  const { repo, found = [] } = await askHistory(request, (store, filter) => store.quarantine(filter.repo));
+  return { repo, tests: found.map(toQuarantined).filter(({ status }) => request.all || status === 'active') };
+}
+
+function toQuarantined(entry: QuarantineEntry): Quarantined {
+  return {
+    test: entry.testId,
+    status: isInForce(entry, new Date()) ? 'active' : entry.releasedAt ? 'released' : 'expired',
+    ticket: entry.ticket || null,
+    reason: entry.reason ?? null,
+    source: entry.source,
+    added_at: entry.addedAt.toISOString(),
+    expires_at: entry.expiresAt.toISOString(),
+    signatures: unique(entry.ways.map(({ signature }) => signature)),
+    passes: entry.passes,
+  };
+}
