@@ -10,6 +10,7 @@ export interface Command {
   env?: Record<string, string | undefined>;
   /** The exit statuses that mean it did its job. */
   statuses?: readonly number[];
+  timeoutMs?: number;
 }
 
 export interface Timing {
@@ -19,13 +20,20 @@ export interface Timing {
   stderr: string;
 }
 
-export function time({ argv: [program = '', ...args], cwd, env, statuses = [0] }: Command): Timing {
+export function time({
+  argv: [program = '', ...args],
+  cwd,
+  env,
+  statuses = [0],
+  timeoutMs,
+}: Command): Timing {
   const start = performance.now();
   const { status, stdout, stderr, error } = spawnSync(program, args, {
     cwd,
     env: { ...process.env, ...env },
     encoding: 'utf8',
     maxBuffer: 1 << 30,
+    timeout: timeoutMs,
   });
   const ms = performance.now() - start;
   if (status === null || !statuses.includes(status))

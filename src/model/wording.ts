@@ -5,7 +5,7 @@ export function counted(count: number, noun: string): string {
 
 // toLocaleString would do, but loading its locale data costs a tenth of a warm `select`.
 export function grouped(count: number): string {
-  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+  return String(count).replace(/(?<!\.\d*)\B(?=(?:\d{3})+$)/g, ',');
 }
 
 export function duration(ms: number): string {

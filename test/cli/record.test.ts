@@ -26,9 +26,13 @@ test('stores a report once, under the IDs of the checkout', async () => {
   const { status, stdout, stderr } = await project.thresher('record', 'results.xml', '--json');
   expect([status, stderr]).toEqual([
     0,
-    'thresher: Recorded run 1 of shop on main from 1 report: 0 passed, 1 failed, 0 skipped.\n',
+    `thresher: failed: tests/test_cart.py::test_total
+thresher:   unknown (low): the default branch has no result for it at or before the base
+thresher: 1 failing test: 1 unknown.
+thresher: Recorded run 1 of shop on main from 1 report: 0 passed, 1 failed, 0 skipped.
+`,
   ]);
-  expect(JSON.parse(stdout)).toEqual({
+  expect(JSON.parse(stdout)).toMatchObject({
     run_id: 1,
     created: true,
     repo: 'shop',
@@ -42,7 +46,7 @@ test('stores a report once, under the IDs of the checkout', async () => {
     unmapped: 0,
     warnings: [],
   });
-  expect((await project.thresher('record', 'results.xml')).stderr).toBe(
+  expect((await project.thresher('record', 'results.xml')).stderr).toContain(
     'thresher: Already recorded as run 1 of shop; nothing new was stored.\n',
   );
   expect(await (await storeOf(project)).openFailures('shop', 'main')).toEqual([

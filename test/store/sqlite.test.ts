@@ -49,6 +49,7 @@ test('a current store opens and reads while another connection holds the write l
 });
 
 const UNDO_TRIAGE = `drop table run_details; drop table flakes; drop table detections; drop table quarantine;
+  drop index runs_by_commit; drop index runs_by_tree; drop index runs_by_ci_run;
   alter table non_passes drop column dossier`;
 
 test.each([
@@ -60,9 +61,7 @@ test.each([
   await old.saveRun(run(0, [result('a.py::x', 'passed')], { tree: 't' }));
   await old.saveRun(run(1, [result('a.py::x', 'failed', { message: 'late by 2 s' })], { tree: 't' }));
   await old.close();
-  const connection = connectTo(root);
-  for (const { name } of connection.prepare(NEWER_INDEXES).all()) connection.exec(`drop index ${name}`);
-  connection.exec(`${undo}; update schema_version set version = ${version}`);
+  connectTo(root).exec(`${undo}; update schema_version set version = ${version}`);
   const store = await openStore(root);
   expect(await store.openFailures(REPO, 'main')).toEqual([{ testId: 'a.py::x', file: 'a.py' }]);
   expect(await store.recordings({ repo: REPO, suite: 's', environment: 'e' }, [''])).toEqual({
@@ -70,7 +69,9 @@ test.each([
     areOnlyElsewhere: false,
   });
   const failures = await store.failures(REPO, await store.recentRuns({ repo: REPO }, 1));
-  expect(failures.get(2)).toMatchObject([{ dossier: { way: { signature: 'late by <time>' }, sameContent: { runId: 1 } } }]);
+  expect(failures.get(2)).toMatchObject([
+    { dossier: { way: { signature: 'late by <time>' }, sameContent: { runId: 1 } } },
+  ]);
   await store.close();
 });
 

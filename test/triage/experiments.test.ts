@@ -20,7 +20,9 @@ describeWithPython('re-runs', () => {
     const fresh = { 'tests/test_fresh.py': 'def test_it():\n    assert False\n' };
     const { project, jinx } = await onBranch(PYTHON_SHOP, { ...BROKEN_PRICE, ...fresh }, false);
     jinx('flake', 'outage');
-    expect(new Set(Object.values(verdictsOf(await project.json('run', '--all'))))).toEqual(new Set(['unknown low']));
+    expect(new Set(Object.values(verdictsOf(await project.json('run', '--all'))))).toEqual(
+      new Set(['unknown low']),
+    );
 
     const verified = await project.json('triage', '--verify');
     expect([verdictsOf(verified), verified.warnings]).toEqual([
@@ -64,7 +66,9 @@ def test_victim():
   test('a test that is known to flake is excused only for that way of failing', async () => {
     const { project, jinx } = await luckyRepository(GREEN_SHOP);
     jinx('price');
-    expect(verdictsOf(await project.json('run', '--all', '--rerun-unknown', '1'))).toEqual({ price: 'flaky high' });
+    expect(verdictsOf(await project.json('run', '--all', '--rerun-unknown', '1'))).toEqual({
+      price: 'flaky high',
+    });
     await project.json('run', '--all');
     await project.sh('git checkout -qb change');
 
@@ -73,7 +77,10 @@ def test_victim():
     expect((await project.json('run', '--all')).verdicts).toMatchObject([
       {
         verdict: 'flaky',
-        reasons: ['it has flaked in this way 1 time in 90 days', 'its trace shows that it runs no changed code'],
+        reasons: [
+          'it has flaked in this way 1 time in 90 days',
+          'its trace shows that it runs no changed code',
+        ],
       },
     ]);
     await project.commit({ 'shop.py': GREEN_SHOP['shop.py'].replace('return 1', 'return 0 + 1') });
@@ -93,23 +100,45 @@ def test_victim():
     jinx('outage');
     await project.exec(['pytest', '-q', '--junitxml=junit.xml']);
     expect(verdictsOf(await project.json('triage', 'junit.xml'))).toEqual({ outage: 'flaky medium' });
-    expect((await project.thresher('triage', 'junit.xml', '--fail-on', 'new_regression,unknown')).status).toBe(0);
+    expect(
+      (await project.thresher('triage', 'junit.xml', '--fail-on', 'new_regression,unknown')).status,
+    ).toBe(0);
 
-    const own = await project.thresher('triage', 'junit.xml', '--base', 'main~1', '--fail-on', 'New-Regression, unknown');
+    const own = await project.thresher(
+      'triage',
+      'junit.xml',
+      '--base',
+      'main~1',
+      '--fail-on',
+      'New-Regression, unknown',
+    );
     expect([own.status, own.stdout]).toEqual([4, expect.stringMatching(/^(?:unknown|new_regression) /)]);
   });
 
   test('record keeps its report through a re-run, and a re-run that cannot start is a warning', async () => {
-    const files = { ...GREEN_SHOP, 'pytest.ini': '[pytest]\npythonpath = .\naddopts = --junitxml=junit.xml\n' };
+    const files = {
+      ...GREEN_SHOP,
+      'pytest.ini': '[pytest]\npythonpath = .\naddopts = --junitxml=junit.xml\n',
+    };
     const { project, jinx } = await luckyRepository(files);
     jinx('flake');
     await project.exec(['pytest', '-q']);
     const report = readFileSync(join(project.root, 'junit.xml'), 'utf8');
 
-    const failed = await project.json('record', 'junit.xml', '--rerun-unknown', '2', '--rerun-arg=--no-such-flag');
+    const failed = await project.json(
+      'record',
+      'junit.xml',
+      '--rerun-unknown',
+      '2',
+      '--rerun-arg=--no-such-flag',
+    );
     expect([verdictsOf(failed), failed.warnings]).toEqual([
       { flake: 'unknown low' },
-      [expect.stringMatching(/^The re-run has no result for tests\/test_shop.py::test_flake, so the verdict stands/)],
+      [
+        expect.stringMatching(
+          /^The re-run has no result for tests\/test_shop.py::test_flake, so the verdict stands/,
+        ),
+      ],
     ]);
     const again = await project.json('record', 'junit.xml', '--rerun-unknown', '2');
     expect([again.created, verdictsOf(again)]).toEqual([false, { flake: 'flaky high' }]);

@@ -13,7 +13,8 @@ const json = async (project, ...args) => JSON.parse((await project.thresher(...a
 
 describeWithPython('flaky tests', () => {
   test('detect stores outcomes and rates, tells order dependence apart, and teaches triage', async () => {
-    const pair = 'STATE = []\n\n\ndef test_first():\n    STATE.append(1)\n\n\ndef test_victim():\n    assert STATE\n';
+    const pair =
+      'STATE = []\n\n\ndef test_first():\n    STATE.append(1)\n\n\ndef test_victim():\n    assert STATE\n';
     const { project, jinx } = await luckyRepository({ ...PYTHON_SHOP, 'tests/test_pair.py': pair });
     jinx('flake');
     const report = await detect(project, '--runs', '3', '--shuffle', '--seed', '1');
@@ -21,7 +22,12 @@ describeWithPython('flaky tests', () => {
       runs_completed: 3,
       total_tests_observed: 11,
       flaky_tests: [
-        { node_id: FLAKE, outcomes: ['failed', 'passed', 'passed'], flakiness_rate: 0.333, majority_outcome: 'passed' },
+        {
+          node_id: FLAKE,
+          outcomes: ['failed', 'passed', 'passed'],
+          flakiness_rate: 0.333,
+          majority_outcome: 'passed',
+        },
       ],
       order_dependent_tests: [{ node_id: 'tests/test_pair.py::test_victim', usual_outcome: 'passed' }],
       failing_tests: ['tests/test_shop.py::test_broken'],
@@ -29,16 +35,30 @@ describeWithPython('flaky tests', () => {
       warnings: [],
     });
     expect((await json(project, 'flaky', 'list')).tests).toMatchObject([
-      { test: FLAKE, flakes: 1, runs: 3, branches: ['main'], detected: { kind: 'flaky', flakiness_rate: 0.333 } },
+      {
+        test: FLAKE,
+        flakes: 1,
+        runs: 3,
+        branches: ['main'],
+        detected: { kind: 'flaky', flakiness_rate: 0.333 },
+      },
       { flakes: 0, detected: { kind: 'order_dependent', seed: report.order_dependent_tests[0].seed } },
     ]);
 
+    await project.json('run', '--all');
     await project.sh('git checkout -qb change');
     await project.commit({ 'notes.py': 'X = 1\n' });
     jinx('flake');
-    expect(verdictsOf(await project.json('run', '--all'))).toEqual({ flake: 'flaky medium', broken: 'pre_existing high' });
-    expect((await detect(project, '--runs', '2', '--file', 'tests/test_pair.py')).total_tests_observed).toBe(2);
-    expect((await detect(project, '--file', 'nowhere')).error.message).toBe('--file "nowhere" is no test file, and holds none.');
+    expect(verdictsOf(await project.json('run', '--all'))).toEqual({
+      flake: 'flaky medium',
+      broken: 'pre_existing high',
+    });
+    expect((await detect(project, '--runs', '2', '--file', 'tests/test_pair.py')).total_tests_observed).toBe(
+      2,
+    );
+    expect((await detect(project, '--file', 'nowhere')).error.message).toBe(
+      '--file "nowhere" is no test file, and holds none.',
+    );
   });
 
   test('a test in quarantine still runs, and only its known failure is excused', async () => {
@@ -46,7 +66,9 @@ describeWithPython('flaky tests', () => {
     const statusOf = async (...args) => (await project.thresher('run', '--all', ...args)).status;
     jinx('price');
     expect(await statusOf('--respect-quarantine')).toBe(1);
-    expect(await json(project, 'quarantine', 'add', 'test_price', '--ticket', 'SHOP-1', '--expires', '2w')).toMatchObject({
+    expect(
+      await json(project, 'quarantine', 'add', 'test_price', '--ticket', 'SHOP-1', '--expires', '2w'),
+    ).toMatchObject({
       test: 'tests/test_shop.py::test_price',
       signatures: [expect.stringContaining('timed out after <time>')],
     });
@@ -65,7 +87,10 @@ describeWithPython('flaky tests', () => {
   });
 
   test('a new test that flakes fails the run where the policy repeats it', async () => {
-    const { project } = await luckyRepository({ ...GREEN_SHOP, '.thresher.toml': '[flaky]\nrepeat_new = 2\n' });
+    const { project } = await luckyRepository({
+      ...GREEN_SHOP,
+      '.thresher.toml': '[flaky]\nrepeat_new = 2\n',
+    });
     project.write({
       'tests/test_fresh.py': `import os
 from pathlib import Path
@@ -80,7 +105,9 @@ def test_every_other_time():
     expect(await project.json('run')).toMatchObject({
       passed: false,
       counts: { passed: 1, failed: 0 },
-      new_flakes: [{ test: 'tests/test_fresh.py::test_every_other_time', outcomes: ['passed', 'failed', 'passed'] }],
+      new_flakes: [
+        { test: 'tests/test_fresh.py::test_every_other_time', outcomes: ['passed', 'failed', 'passed'] },
+      ],
     });
   });
 });
@@ -99,13 +126,16 @@ describeWithGo('shuffling in Go', () => {
 });
 
 describeWithRunners('shuffling in JavaScript', () => {
-  test.each(['jest', 'vitest run --globals'])('%s finds a test that needs those before it', async (script) => {
-    const project = await repository({
-      'package.json': { scripts: { test: script } },
-      'a.test.js': `let count = 0;\nfor (const n of [1, 2, 3, 4, 5, 6, 7, 8, 9]) test('step ' + n, () => void count++);\ntest('victim', () => expect(count).toBe(9));`,
-    });
-    expect((await detect(project.linkRunners(), '--runs', '2', '--seed', '1')).order_dependent_tests).toMatchObject([
-      { node_id: 'a.test.js::victim' },
-    ]);
-  });
+  test.each(['jest', 'vitest run --globals'])(
+    '%s finds a test that needs those before it',
+    async (script) => {
+      const project = await repository({
+        'package.json': { scripts: { test: script } },
+        'a.test.js': `let count = 0;\nfor (const n of [1, 2, 3, 4, 5, 6, 7, 8, 9]) test('step ' + n, () => void count++);\ntest('victim', () => expect(count).toBe(9));`,
+      });
+      expect(
+        (await detect(project.linkRunners(), '--runs', '2', '--seed', '1')).order_dependent_tests,
+      ).toMatchObject([{ node_id: 'a.test.js::victim' }]);
+    },
+  );
 });

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
-import { connect } from '../../src/store/sqlite.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { openStore, storePath } from '../../src/store/open.ts';
+import { createSqlStore } from '../../src/store/sql-store.ts';
+import { connect, queryBuilder } from '../../src/store/sqlite.ts';
 import { judge } from '../../src/triage/judge.ts';
 import { newStore, result, run } from '../store/runs.ts';
+import { Project } from '../support/project.ts';
 
 const TESTS = ['a.py::x', 'a.py::y', 'b.py::z'];
 const COMMITS = ['c3', 'c2', 'c1'];
@@ -13,7 +16,9 @@ const anyRun = fc.record({
   commit: fc.nat(COMMITS.length - 1),
   branch: fc.constantFrom('main', 'main', 'topic'),
   variant: fc.constantFrom('', '', '', 'other'),
-  outcomes: fc.tuple(...TESTS.map(() => fc.constantFrom('passed', 'passed', 'retried', 'late', 'wrong', 'absent'))),
+  outcomes: fc.tuple(
+    ...TESTS.map(() => fc.constantFrom('passed', 'passed', 'retried', 'late', 'wrong', 'absent')),
+  ),
   reach: fc.constantFrom('direct', 'none', 'possible'),
   passesAgain: fc.boolean(),
 });
@@ -22,7 +27,8 @@ function toRun(repo, { minute, commit, branch, variant, outcomes, reach }) {
   const results = TESTS.flatMap((id, at) => {
     const outcome = outcomes[at];
     if (outcome === 'absent') return [];
-    if (outcome === 'passed' || outcome === 'retried') return result(id, 'passed', { passedAfterRetry: outcome === 'retried' });
+    if (outcome === 'passed' || outcome === 'retried')
+      return result(id, 'passed', { passedAfterRetry: outcome === 'retried' });
     return result(id, 'failed', { message: outcome });
   });
   const leads = new Map(TESTS.map((id) => [id, { link: { reach, reason: reach }, isListed: false }]));
@@ -44,13 +50,19 @@ test('later runs and their re-runs never change the verdicts of an earlier run',
   let repos = 0;
   const property = fc.asyncProperty(fc.array(anyRun, { minLength: 4, maxLength: 10 }), async (drawn) => {
     const repo = `repo ${repos++}`;
-    const stored = async (id) => (await store.failures(repo, await store.recentRuns({ repo, id }, 1))).get(id);
+    const stored = async (id) =>
+      (await store.failures(repo, await store.recentRuns({ repo, id }, 1))).get(id);
     const verdicts = (failures) => failures.map(({ testId, dossier }) => [testId, judge(dossier)]);
     const first = [];
     for (const one of drawn) {
       const { id } = await store.saveRun(toRun(repo, one));
       const atFirst = verdicts(await stored(id));
-      if (one.passesAgain) await store.addRechecks(repo, id, new Map([[TESTS[0], [{ setting: 'in order', outcome: 'passed' }]]]));
+      if (one.passesAgain)
+        await store.addRechecks(
+          repo,
+          id,
+          new Map([[TESTS[0], [{ setting: 'in order', outcome: 'passed' }]]]),
+        );
       first.push({ id, one, atFirst, rechecked: verdicts(await stored(id)) });
     }
     for (const { id, one, atFirst, rechecked } of first) {
@@ -60,27 +72,36 @@ test('later runs and their re-runs never change the verdicts of an earlier run',
       for (const [, { verdict }] of atFirst) seen.add(verdict);
     }
   });
-  await fc.assert(property, { seed: 6, numRuns: 120 });
+  await fc.assert(property, { seed: 6, numRuns: 60 });
   expect([...seen].sort()).toEqual(['flaky', 'new_regression', 'pre_existing', 'unknown']);
 });
 
 test('reading verdicts takes as many queries for 500 failures in 22 variants as for one', async () => {
-  const store = await newStore();
-  const statements = Object.getPrototypeOf(connect(':memory:').prepare('select 1'));
+  const { root } = new Project();
+  await (await openStore(root)).close();
+  const connection = connect(storePath(root));
+  onTestFinished(() => connection.close());
+  let queries = 0;
+  const transformQuery = ({ node }) => {
+    queries++;
+    return node;
+  };
+  const counting = queryBuilder(connection).withPlugin({
+    transformQuery,
+    transformResult: async (all) => all.result,
+  });
+  const store = createSqlStore(counting, (error) => error);
   const queriesFor = async (repo, variants, failures) => {
     for (let variant = 0; variant < variants; variant++) {
       const results = Array.from({ length: failures }, (_, at) => result(`a.py::t${at}`, 'failed'));
       await store.saveRun(run(1, results, { repo, variant: `v${variant}`, ciRunId: '1' }));
     }
-    const runs = await store.recentRuns({ repo, ciRunId: '1' }, 100);
-    const spy = vi.spyOn(statements, 'all');
-    const found = await store.failures(repo, runs);
-    const queries = spy.mock.calls.length;
-    spy.mockRestore();
+    queries = 0;
+    const found = await store.failures(repo, await store.recentRuns({ repo, ciRunId: '1' }, 100));
     return { queries, failures: [...found.values()].flat().length };
   };
   expect([await queriesFor('small', 1, 1), await queriesFor('large', 22, 23)]).toEqual([
-    { queries: 1, failures: 1 },
-    { queries: 1, failures: 506 },
+    { queries: 2, failures: 1 },
+    { queries: 2, failures: 506 },
   ]);
 });

@@ -17,7 +17,9 @@ async function shop(files = {}) {
       return `<testcase classname="tests.test_shop" name="test_${name}" time="${at}">${failure}</testcase>`;
     });
     project.write({ 'junit.xml': `<testsuite name="pytest">${cases.join('')}</testsuite>` });
-    return project.thresher('record', 'junit.xml', '--json', ...args).then((done) => ({ ...done, ...JSON.parse(done.stdout) }));
+    return project
+      .thresher('record', 'junit.xml', '--json', ...args)
+      .then((done) => ({ ...done, ...JSON.parse(done.stdout) }));
   };
   const json = async (...args: string[]) => JSON.parse((await project.thresher(...args, '--json')).stdout);
   return { project, record, json };
@@ -33,7 +35,9 @@ test('rollup judges each variant by its own history, and counts a test once', as
   await record({ broken: 'port 1 is taken' }, '--variant', 'windows', '--ci-run-id', '7');
 
   const summary = await json('rollup', '--ci-run-id', '7');
-  expect(summary.verdicts.map(({ test, variant, verdict }) => [test.split('_').at(-1), variant, verdict])).toEqual([
+  expect(
+    summary.verdicts.map(({ test, variant, verdict }) => [test.split('_').at(-1), variant, verdict]),
+  ).toEqual([
     ['flake', 'linux', 'unknown'],
     ['broken', 'windows', 'unknown'],
     ['broken', 'linux', 'pre_existing'],
@@ -51,7 +55,10 @@ test('a gate with nothing stored fails closed', async () => {
   const { project } = await shop();
   expect((await project.thresher('rollup', '--ci-run-id', '1')).status).toBe(0);
   expect((await project.thresher('rollup', '--ci-run-id', '1', '--fail-on', 'unknown')).status).toBe(4);
-  expect(await project.thresher('triage')).toMatchObject({ status: 2, stderr: expect.stringContaining('Nothing is stored') });
+  expect(await project.thresher('triage')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Nothing is stored'),
+  });
 });
 
 test('a broken test that fails in a new way is not excused, nor is a run in which most tests fail', async () => {
@@ -79,15 +86,21 @@ test("a pull request's flakes and failures excuse nothing on another branch", as
 });
 
 test('the policy quarantines a test that flakes on the default branch, and releases it', async () => {
-  const { record, json } = await shop({ '.thresher.toml': '[flaky]\nquarantine_after = 2\nrelease_after = 2\n' });
+  const { record, json } = await shop({
+    '.thresher.toml': '[flaky]\nquarantine_after = 2\nrelease_after = 2\n',
+  });
   await record({});
   expect((await record({ flake: 'late by 1 s' }, '--respect-quarantine')).status).toBe(1);
   await record({ flake: 'late by 2 s' });
-  expect((await json('quarantine', 'list')).tests).toMatchObject([{ source: 'policy', signatures: ['late by <time>'] }]);
+  expect((await json('quarantine', 'list')).tests).toMatchObject([
+    { source: 'policy', signatures: ['late by <time>'] },
+  ]);
   expect((await record({ flake: 'late by 3 s' }, '--respect-quarantine')).status).toBe(0);
   expect((await record({ flake: 'KeyError' }, '--respect-quarantine')).status).toBe(1);
   await record({});
-  expect((await record({})).stderr).toContain('Released tests/test_shop.py::test_flake from quarantine after 2 passes.');
+  expect((await record({})).stderr).toContain(
+    'Released tests/test_shop.py::test_flake from quarantine after 2 passes.',
+  );
   expect((await json('quarantine', 'list', '--all')).tests).toMatchObject([{ status: 'released' }]);
 });
 
@@ -105,7 +118,9 @@ test('quarantine takes a ticket and an expiry, and keeps their text inert', asyn
 
   const tomorrow = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
   await add('FLAKE', '--ticket', "T'; --\u001b[2J", '--expires', tomorrow);
-  expect((await project.thresher('quarantine', 'list')).stdout).toContain(`T'; --\\u001b[2J  ${tomorrow} 23:59`);
+  expect((await project.thresher('quarantine', 'list')).stdout).toContain(
+    `T'; --\\u001b[2J  ${tomorrow} 23:59`,
+  );
   expect((await json('quarantine', 'remove', 'flake')).status).toBe('released');
   expect((await record({ flake: 'late' }, '--respect-quarantine')).status).toBe(1);
 });
@@ -130,8 +145,13 @@ test('history sums up by test, file, branch and signature, within the window', a
     { test: 'tests/test_shop.py::test_d', mean_s: 6, runs: 2 },
   ]);
   expect((await json('history', '--file', './tests/')).tests[0]).toMatchObject({ failures: 1, flakes: 1 });
-  expect((await json('history', '--branches')).branches).toMatchObject([{ branch: 'main', runs: 2, failed_runs: 1 }]);
-  expect(await json('history', 'test_price')).toMatchObject({ results: [{}, {}, {}], stats: { runs: 2, failures: 0 } });
+  expect((await json('history', '--branches')).branches).toMatchObject([
+    { branch: 'main', runs: 2, failed_runs: 1 },
+  ]);
+  expect(await json('history', 'test_price')).toMatchObject({
+    results: [{}, {}, {}],
+    stats: { runs: 2, failures: 0 },
+  });
   project.env.THRESHER_STATS_WINDOW_DAYS = '0';
   expect((await json('history', 'test_price')).stats).toMatchObject({ runs: 3, failures: 1 });
 });

@@ -5,7 +5,12 @@ import { describe, expect, test } from 'vitest';
 import { describeWithRunners } from '../runners/js-support.ts';
 import { JUNIT_5, parentPom, pom, source, testClass } from '../support/jvm.ts';
 import type { Files } from '../support/project.ts';
-import { describeWithGo, describeWithGradle, describeWithMaven, describeWithPython } from '../support/toolchains.ts';
+import {
+  describeWithGo,
+  describeWithGradle,
+  describeWithMaven,
+  describeWithPython,
+} from '../support/toolchains.ts';
 import { BROKEN_PRICE, luckyRepository, PYTHON_SHOP, verdictsOf } from './support.ts';
 
 const TITLE = 'gives each verdict, and runs the unknown failures again';
@@ -45,14 +50,20 @@ function jsShop(script: string, imports: string, isModule: boolean): [Files, Fil
   const load = (names: string, from: string) =>
     isModule ? `import ${names} from '${from}';` : `const ${names} = require('${from}');`;
   const price = (value: number) => ({
-    'src/price.js': isModule ? `export function price() { return ${value}; }` : `exports.price = () => ${value};`,
+    'src/price.js': isModule
+      ? `export function price() { return ${value}; }`
+      : `exports.price = () => ${value};`,
   });
   const file = (body: string) =>
-    [load('assert', 'node:assert'), load('fs', 'node:fs'), imports && load('{ test }', imports), body].join('\n');
+    [load('assert', 'node:assert'), load('fs', 'node:fs'), imports && load('{ test }', imports), body].join(
+      '\n',
+    );
   const files = {
     'package.json': { type: isModule ? 'module' : 'commonjs', scripts: { test: script } },
     ...price(1),
-    'test/price.test.js': file(`${load('{ price }', '../src/price.js')}\ntest('is one', () => assert.equal(price(), 1));`),
+    'test/price.test.js': file(
+      `${load('{ price }', '../src/price.js')}\ntest('is one', () => assert.equal(price(), 1));`,
+    ),
     'test/others.test.js': file(`test('broken', () => assert.equal('a', 'b'));
 test('a flake (1+1)', () => {
   const jinx = process.env.LUCK + '/flake';
@@ -70,13 +81,15 @@ describe('node:test', () => {
 
 describeWithRunners('Jest and Vitest', () => {
   test(`Jest ${TITLE}`, async () => void (await expectEachVerdict(...jsShop('jest', '', false), true)));
-  test(`Vitest ${TITLE}`, async () => void (await expectEachVerdict(...jsShop('vitest run', 'vitest', true), true)));
+  test(`Vitest ${TITLE}`, async () =>
+    void (await expectEachVerdict(...jsShop('vitest run', 'vitest', true), true)));
 
   test('a Jest report that names no file is run again', async () => {
     const { project } = await luckyRepository(jsShop('jest', '', false)[0]);
     const names = ['a flake (1+1)', 'broken', 'outage', 'is one', ...FIVE.map((n) => `fine ${n}`)];
     const cases = names.map(
-      (name, at) => `<testcase classname=" ${name}" name=" ${name}">${at < 2 ? '<failure>no</failure>' : ''}</testcase>`,
+      (name, at) =>
+        `<testcase classname=" ${name}" name=" ${name}">${at < 2 ? '<failure>no</failure>' : ''}</testcase>`,
     );
     project.linkRunners().write({ 'junit.xml': `<testsuite name="undefined">${cases.join('')}</testsuite>` });
     const report = await project.json('record', 'junit.xml', '--rerun-unknown', '1');
@@ -85,7 +98,9 @@ describeWithRunners('Jest and Vitest', () => {
 });
 
 describeWithGo('Go', () => {
-  const price = (value: number) => ({ 'price/price.go': `package price\n\nfunc Price() int { return ${value} }\n` });
+  const price = (value: number) => ({
+    'price/price.go': `package price\n\nfunc Price() int { return ${value} }\n`,
+  });
   const files = {
     'go.mod': 'module example.com/shop\n\ngo 1.21\n',
     ...price(1),
@@ -106,7 +121,8 @@ ${FIVE.map((n) => `func TestFine${n}(t *testing.T) {}`).join('\n')}
   test(TITLE, async () => void (await expectEachVerdict(files, price(2))));
 });
 
-const javaPrice = (value: number) => source('app', 'Price', `public class Price { static int of() { return ${value}; } }`);
+const javaPrice = (value: number) =>
+  source('app', 'Price', `public class Price { static int of() { return ${value}; } }`);
 const jinxOf = (name: string) => `new java.io.File(System.getenv("LUCK"), "${name}")`;
 const JAVA_SHOP = {
   ...javaPrice(1),
@@ -128,9 +144,15 @@ class FlakeTest {
 
 describeWithMaven('Maven', () => {
   test(`${TITLE}, leaving the first reports`, async () => {
-    const build = { '.gitignore': 'target/\n', 'pom.xml': parentPom('app'), 'app/pom.xml': pom('app', [JUNIT_5]) };
+    const build = {
+      '.gitignore': 'target/\n',
+      'pom.xml': parentPom('app'),
+      'app/pom.xml': pom('app', [JUNIT_5]),
+    };
     const { root } = await expectEachVerdict({ ...JAVA_SHOP, ...build }, javaPrice(2));
-    expect(readFileSync(join(root, 'app/target/surefire-reports/TEST-shop.FlakeTest.xml'), 'utf8')).toContain('<failure');
+    expect(readFileSync(join(root, 'app/target/surefire-reports/TEST-shop.FlakeTest.xml'), 'utf8')).toContain(
+      '<failure',
+    );
   });
 });
 
@@ -151,6 +173,8 @@ test { useJUnitPlatform() }
 `,
     };
     const { root } = await expectEachVerdict({ ...JAVA_SHOP, ...build }, javaPrice(2));
-    expect(readFileSync(join(root, 'app/build/test-results/test/TEST-shop.FlakeTest.xml'), 'utf8')).toContain('<failure');
+    expect(readFileSync(join(root, 'app/build/test-results/test/TEST-shop.FlakeTest.xml'), 'utf8')).toContain(
+      '<failure',
+    );
   });
 });

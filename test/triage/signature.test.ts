@@ -29,13 +29,16 @@ test.each([
 
 test('two assertions with the same words are two ways, wherever an edit moves them', () => {
   const source = 'def test_a():\n    assert wait() == 1\n    assert price() == 1\n';
-  const way = (line, text = source) => wayOf(`E   assert 2 == 1\n\ntests/a.py:${line}: AssertionError`, 'tests/a.py', text);
+  const way = (line, text = source) =>
+    wayOf(`E   assert 2 == 1\n\ntests/a.py:${line}: AssertionError`, 'tests/a.py', text);
   expect(isSameWay(way(2), way(3))).toBe(false);
   expect(isSameWay(way(2), way(4, `import os\n\n${source}`))).toBe(true);
 });
 
 test('no number in a message alters its signature, and any text gives a short one', () => {
-  const words = fc.array(fc.constantFrom('expected', 'got', 'port', '(', ')', ':', '\n', 0), { maxLength: 12 });
+  const words = fc.array(fc.constantFrom('expected', 'got', 'port', '(', ')', ':', '\n', 0), {
+    maxLength: 12,
+  });
   const spelled = (parts, n) => parts.map((part) => (part === 0 ? n : part)).join(' ');
   const isBlind = fc.property(words, fc.nat(), fc.nat(), (parts, one, other) => {
     expect(signatureOf(spelled(parts, one))).toBe(signatureOf(spelled(parts, other)));

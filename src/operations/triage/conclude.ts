@@ -60,10 +60,11 @@ export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
     const pinned = leg.id === undefined ? [] : withFirstFailures(quarantine, leg, judged);
     if (pinned.length > 0) await store.saveQuarantine(repo, pinned);
     return judged;
-  }).catch(
-    (error: unknown) =>
-      void warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`),
-  );
+  }).catch((error: unknown) => {
+    // Where the run was not stored, that has been said.
+    if (leg.id !== undefined)
+      warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`);
+  });
   return report ?? reportVerdicts([leg], [], conclusion);
 }
 
