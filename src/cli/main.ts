@@ -6,7 +6,7 @@ import { COMMANDS } from './commands/index.ts';
 import { printJson, tell } from './terminal.ts';
 
 const program = new Command('thresher')
-  .description('Runs only the tests that a change can affect, and says why.')
+  .description('Runs only the tests that a change can affect, and says why each failure failed.')
   .version(VERSION)
   .showSuggestionAfterError()
   .exitOverride();
