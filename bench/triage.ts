@@ -64,14 +64,15 @@ const errorIn = (message: string | null): string =>
 async function measure(lab: Lab): Promise<Sample[]> {
   const { copy, targets, workspace, log } = lab;
   const thresher = <Report>(args: string[], env = {}, timeoutMs?: number): Report => {
-    const argv = [process.execPath, CLI, ...args, '--json'];
+    const argv = [process.execPath, CLI, ...args];
     const statuses = [0, 1, 130];
     return JSON.parse(
       time({ argv, cwd: copy.root, env: { ...lab.env, ...env }, statuses, timeoutMs }).stdout,
     );
   };
   /** No failures where the tests hang. */
-  const run = (args: string[], env = {}): Partial<RunReport> => thresher(['run', ...args], env, RUN_LIMIT_MS);
+  const run = (args: string[], env = {}): Partial<RunReport> =>
+    thresher(['run', '--json', ...args], env, RUN_LIMIT_MS);
   const commit = async (): Promise<void> => {
     await copy.git('add', '--all');
     const author = ['-c', 'user.name=thresher', '-c', 'user.email=thresher@localhost'];
@@ -121,7 +122,7 @@ async function measure(lab: Lab): Promise<Sample[]> {
   };
 
   log('Building a history of flakes.');
-  thresher(['flaky', 'detect', '--runs', '8']);
+  thresher(['flaky', 'detect', '--json', '--runs', '8']);
   const samples: Sample[] = [];
   let onMain = new Map<string, string>();
   for (
@@ -146,7 +147,7 @@ async function measure(lab: Lab): Promise<Sample[]> {
     await commit();
     const { failures, verdicts = [] } = run(['--all']);
     if (!failures) continue;
-    const verified = thresher<Triage>(['triage', '--verify', '--rerun-max-tests', '100000']);
+    const verified = thresher<Triage>(['triage', '--json', '--verify', '--rerun-max-tests', '100000']);
     const byTruth = new Map<Truth, string[]>();
     for (const { test, message } of failures) {
       const isFlakyTest = crc32(test) % 8 === 0;

@@ -14,13 +14,18 @@ export interface Finished {
   stderr: string;
 }
 
+// Reading extra certificates triples the time that Node takes to start, and no Node here goes online.
 const OUTSIDE_INFLUENCE =
-  /^(?:THRESHER_|GIT_|GITHUB_|GITLAB_|CI$|CI_|VITEST|NODE_(?:ENV|OPTIONS|TEST)|VIRTUAL_ENV|PYTEST_|PYTHONPATH|FORCE_COLOR|npm_)/;
+  /^(?:THRESHER_|GIT_|GITHUB_|GITLAB_|CI$|CI_|VITEST|NODE_(?:ENV|OPTIONS|TEST|EXTRA_CA)|VIRTUAL_ENV|PYTEST_|PYTHONPATH|FORCE_COLOR|npm_)/;
+
+const SHORT_LIVED_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
 
 export const TEST_ENV: Record<string, string | undefined> = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUTSIDE_INFLUENCE.test(name))),
   PATH: `${VENV_BIN}${delimiter}${process.env.PATH}`,
   NO_COLOR: '1',
+  MAVEN_OPTS: `${SHORT_LIVED_JVM} ${process.env.MAVEN_OPTS ?? ''}`,
+  GRADLE_OPTS: `${SHORT_LIVED_JVM} "-Dorg.gradle.jvmargs=${SHORT_LIVED_JVM}" ${process.env.GRADLE_OPTS ?? ''}`,
   PYTHONDONTWRITEBYTECODE: '1',
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_AUTHOR_NAME: 'test',
