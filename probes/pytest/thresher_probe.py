@@ -141,7 +141,7 @@ class Arranger:
     def rank(items: list[pytest.Item], ranks: dict[tuple[str, str], int]) -> dict[pytest.Item, int]:
         places = {item: ((place := place_of(item))["path"], place["name"]) for item in items}
         collected = set(places.values())
-        # A name that no test has is that of a file, a class or a function, or its parameters have other ids now.
+        # A name that no test has is a file's, a class's or a function's, or its parameters have new ids.
         wider = {
             (path, name.partition("[")[0]): rank
             for (path, name), rank in ranks.items()

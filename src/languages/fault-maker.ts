@@ -6,6 +6,8 @@ export interface FaultMaker {
   mutations(text: string, dialect: string, sibling: string | undefined): Mutation[];
   /** The same source, made to fail as it loads. */
   failingAtLoad(text: string): string;
+  /** Files that decide where this one is loaded from, by being loaded first. */
+  gatesOf?(path: string): string[];
 }
 
 export const PLANTED = 'planted';

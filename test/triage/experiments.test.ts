@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Project } from '../support/project.ts';
 import { describeWithPython } from '../support/toolchains.ts';
 import { BROKEN_PRICE, luckyRepository, PYTHON_SHOP, verdictsOf } from './support.ts';
 
@@ -36,6 +37,37 @@ describeWithPython('re-runs', () => {
       [],
     ]);
     expect(await project.sh('git status --porcelain; git worktree list | wc -l')).toMatch(/^\s*1\n$/);
+  });
+
+  test('a failure on the base counts only if the package came from the copy', async () => {
+    const files = {
+      'pytest.ini': '[pytest]\npythonpath = src\n',
+      'src/shop/__init__.py': '',
+      'src/shop/prices.py': 'def price():\n    return 1\n\n\ndef taxed():\n    from shop import tax\n',
+      'src/shop/tax.py': 'RATE = 1\n',
+      'tests/test_prices.py':
+        'from shop.prices import price\n\n\ndef test_price():\n    assert price() == 2\n',
+    };
+    const verify = async (project) => {
+      await project.json('run', '--all', '--no-trace');
+      const { verdicts, warnings } = await project.json('triage', '--verify');
+      return [verdicts[0].verdict, warnings];
+    };
+    const { project } = await onBranch(files, { 'src/shop/tax.py': 'RATE = 2\n' }, false);
+    expect(await verify(project)).toEqual(['pre_existing', []]);
+
+    const installed = new Project().write({
+      'shop/__init__.py': '',
+      'shop/prices.py': files['src/shop/prices.py'],
+    });
+    const other = await onBranch(
+      { ...files, 'pytest.ini': '[pytest]\n' },
+      { 'src/shop/tax.py': 'RATE = 2\n' },
+      false,
+    );
+    other.project.env.PYTHONPATH = installed.root;
+    await other.project.commit({ 'src/shop/prices.py': files['src/shop/prices.py'].replace('1', '3') });
+    expect(await verify(other.project)).toEqual(['unknown', [expect.stringContaining('proves nothing')]]);
   });
 
   test('a test that another one now pollutes passes alone, and is still not flaky', async () => {

@@ -1,4 +1,5 @@
 import type { FaultKind, Mutation } from '../../model/fault.ts';
+import { childOf, parentOf } from '../../model/paths.ts';
 import { type FaultMaker, insertion, lengthened, PLANTED, SOUNDS_CACHED, swap } from '../fault-maker.ts';
 import { closerOf, depthChange, findOutermost } from './brackets.ts';
 import { type Declaration, declarationOf, parseModule, type Statement } from './statements.ts';
@@ -14,6 +15,7 @@ export const pythonFaults: FaultMaker = {
     }
   },
   failingAtLoad: (text) => `${text}\nraise RuntimeError("${PLANTED}")\n`,
+  gatesOf: (path) => [childOf(parentOf(path), '__init__.py')],
 };
 
 const OPPOSITES = new Map(

@@ -95,10 +95,13 @@ async function believed(
     return doubt(reached, `${manifest.path} changed, and the copy has the packages that are installed now`);
 
   const broken = new Map<string, string>();
-  for (const { path } of changes) {
-    const content = lab.targets.isSource(path) && lab.copy.read(path);
-    if (content)
-      broken.set(path, (await (languageOf(path) as Language).faultMaker()).failingAtLoad(content.toString()));
+  for (const { path: changed } of changes.filter(({ path }) => lab.targets.isSource(path))) {
+    const maker = await (languageOf(changed) as Language).faultMaker();
+    // A test may never come to load the changed file, and still have its package from the copy.
+    for (const path of [changed, ...(maker.gatesOf?.(changed) ?? [])]) {
+      const content = lab.copy.read(path);
+      if (content) broken.set(path, maker.failingAtLoad(content.toString()));
+    }
   }
   if (broken.size === 0 || reached.length === 0) return [...failing];
   await lab.copy.write(broken);
