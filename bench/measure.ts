@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { median } from '../src/model/collections.ts';
 
 export const CLI = join(import.meta.dirname, '..', 'dist', 'cli.js');
 
@@ -50,11 +51,7 @@ export function race(rounds: number, ...contenders: (() => Timing)[]): number[] 
 /** The same where the caches are already warm, or a round is too long to spend on that. */
 export function raceWarm(rounds: number, ...contenders: (() => Timing)[]): number[] {
   const times = Array.from({ length: rounds }, () => contenders.map((contender) => contender().ms));
-  return contenders.map((_, index) => median(times.map((round) => round[index] ?? 0)));
-}
-
-export function median(values: readonly number[]): number {
-  return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
+  return contenders.map((_, index) => median(times.map((round) => round[index] ?? 0)) ?? Number.NaN);
 }
 
 const REPORT_MEMORY = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;

@@ -1,7 +1,8 @@
 // How the time and memory of `select` grow with the repository, for an edit that reaches every test.
 import { rmSync } from 'node:fs';
+import { median } from '../src/model/collections.ts';
 import { generate, TEMPLATES, write } from './generated.ts';
-import { median, printHeader, printRow, timeWithMemory } from './measure.ts';
+import { printHeader, printRow, timeWithMemory } from './measure.ts';
 
 const SIZES = [5_000, 50_000];
 
@@ -20,8 +21,8 @@ for (const [language, template] of Object.entries(TEMPLATES)) {
     const figures = [
       cold.ms,
       cold.megabytes,
-      median(warm.map(({ ms }) => ms)),
-      median(warm.map(({ megabytes }) => megabytes)),
+      median(warm.map(({ ms }) => ms)) ?? Number.NaN,
+      median(warm.map(({ megabytes }) => megabytes)) ?? Number.NaN,
     ];
     printRow(language, size, ...figures);
     return figures;

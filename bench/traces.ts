@@ -1,7 +1,8 @@
 // How storing, loading and selecting from traces grow with the number of tests, which pytest really runs.
 import { rmSync } from 'node:fs';
+import { median } from '../src/model/collections.ts';
 import { generate, TEMPLATES, type Template, write } from './generated.ts';
-import { median, printHeader, printRow, timeWithMemory } from './measure.ts';
+import { printHeader, printRow, timeWithMemory } from './measure.ts';
 
 const SIZES = [20_000, 200_000];
 const TESTS_PER_FILE = 200;
@@ -34,8 +35,8 @@ const [small = [], large = []] = SIZES.map((size) => {
   if (traced !== size / 2) throw new Error(`Traces selected ${traced} tests, and not ${size / 2}.`);
   const figures = [
     recording.megabytes,
-    median(selections.map(({ ms }) => ms)),
-    median(selections.map(({ megabytes }) => megabytes)),
+    median(selections.map(({ ms }) => ms)) ?? Number.NaN,
+    median(selections.map(({ megabytes }) => megabytes)) ?? Number.NaN,
   ];
   printRow(size, traced, ...figures);
   return figures;

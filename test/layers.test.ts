@@ -12,6 +12,7 @@ const LAYERS = [
   'audit',
   'recording',
   'triage',
+  'risk',
   'selection',
   'change',
   'graph',
@@ -61,9 +62,11 @@ test('the command line reaches the rest only through operations', () => {
 });
 
 test('decisions touch no file, process or store', () => {
-  const isEdge = (to: string) => /^(?:node:(?!path)|(?:system|checkout|store|runners)\/)/.test(to);
+  const isEdge = (to: string) => /^(?:node:(?!path|crypto)|(?:system|checkout|store|runners)\/)/.test(to);
   expect(
-    edges.filter(({ from, to }) => ['triage', 'selection', 'model'].includes(layerOf(from)) && isEdge(to)),
+    edges.filter(
+      ({ from, to }) => ['triage', 'risk', 'selection', 'model'].includes(layerOf(from)) && isEdge(to),
+    ),
   ).toEqual([]);
 });
 

@@ -71,6 +71,8 @@ def pytest_configure(config: pytest.Config) -> None:
     Recorder.is_running = True
     config.pluginmanager.register(Recorder(config))
     config.pluginmanager.register(Skipper(PLAN["skip"], PLAN["skip_tests"]))
+    if PLAN["first"]:
+        config.pluginmanager.register(Hastener(PLAN["first"]))
     if PLAN["only"] is not None or config.getoption("thresher_shuffle") is not None:
         config.pluginmanager.register(Arranger(PLAN["only"]))
     if TRACING:
@@ -114,6 +116,17 @@ class Skipper:
         coverage = session.config.pluginmanager.get_plugin("_cov")
         if coverage is not None and (self.paths or self.tests):
             coverage.options.cov_fail_under = 0
+
+
+class Hastener:
+    """Moves files ahead before other plugins see them, as naming them in that order would."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.ranks = {Path(path): rank for rank, path in enumerate(paths)}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items.sort(key=lambda item: self.ranks.get(item.path, len(self.ranks)))
 
 
 class Arranger:

@@ -28,6 +28,7 @@ export interface Config {
   root: string;
   dir?: string;
   bail?: number;
+  sequence: { sequencer: new (vitest: Vitest) => { sort(specs: Spec[]): Promise<Spec[]> } };
   exclude: string[];
   includeSource?: string[];
   setupFiles: string[];
@@ -48,6 +49,12 @@ export interface Config {
   browser?: { enabled?: boolean };
   coverage: { enabled?: boolean; provider?: string; thresholds?: object };
   typecheck?: { enabled?: boolean; checker?: string; tsconfig?: string; ignoreSourceErrors?: boolean };
+}
+
+/** Before Vitest 2.1, a pair of a project and a path. */
+export interface Spec {
+  moduleId?: string;
+  1: string;
 }
 
 export interface Server {

@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { ProbeEvent, ResultEvent } from '../../src/runners/js/events.ts';
 import type { Plan } from '../../src/runners/vitest/config.ts';
-import { createVitest, type FileTask, type Task, type TaskError, type Vitest } from './api.ts';
+import { hastened } from '../js/order.ts';
+import { createVitest, type FileTask, type Spec, type Task, type TaskError, type Vitest } from './api.ts';
 
 type Result = Omit<ResultEvent, 'kind' | 'file' | 'project'>;
 
@@ -71,6 +72,16 @@ function narrow(vitest: Vitest, files: string[]): void {
   }
 }
 
+/** A project that shuffles its files, or has a sequencer of its own, keeps that order. */
+function hasten({ config: { sequence } }: Vitest, first: string[]): void {
+  if (sequence.sequencer.name !== 'BaseSequencer') return;
+  sequence.sequencer = class extends sequence.sequencer {
+    override async sort(specs: Spec[]): Promise<Spec[]> {
+      return hastened(await super.sort(specs), (spec) => spec.moduleId ?? spec[1], first);
+    }
+  };
+}
+
 /** Where test files share their modules, or run in a browser or a context of their own, none is traced. */
 function trace({ projects }: Vitest, tracer: string): void {
   for (const { config, vite, server } of projects) {
@@ -82,11 +93,14 @@ function trace({ projects }: Vitest, tracer: string): void {
   }
 }
 
-const { files, tracer } = JSON.parse(readFileSync(new URL('plan.json', import.meta.url), 'utf8')) as Plan;
+const { files, first, tracer } = JSON.parse(
+  readFileSync(new URL('plan.json', import.meta.url), 'utf8'),
+) as Plan;
 const { vitest, filters } = await createVitest(files ? { passWithNoTests: true } : {}, {});
 const end: ProbeEvent[] = [];
 process.on('exit', () => report(vitest, end));
 if (files) narrow(vitest, files);
+if (first?.length) hasten(vitest, first);
 if (tracer) trace(vitest, tracer);
 try {
   await vitest.start(filters);

@@ -1,4 +1,5 @@
 // One start of thresher in the scratch copy, as the audit asks for it and as it is reported back.
+import { groupBy } from '../model/collections.ts';
 import { isFailure, nameInId, type TestName, type TestResult } from '../model/result.ts';
 import { type Cause, functionOf } from '../model/selection.ts';
 
@@ -10,6 +11,9 @@ export interface TrialRequest {
   /** The run may end once this many tests have failed. */
   stopAfter?: number;
   limitMs?: number;
+  /** Says which tests this much test time would leave out, and with `keepsToBudget` does not run them. */
+  budgetMs?: number;
+  keepsToBudget?: boolean;
 }
 
 /** What holds for every trial of an audit. */
@@ -29,6 +33,9 @@ export interface Trial {
   selected: ByTest<Omit<Cause, 'chain'>>;
   /** With the reason for each. */
   skipped: ByTest<string>;
+  /** The selected files, in the order in which they start. */
+  order: string[];
+  overBudget: ByTest<true>;
   timedOut: boolean;
 }
 
@@ -51,6 +58,34 @@ export function failuresIn({ results }: Trial): Trial['results'] {
 
 export function timeOf(results: readonly Pick<TestResult, 'durationMs'>[]): number {
   return results.reduce((sum, { durationMs }) => sum + durationMs, 0);
+}
+
+/**
+ * The test time until the first of these failures ends, with the selected tests run one after another. Times are the
+ * baseline's, so that a busy moment does not count. A failure of no test, such as a build's, comes before them all.
+ */
+export function timeToFirst(
+  failures: readonly TestName[],
+  { order, skipped }: Trial,
+  baseline: Trial['results'],
+): number {
+  const failing = new Set(failures.map(({ id }) => id));
+  const byFile = groupBy(
+    baseline.filter((test) => !entryFor(skipped, test)),
+    ({ file }) => file,
+  );
+  if (failures.some(({ file }) => !byFile.has(file))) return 0;
+  let ms = 0;
+  for (const file of order) {
+    if (failing.has(file)) return ms;
+    for (const { id, durationMs } of byFile.get(file) ?? []) {
+      ms += durationMs;
+      if (failing.has(id)) return ms;
+    }
+    // Its ID is not one that the baseline had.
+    if (failures.some((failure) => failure.file === file)) return ms;
+  }
+  return ms;
 }
 
 /** To one decimal; null where there is no whole. */

@@ -54,6 +54,17 @@ export function toRepositoryPath(root: string, absolute: string): string | undef
   return path === '..' || path.startsWith('../') || isAbsolute(path) ? undefined : path;
 }
 
+/** The same checkout without these files, where git does not track them: reports and plans are no part of what is tested. */
+export function withoutUntracked(checkout: Checkout, paths: readonly (string | undefined)[]): Checkout {
+  const dropped = new Set(paths.filter((path) => path !== undefined && checkout.untracked.has(path)));
+  if (dropped.size === 0) return checkout;
+  return {
+    ...checkout,
+    files: new Map([...checkout.files].filter(([path]) => !dropped.has(path))),
+    untracked: new Set([...checkout.untracked].filter((path) => !dropped.has(path))),
+  };
+}
+
 /** Names the content of the whole tree. Reports and caches that a test run leaves behind do not alter it. */
 export function treeId({ files, untracked }: Checkout): string {
   const paths = [...files.keys()].filter((path) => !(untracked.has(path) && isGenerated(path)));

@@ -8,7 +8,17 @@ const MOST_TESTS_LISTED = 5;
 const MOST_PATCH_LINES = 60;
 
 export function faultBlocks(report: FaultReport): Block[] {
-  const { faults, caught, missed, harmless, skipping, failing_tests: failing, left_out, seed } = report;
+  const {
+    faults,
+    caught,
+    missed,
+    harmless,
+    skipping,
+    failing_tests: failing,
+    order,
+    left_out,
+    seed,
+  } = report;
   const row = (label: string, tally: FaultReport['skipping']): Record<string, string> => ({
     Faults: label,
     'Broke a test': grouped(tally.faults),
@@ -35,6 +45,13 @@ export function faultBlocks(report: FaultReport): Block[] {
       ],
     },
     { text: notes.join(' ') },
+    ...(order
+      ? [
+          {
+            text: `In risk order, the median fault is caught within ${share(order.median_time_to_catch_pct)} of the suite's test time. A budget of ${share(order.budget_pct)} of it catches ${grouped(order.caught_in_budget)} of ${grouped(order.faults)}.`,
+          },
+        ]
+      : []),
     ...(failing
       ? [
           {

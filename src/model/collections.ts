@@ -31,3 +31,25 @@ export function once<Value>(create: () => Value): () => Value {
     return made.value;
   };
 }
+
+export function groupBy<Key, Value>(
+  values: Iterable<Value>,
+  keyOf: (value: Value) => Key,
+): Map<Key, Value[]> {
+  const groups = new Map<Key, Value[]>();
+  for (const value of values) addTo(groups, keyOf(value), value);
+  return groups;
+}
+
+export function sumOf<Value>(values: Iterable<Value>, amountOf: (value: Value) => number): number {
+  let sum = 0;
+  for (const value of values) sum += amountOf(value);
+  return sum;
+}
+
+/** Undefined where there are none. */
+export function median(values: readonly number[]): number | undefined {
+  const sorted = Float64Array.from(values).sort();
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? undefined : (low + high) / 2;
+}

@@ -46,3 +46,10 @@ export const EMPTY_CONFIG: Config = {
 };
 
 export const CONFIG_FILES = ['.thresher.toml', '.siftwise.toml'];
+
+/** The text of a rule that ties these very test files to these very files. */
+export function dependsRule(tests: readonly string[], on: readonly string[]): string {
+  const globs = (paths: readonly string[]): string =>
+    JSON.stringify(paths.map((path) => path.replace(/[*?!()[\]{}\\]/g, '\\$&')));
+  return `[[depends]]\ntests = ${globs(tests)}\non = ${globs(on)}`;
+}

@@ -1,7 +1,8 @@
+import { unique } from './collections.ts';
 import { nameInId, type TestName } from './result.ts';
 import type { Suite } from './suite.ts';
 
-/** What a test was selected on, from the most direct to the least. Tests are ranked in this order. */
+/** What a test was selected on, from the most direct to the least. */
 export const EVIDENCE = [
   'changed',
   'history',
@@ -42,12 +43,22 @@ export interface Part {
   skippedMs: number;
 }
 
+/** A selected test that its trace names. */
+export interface NamedTest {
+  name: string;
+  cause: Cause;
+  /** 0 where no trace has timed it. */
+  ms: number;
+}
+
 export interface SuiteSelection {
   suite: Suite;
   /** By test file. */
   selected: Map<string, Cause>;
   /** For the selected files that do not run whole. */
   parts: Map<string, Part>;
+  /** For the selected files whose tests are known one by one. */
+  named?: Map<string, NamedTest[]>;
   /** By test file, with the reason for each. */
   skipped: Map<string, string>;
   /** The sources that the change may keep from compiling. They are built even if no test of theirs runs. */
@@ -56,6 +67,10 @@ export interface SuiteSelection {
   worth: Map<string, number>;
   /** Why the runner is started with no list of files, whatever `selected` holds. */
   whole?: string;
+  /** The files that run before the others, in this order. */
+  first?: string[];
+  /** Another job runs this suite, or none does. */
+  isWithheld?: boolean;
 }
 
 export interface Selection {
@@ -65,13 +80,20 @@ export interface Selection {
 }
 
 /** The files to hand to the runner: undefined for all that it finds. */
-export function filesToRun({ selected, parts, skipped, whole }: SuiteSelection): string[] | undefined {
+export function filesToRun({
+  selected,
+  parts,
+  skipped,
+  whole,
+  first = [],
+}: SuiteSelection): string[] | undefined {
   return whole !== undefined || (skipped.size === 0 && parts.size === 0 && selected.size > 0)
     ? undefined
-    : [...selected.keys()].sort();
+    : unique([...first, ...[...selected.keys()].sort()]);
 }
 
-export function needsRunning({ suite, selected, builds = [], whole }: SuiteSelection): boolean {
+export function needsRunning({ suite, selected, builds = [], whole, isWithheld }: SuiteSelection): boolean {
+  if (isWithheld) return false;
   return selected.size + builds.length > 0 || whole !== undefined || suite.unlistedTests !== undefined;
 }
 

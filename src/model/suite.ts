@@ -23,6 +23,8 @@ export interface Suite {
   build?: Build;
   /** Why the list of tests cannot be trusted. The suite then runs whole. */
   doubt?: string;
+  /** Its tests can never be listed, whereas another doubt may be one machine's alone. */
+  isOpaque?: boolean;
   /** Why the runner may find tests that no group lists. It must then be started even if no listed test is selected. */
   unlistedTests?: string;
   /** Why the runner cannot be started here, and how to mend that. */

@@ -48,7 +48,7 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
 }
 
 /** Refuses a plan of which nothing can be started, and warns of the parts that cannot. */
-export function checkRunnable({ selection, warnings }: Plan): void {
+export function checkRunnable({ selection, warnings }: Pick<Plan, 'selection' | 'warnings'>): void {
   const needed = selection.suites.filter(needsRunning);
   const problems = needed.flatMap(({ suite }) =>
     suite.unavailable ? `Cannot run ${suiteLabel(suite)}: ${suite.unavailable}.` : [],

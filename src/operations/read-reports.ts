@@ -1,7 +1,7 @@
 // Turns JUnit reports into a run.
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { toRepositoryPath } from '../checkout/checkout.ts';
+import { toRepositoryPath, withoutUntracked } from '../checkout/checkout.ts';
 import { isCi, repositoryName, resolveCommit } from '../checkout/repository.ts';
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
@@ -64,15 +64,10 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
     ),
     listed,
   );
-  // The reports are no part of what was tested.
-  const own = new Set(
-    reports.flatMap(({ inRepository = '' }) => (listed.untracked.has(inRepository) ? inRepository : [])),
+  const checkout = withoutUntracked(
+    listed,
+    reports.map(({ inRepository }) => inRepository),
   );
-  const checkout = {
-    ...listed,
-    files: new Map([...listed.files].filter(([path]) => !own.has(path))),
-    untracked: new Set([...listed.untracked].filter((path) => !own.has(path))),
-  };
   const { warnings, ...origin } = await readOrigin(repository, checkout, request);
 
   const unmapped = results.filter(({ file }) => file === undefined).length;

@@ -1,6 +1,10 @@
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes } from '../model/result.ts';
+import { shardIn } from '../model/schedule.ts';
+import type { ShadowResult } from '../model/shadow.ts';
 import { type ReportsRequest, readReports } from './read-reports.ts';
+import { recall } from './schedule/basis.ts';
+import { concludeShadow } from './schedule/shadow.ts';
 import { readConfig } from './survey.ts';
 import { conclude, legOf } from './triage/conclude.ts';
 import type { TriageReport } from './triage/report.ts';
@@ -20,6 +24,8 @@ export interface Recording extends TriageReport {
   counts: Counts;
   /** Results for which no file was found in the checkout. */
   unmapped: number;
+  /** Where `select --shadow` chose these tests. */
+  shadow: ShadowResult | null;
   warnings: string[];
 }
 
@@ -38,6 +44,10 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
         (error: unknown) => void warnings.push(`No flaky policy is applied. ${messageOf(error)}`),
       )
     : undefined;
+  const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
+  const pending = recall('shadow', workspace, { variant: run.variant, shard: shardIn(run.shard ?? '') });
+  const isShadow = pending !== undefined && pending.code === run.code && pending.ciRunId === run.ciRunId;
+  const shadow = isShadow ? await concludeShadow(workspace, pending, { ...run, id }, triage, warnings) : null;
   return {
     run_id: id,
     created,
@@ -50,7 +60,8 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
     reports: paths,
     counts: countOutcomes(results),
     unmapped: results.filter(({ file }) => file === undefined).length,
-    ...(await conclude({ ...request, repository, repo, leg, site, policy, warnings })),
+    shadow,
+    ...triage,
     warnings,
   };
 }

@@ -15,7 +15,7 @@ import type { ChoiceRequest } from './choose.ts';
 import { makeRecording, prepareTracing, type TracedRun } from './save-traces.ts';
 
 export interface RunContext extends Pick<TracedRun, 'survey' | 'origin'> {
-  request: ChoiceRequest;
+  request: ChoiceRequest & { failFast?: boolean };
   /** Gains the warnings that do not make the run incomplete. */
   notes: string[];
 }
@@ -33,7 +33,8 @@ export async function runSuite(
   only?: readonly TestName[],
 ): Promise<CheckedRun> {
   const { suite, parts } = part;
-  const { args = [] } = request;
+  const { args = [], failFast } = request;
+  const runner = runnerOf(suite);
   const { repository, signal } = survey;
   if (suite.unavailable)
     return {
@@ -51,16 +52,17 @@ export async function runSuite(
       request.trace === false
         ? undefined
         : await prepareTracing(survey, suite, request, folder).catch(noteLoss);
-    const run = await runnerOf(suite).run(suite, {
+    const run = await runner.run(suite, {
       root: repository.root,
       files: filesToRun(part),
       parts,
+      first: part.first,
       only,
       builds: part.builds,
       checkout: survey.checkout,
       sources: survey.sources,
       tracing: traced?.tracing,
-      args,
+      args: [...((failFast && runner.stopAfter?.(1)) || []), ...args],
       scratchDir,
       signal,
     });

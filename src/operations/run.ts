@@ -1,14 +1,20 @@
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes, isFailure, numberRepeats } from '../model/result.ts';
+import { shardLabel } from '../model/schedule.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
+import type { ShadowResult } from '../model/shadow.ts';
+import type { Past } from '../model/track-record.ts';
 import type { NewRun } from '../store/store.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
-import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
+import { checkRunnable } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
+import { runInTurn } from './run-in-turn.ts';
 import { ciRunOf, codeId, environmentId } from './run-setting.ts';
-import { type CheckedRun, runSuite } from './run-suite.ts';
+import type { CheckedRun } from './run-suite.ts';
+import { makeSchedule, type Schedule } from './schedule/index.ts';
+import type { ScheduleRequest } from './schedule/request.ts';
+import { concludeShadow } from './schedule/shadow.ts';
 import { reportOf, type SelectionReport } from './select.ts';
 import { conclude, legOf } from './triage/conclude.ts';
 import type { TriageOptions } from './triage/options.ts';
@@ -16,7 +22,8 @@ import type { TriageReport } from './triage/report.ts';
 import { inquire, sceneOf } from './triage/scene.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
-export interface RunRequest extends PlanRequest, TriageOptions {
+export interface RunRequest extends ScheduleRequest, TriageOptions {
+  runAttempt?: number;
   args: readonly string[];
 }
 
@@ -28,11 +35,13 @@ export interface RunReport extends TriageReport {
   failures: { test: string; message: string | null }[];
   /** The new and edited tests that passed, and failed when they were repeated. */
   new_flakes: ({ test: string } & Flakiness)[];
-  /** Every selected test ran to its end. */
+  /** Every selected test of this shard ran to its end, and no budget left any out. */
   complete: boolean;
   duration_s: number;
   /** What the skipped files took when they last ran; null where none of them ever did. */
   time_saved_s: number | null;
+  /** Null for all but a shadow run in which every test ran. */
+  shadow: ShadowResult | null;
   /** Null where nothing ran, or the store failed. */
   run_id: number | null;
   warnings: string[];
@@ -43,50 +52,47 @@ export async function run(
   workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
-  return (await runPlan(await makePlan(request, workspace), request, onSelected)).report;
+  return (await runSchedule(await makeSchedule(request, workspace), request, onSelected)).report;
 }
 
 /** Runs what was selected, and stores the results and the traces. */
-export async function runPlan(
-  plan: Plan,
+export async function runSchedule(
+  schedule: Schedule,
   request: RunRequest,
   onSelected?: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<{ report: RunReport; runs: CheckedRun[] }> {
-  const { survey } = plan;
+  const { survey } = schedule;
   const { repository, checkout, startedAt, head, baseConfig } = survey;
   const { args, variant = '', respectQuarantine } = request;
-  checkRunnable(plan);
-  const selection = reportOf(plan);
-  const needed = plan.selection.suites.filter(needsRunning);
+  checkRunnable(schedule);
+  const selection = reportOf(schedule);
+  const needed = schedule.selection.suites.filter(needsRunning);
   const skippedSteps = needed.flatMap(({ suite }) => suite.skippedSteps ?? []);
   onSelected?.(selection, unique(skippedSteps));
   // Read now, since tests may leave files behind.
   const { warnings, ...origin } = await readOrigin(repository, checkout, {});
   const environment = await environmentId(survey, request);
 
-  const runs: CheckedRun[] = [];
-  const problems: NewRun['problems'] = [];
-  const context = { survey, request, origin, notes: [] as string[] };
-  for (const part of needed) {
-    const done = await runSuite(context, part);
-    runs.push(done);
-    if (done.status !== 0)
-      problems.push(...done.shortfalls.map((message) => ({ suite: suiteLabel(part.suite), message })));
-  }
+  const context = { survey, request: schedule.request, origin, notes: [] as string[] };
+  const { runs, problems } = await runInTurn(context, needed);
   survey.sources.save();
   const results = numberRepeats(runs.flatMap(({ results }) => results));
   warnings.push(...runs.flatMap(({ shortfalls }) => shortfalls));
-  const complete = warnings.length === 0 && args.length === 0;
+  const complete = warnings.length === 0 && args.length === 0 && schedule.leftOut.length === 0;
+  // The rest of a budget is only a part of what the change can affect.
+  const coversShare = complete && !request.rest;
   warnings.push(...context.notes);
 
   const repo = await survey.repoName();
   const newRun: NewRun = {
     ...origin,
-    ...ciRunOf({}),
+    ...ciRunOf(request),
     repo,
     source: 'run',
     baseCommit: survey.base.commit,
-    complete,
+    complete: coversShare && !request.shard,
+    shard: request.shard && shardLabel(request.shard),
+    dealing: coversShare ? schedule.dealing : undefined,
     variant,
     startedAt,
     results,
@@ -108,11 +114,11 @@ export async function runPlan(
       await store
         .saveRecording(recording)
         .catch((error: unknown) => warnings.push(`The traces were not stored. ${messageOf(error)}`));
-    return { leg: await legOf(newRun, store, id), durations: await store.fileDurations(repo) };
+    return legOf(newRun, store, id);
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
 
   const site = scene && { scene, results, args, reports: [] };
-  const leg = stored?.leg ?? (await legOf(newRun));
+  const leg = stored ?? (await legOf(newRun));
   const policy = origin.trusted ? head.config.flaky : undefined;
   const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
   const newFlakes =
@@ -124,6 +130,10 @@ export async function runPlan(
           repeats,
         )
       : [];
+
+  const shadow = schedule.shadow
+    ? await concludeShadow(survey, schedule.shadow, { ...newRun, id: leg.id }, triage, warnings)
+    : null;
 
   const isExcused = respectQuarantine === true && triage.verdicts.every(({ quarantined }) => quarantined);
   const hasSucceeded = isExcused
@@ -138,16 +148,17 @@ export async function runPlan(
     new_flakes: newFlakes.map(({ id, outcomes }) => ({ test: id, ...flakinessOf(outcomes) })),
     complete,
     duration_s: (Date.now() - startedAt.getTime()) / 1000,
-    time_saved_s: timeSaved(plan.selection, stored?.durations),
+    time_saved_s: schedule.isRest ? null : timeSaved(schedule.whole, schedule.basis.ranking.past),
+    shadow,
     run_id: leg.id ?? null,
     warnings,
   };
   return { report, runs };
 }
 
-function timeSaved({ suites }: Selection, durations: ReadonlyMap<string, number> = new Map()): number | null {
+function timeSaved({ suites }: Selection, { records, fileDurations }: Past): number | null {
   const skipped = suites.flatMap((suite) => [...suite.skipped.keys()]);
-  const ofFiles = skipped.flatMap((file) => durations.get(file) ?? []);
+  const ofFiles = skipped.flatMap((file) => fileDurations.get(file) ?? records.get(file)?.ms ?? []);
   const ofParts = suites.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs));
   // The parts alone would make a large saving look small.
   const saved = ofFiles.length === 0 && skipped.length > 0 ? [] : [...ofFiles, ...ofParts];

@@ -1,68 +1,114 @@
 import { realpathSync } from 'node:fs';
 import { toRepositoryPath } from '../checkout/checkout.ts';
-import { relativeTo } from '../model/paths.ts';
-import {
-  countSkippedTests,
-  type Evidence,
-  filesToRun,
-  needsRunning,
-  type Selection,
-} from '../model/selection.ts';
-import { runnerOf } from '../runners/index.ts';
-import { rankTests } from '../selection/rank.ts';
-import { shellQuote } from '../system/shell.ts';
-import { checkRunnable, makePlan, type Plan, type PlanRequest } from './plan.ts';
+import { groupBy, sumOf } from '../model/collections.ts';
+import { type Order, shardLabel } from '../model/schedule.ts';
+import { type Cause, countSkippedTests, type Evidence, functionOf } from '../model/selection.ts';
+import { suiteLabel } from '../model/suite.ts';
+import type { Lot } from '../risk/lots.ts';
+import { type Ranked, rank, reasonForRank } from '../risk/rank.ts';
+import { suggestShards } from '../risk/shards.ts';
+import { checkRunnable } from './plan.ts';
+import { remember } from './schedule/basis.ts';
+import { makeSchedule, type Schedule } from './schedule/index.ts';
+import type { ScheduleRequest } from './schedule/request.ts';
+import { shadowOf } from './schedule/shadow.ts';
+import { scriptFor } from './script.ts';
 import type { Workspace } from './workspace.ts';
+
+export interface SelectRequest extends ScheduleRequest {
+  /** Milliseconds of test time for each shard, for the suggestion. */
+  targetTime?: number;
+}
+
+/** Without a `name`, the whole file runs. */
+export interface SelectedTest {
+  file: string;
+  name?: string;
+  rank: number;
+  score: number;
+  /** Why it has that score. */
+  rank_reason: string;
+  evidence: Evidence;
+  /** Why it is selected. */
+  reason: string;
+  /** Why no trace could decide. */
+  untraced?: string;
+  runner: string;
+}
 
 export interface SelectionReport {
   mode: 'full' | 'selective';
   reason: string;
-  /** Without a `name`, the whole file runs. `untraced` says why no trace could decide. */
-  tests: {
-    file: string;
-    name?: string;
-    rank: number;
-    evidence: Evidence;
-    reason: string;
-    untraced?: string;
-    runner: string;
-  }[];
+  order: Order;
+  tests: SelectedTest[];
+  /** Of the tests alone, without the runners' start. */
+  estimated_s: number;
+  /** How many of the files and test functions have no recorded duration, and were given that of others. */
+  guessed_durations: number;
   /** A POSIX shell script, to be run from the folder that thresher was started in. */
   command: string;
+  /** Those that the change cannot affect. */
   skipped: { file: string; reason: string }[];
-  /** How many tests are left out of the files that run. */
+  /** How many such tests there are in the other files. */
   skipped_tests: number;
   /** A suite that runs `whole` may hold tests that are not listed. */
   suites: { runner: string; dir: string; selected: number; total: number; whole: string | null }[];
+  /** Each of `left_out_tests` is a test function, a file or a suite. */
+  budget: {
+    budget_s: number;
+    left_out: number;
+    left_out_s: number;
+    left_out_tests: { file: string; name?: string }[];
+  } | null;
+  /** These are the tests that a budget left out. */
+  rest: boolean;
+  shard: { shard: string; dealt_by: 'duration' | 'hash' } | null;
+  /** Where every test runs to check a selection: what that would have taken. */
+  shadow: { reason: string; estimated_s: number } | null;
   base: string | null;
   changed_files: string[];
   warnings: string[];
 }
 
-export async function select(request: PlanRequest, workspace: Workspace): Promise<SelectionReport> {
-  const plan = await makePlan(request, workspace);
-  checkRunnable(plan);
-  return reportOf(plan);
+export interface Suggestion {
+  /** With a shared plan, this many shards each end within the target, or as soon as the slowest file does. */
+  suggested_shards: { count: number; target_s: number; slowest_s: number };
 }
 
-export function reportOf({ survey, selection, changes, warnings }: Plan): SelectionReport {
+const TARGET_MS = 10 * 60_000;
+
+export async function select(
+  request: SelectRequest,
+  workspace: Workspace,
+): Promise<SelectionReport & Suggestion> {
+  const { shard, rest, targetTime = TARGET_MS } = request;
+  const schedule = await makeSchedule(request, workspace, !shard && !rest);
+  checkRunnable(schedule);
+  // The tests run elsewhere, and `record` compares them.
+  if (!rest) remember('shadow', schedule, schedule.request, schedule.shadow);
+  const { count, slowestMs } = suggestShards(schedule.whole, schedule.basis.ranking, targetTime);
+  return {
+    ...reportOf(schedule),
+    suggested_shards: { count, target_s: toSeconds(targetTime), slowest_s: toSeconds(slowestMs) },
+  };
+}
+
+export function reportOf(schedule: Schedule): SelectionReport {
+  const { survey, selection, ranked, whole, basis, shadow, request, warnings } = schedule;
   const { mode, reason, suites } = selection;
   const here = toRepositoryPath(survey.repository.root, realpathSync(survey.cwd)) ?? '';
+  // What an earlier budget kept is not known to be unaffected.
+  const spared = schedule.isRest ? [] : whole.suites;
   return {
     mode,
     reason,
-    tests: rankTests(selection).map(({ file, name, evidence, reason, untraced, suite }, index) => ({
-      file,
-      name,
-      rank: index + 1,
-      evidence,
-      reason,
-      untraced,
-      runner: suite.runner,
-    })),
+    order: shadow ? 'path' : basis.ranking.order,
+    tests: testsIn(schedule),
+    estimated_s: secondsOf(ranked),
+    guessed_durations: ranked.filter(({ isGuessed }) => isGuessed).length,
     command: scriptFor(selection, here),
-    skipped: suites.flatMap(({ skipped }) => [...skipped].map(([file, reason]) => ({ file, reason }))),
-    skipped_tests: countSkippedTests(suites),
+    skipped: spared.flatMap(({ skipped }) => [...skipped].map(([file, reason]) => ({ file, reason }))),
+    skipped_tests: countSkippedTests(spared),
     suites: suites.map(({ suite: { runner, dir }, selected, skipped, whole }) => ({
       runner,
       dir,
@@ -70,26 +116,69 @@ export function reportOf({ survey, selection, changes, warnings }: Plan): Select
       total: selected.size + skipped.size,
       whole: whole ?? null,
     })),
-    base: survey.base.commit ?? null,
-    changed_files: changes.map(({ path }) => path),
+    budget: basis.budgetMs === undefined || request.rest ? null : budgetOf(basis.budgetMs, schedule.leftOut),
+    rest: request.rest === true,
+    shard: request.shard
+      ? { shard: shardLabel(request.shard), dealt_by: request.plan ? 'duration' : 'hash' }
+      : null,
+    shadow: shadow
+      ? {
+          reason: shadow.selection.reason,
+          estimated_s: secondsOf(rank(shadowOf(shadow).budgeted, shadow.ranking)),
+        }
+      : null,
+    base: basis.base,
+    changed_files: basis.changes.map(({ path }) => path),
     warnings,
   };
 }
 
-/** Safe under `eval` too: it neither exits nor changes the shell's folder. */
-function scriptFor({ suites }: Selection, here: string): string {
-  const lines = suites.filter(needsRunning).flatMap((part) => {
-    const { suite } = part;
-    const runner = runnerOf(suite);
-    const files = filesToRun(part);
-    const variables = Object.entries(suite.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
-    const folder = relativeTo(here, suite.dir).replace(/^(?!\.\.?(?:\/|$))/, './');
-    return runner.commands(suite, files, part.parts, part.builds).map((argv) => {
-      const command = [...variables, ...argv.map(shellQuote)].join(' ');
-      const placed = folder === '.' ? command : `(cd ${shellQuote(folder)} && ${command})`;
-      return files && runner.emptyStatus ? `${placed} || test $? = ${runner.emptyStatus}` : placed;
-    });
-  });
-  if (lines.length <= 1) return lines[0] ?? 'true';
-  return ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
+/** A file that runs whole is one entry, with the rank of its best test. */
+function testsIn({ selection, ranked }: Schedule): SelectedTest[] {
+  const waiting = new Map(
+    selection.suites.map(({ suite, selected, parts }) => {
+      const cases = [...parts].map(
+        ([file, part]) => [file, groupBy(part.selected, ([name]) => functionOf(name))] as const,
+      );
+      return [suite, { files: new Set(selected.keys()), parts: new Map(cases) }];
+    }),
+  );
+  const entriesOf = ({ suite, file, name = '', cause }: Ranked): [string | undefined, Cause][] => {
+    const own = waiting.get(suite);
+    return own?.parts.get(file)?.get(name) ?? (own?.files.delete(file) ? [[undefined, cause]] : []);
+  };
+  let rank = 0;
+  return ranked.flatMap((unit) =>
+    entriesOf(unit).map(([name, { evidence, reason, untraced }]) => ({
+      file: unit.file,
+      name,
+      rank: ++rank,
+      score: Number(unit.score.toPrecision(4)),
+      rank_reason: reasonForRank(unit),
+      evidence,
+      reason,
+      untraced,
+      runner: unit.suite.runner,
+    })),
+  );
+}
+
+function budgetOf(budgetMs: number, leftOut: readonly Lot[]): SelectionReport['budget'] {
+  const tests = leftOut.flatMap(({ suite, units }) =>
+    units.length > 0 ? units.map(({ file, name }) => ({ file, name })) : [{ file: suiteLabel(suite) }],
+  );
+  return {
+    budget_s: toSeconds(budgetMs),
+    left_out: tests.length,
+    left_out_s: secondsOf(leftOut),
+    left_out_tests: tests,
+  };
+}
+
+function secondsOf(timed: readonly { ms: number }[]): number {
+  return toSeconds(sumOf(timed, ({ ms }) => ms));
+}
+
+function toSeconds(ms: number): number {
+  return Math.round(ms) / 1000;
 }

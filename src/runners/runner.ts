@@ -27,6 +27,8 @@ export interface Runner {
   ): string[][];
   /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
+  /** It starts files in the order of `first`. One that does not is started several times where the order matters. */
+  followsOrder?: boolean;
   /** The arguments that end a run once this many tests have failed. */
   stopAfter?(failures: number): string[];
   /** The arguments that run the tests in a random order, the same for the same seed. */
@@ -69,6 +71,8 @@ export interface RunRequest {
   /** The test files to run; undefined for all that the runner finds. */
   files: readonly string[] | undefined;
   parts?: ReadonlyMap<string, Part>;
+  /** The files to start before the others, unless the project has an order of its own. */
+  first?: readonly string[];
   /** Of `files`, these tests in this order, as far as the runner can be told so. One named as its file is all of it. */
   only?: readonly TestName[];
   /** Sources to compile, even if none of `files` needs them. */

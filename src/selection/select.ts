@@ -4,6 +4,7 @@ import { once } from '../model/collections.ts';
 import {
   type Cause,
   countSkippedTests,
+  type NamedTest,
   type Selection,
   SKIP_REASONS,
   type SuiteSelection,
@@ -72,6 +73,7 @@ function selectInSuite(
     suite,
     selected: new Map(),
     parts: new Map(),
+    named: new Map(),
     skipped: new Map(),
     worth: new Map(),
   };
@@ -124,14 +126,16 @@ function selectInSuite(
 }
 
 function addJudged(
-  { selected, parts, skipped }: SuiteSelection,
+  { selected, parts, named, skipped }: SuiteSelection,
   file: string,
   tests: readonly JudgedTest[],
 ): void {
   const part = { selected: new Map<string, Cause>(), skipped: new Map<string, string>(), skippedMs: 0 };
+  const running: NamedTest[] = [];
   for (const { name, verdict, ms } of tests) {
     if (typeof verdict !== 'string') {
       part.selected.set(name, verdict);
+      running.push({ name, cause: verdict, ms });
     } else {
       part.skipped.set(name, verdict);
       part.skippedMs += ms;
@@ -139,6 +143,7 @@ function addJudged(
   }
   const [first] = part.selected.values();
   if (first) selected.set(file, first);
+  if (first && !part.selected.has('')) named?.set(file, running);
   if (first && part.skipped.size > 0) parts.set(file, part);
   const reasons = new Set(part.skipped.values());
   if (!first)

@@ -8,6 +8,7 @@ export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [
   createResultTables,
   createRecordings,
   createTriageTables,
+  createSchedulingTables,
 ];
 
 /**
@@ -178,6 +179,25 @@ async function createTriageTables({ schema }: Database): Promise<void> {
       .addColumn('ways', 'text', required)
       .addColumn('passes', 'integer', required)
       .addPrimaryKeyConstraint('quarantine_key', ['repo', 'test_key']),
+  ];
+  for (const statement of statements) await statement.execute();
+}
+
+async function createSchedulingTables({ schema }: Database): Promise<void> {
+  const statements = [
+    schema.alterTable('run_details').addColumn('dealing', 'text'),
+    schema
+      .createTable('track_records')
+      .addColumn('repo', 'text', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('packed', 'bytea', required)
+      .addPrimaryKeyConstraint('track_records_key', ['repo', 'variant']),
+    schema
+      .createTable('shadow_runs')
+      .addColumn('repo', 'text', required)
+      .addColumn('run_id', 'integer', required)
+      .addColumn('result', 'text', required)
+      .addPrimaryKeyConstraint('shadow_runs_key', ['repo', 'run_id']),
   ];
   for (const statement of statements) await statement.execute();
 }

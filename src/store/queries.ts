@@ -5,3 +5,4 @@ export { findTests, recentRuns, searchedRuns, testHistory } from './history.ts';
 export { pastFailures } from './past-failures.ts';
 export { readQuarantine, saveQuarantine } from './quarantine.ts';
 export { saveRun } from './save-run.ts';
+export { saveShadowResult, shadowRuns } from './shadow-runs.ts';

@@ -1,4 +1,5 @@
 import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
+import { shardIn } from '../model/schedule.ts';
 import { digest } from '../system/files.ts';
 import { type Findings, gather } from './dossiers.ts';
 import { insertFlakes } from './flakes.ts';
@@ -8,6 +9,7 @@ import { countPasses } from './quarantine.ts';
 import type { NewRun, SavedRun } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable, storableMessage } from './text.ts';
+import { updateTrackRecords } from './track-records.ts';
 import { NEXT_RUN } from './witnesses.ts';
 
 export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
@@ -41,7 +43,7 @@ export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
         tree: run.tree ?? null,
         branch: run.branch ?? '',
         trusted: Number(run.trusted),
-        complete: Number(run.complete),
+        complete: Number(run.complete || (await completesShards(transaction, run))),
         variant: run.variant,
         shard: run.shard ?? null,
         ci_run_id: run.ciRunId ?? null,
@@ -61,6 +63,7 @@ export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
         environment: run.environment ?? null,
         reports_stamp: run.reportsStamp ?? null,
         problems: run.problems?.length ? JSON.stringify(run.problems) : null,
+        dealing: run.dealing ?? null,
       })
       .execute();
     await insertNonPasses(transaction, run, id, failures);
@@ -69,6 +72,7 @@ export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
     await countPasses(transaction, run);
     await updateOpenFailures(transaction, run);
     await updateFileDurations(transaction, run);
+    await updateTrackRecords(transaction, run);
     return { id, created: true };
   });
 }
@@ -115,6 +119,21 @@ export async function lockRepository(db: Database, repo: string): Promise<number
     .returning('last_run_id')
     .executeTakeFirstOrThrow();
   return last_run_id;
+}
+
+/** Whether this is the last of a commit's shards to end. */
+async function completesShards(db: Database, run: NewRun): Promise<boolean> {
+  const { repo, variant, commit, shard = '', dealing, trusted } = run;
+  if (dealing === undefined || commit === undefined || !trusted) return false;
+  const others = await db
+    .selectFrom('runs')
+    .innerJoin('run_details', (join) =>
+      join.onRef('run_details.repo', '=', 'runs.repo').onRef('run_details.run_id', '=', 'runs.id'),
+    )
+    .select('shard')
+    .where((where) => where.and({ 'runs.repo': repo, commit_id: commit, variant, dealing, trusted: 1 }))
+    .execute();
+  return new Set([shard, ...others.map((other) => other.shard)]).size === shardIn(shard)?.count;
 }
 
 async function insertNonPasses(

@@ -1,9 +1,11 @@
 // The store over any SQL database. Nothing here or in what it calls is particular to SQLite or PostgreSQL.
 import { sql } from 'kysely';
+import type { Past } from '../model/track-record.ts';
 import { readRecordings, saveRecording } from './recordings.ts';
 import type { OpenFailure, Store } from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
+import { countFlakes, readTrackRecords } from './track-records.ts';
 
 type Queries = typeof import('./queries.ts');
 
@@ -22,6 +24,9 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     saveRun: later((all) => all.saveRun),
     openFailures: (repo, branch) => explained(openFailures(db, repo, branch)),
     fileDurations: (repo) => explained(fileDurations(db, repo)),
+    past: (repo, variant) => explained(past(db, storable(repo), storable(variant))),
+    saveShadowResult: later((all) => all.saveShadowResult),
+    shadowRuns: later((all) => all.shadowRuns),
     completedCommits: (repo, variant, limit) => explained(completedCommits(db, repo, variant, limit)),
     recentRuns: later((all) => all.recentRuns),
     findTests: later((all) => all.findTests),
@@ -69,6 +74,14 @@ async function fileDurations(db: Database, repo: string): Promise<Map<string, nu
     .where('repo', '=', storable(repo))
     .execute();
   return new Map(rows.map(({ file, duration_ms }) => [file, duration_ms]));
+}
+
+async function past(db: Database, repo: string, variant: string): Promise<Past> {
+  return {
+    records: await readTrackRecords(db, repo, variant),
+    flakes: await countFlakes(db, repo, variant),
+    fileDurations: await fileDurations(db, repo),
+  };
 }
 
 async function completedCommits(

@@ -1,5 +1,7 @@
 import type { Counts, TestResult } from '../model/result.ts';
+import type { ShadowResult } from '../model/shadow.ts';
 import type { Way } from '../model/signature.ts';
+import type { Past } from '../model/track-record.ts';
 import type { Failure, Lead, QuarantineEntry, Recheck } from '../model/triage.ts';
 
 /** One upload: a `thresher run`, or the reports given to one `thresher record`. */
@@ -20,6 +22,11 @@ export interface NewRun {
   variant: string;
   /** Such as `2/8`, where one leg's tests are spread over several jobs. */
   shard?: string;
+  /**
+   * For a shard that ran to its end: names the way in which the tests were dealt. A commit is complete once it has
+   * every shard of one dealing.
+   */
+  dealing?: string;
   /** With these, a second upload of the same reports stores nothing. */
   ciRunId?: string;
   attempt?: number;
@@ -96,7 +103,7 @@ export interface OpenFailure {
 
 /** A stored upload, without its results. */
 export interface RunSummary
-  extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry'> {
+  extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry' | 'dealing'> {
   /** Counts up from 1 in each repository. */
   id: number;
   counts: Counts;
@@ -118,6 +125,11 @@ export interface RunFilter {
 export interface PastResult {
   run: RunSummary;
   result: TestResult;
+}
+
+export interface ShadowRun {
+  run: RunSummary;
+  result: ShadowResult;
 }
 
 /** Traces hold only for the suite and the environment that they were recorded in. Both are digests. */
@@ -157,6 +169,12 @@ export interface Store {
   openFailures(repo: string, branch: string | undefined): Promise<OpenFailure[]>;
   /** The recent time of each test file when it ran whole, in milliseconds. */
   fileDurations(repo: string): Promise<Map<string, number>>;
+  /** What tests are ranked by. */
+  past(repo: string, variant: string): Promise<Past>;
+  /** Replaces any earlier result for the run. */
+  saveShadowResult(repo: string, runId: number, result: ShadowResult): Promise<void>;
+  /** Oldest first. */
+  shadowRuns(filter: RunFilter): Promise<ShadowRun[]>;
   /** Commits with a trusted and complete run of this variant, newest first. */
   completedCommits(repo: string, variant: string, limit: number): Promise<string[]>;
   /** Newest first, by when they started. */

@@ -6,7 +6,7 @@ import type { QuarantineEntry } from '../model/triage.ts';
 import type { Detection, Flake, NewRun } from './store.ts';
 
 /** The number of migrations. It lives here so that opening a current store need not load them. */
-export const SCHEMA_VERSION = 3;
+export const SCHEMA_VERSION = 4;
 
 /** PostgreSQL's driver reads a bigint as a string. */
 type BigInteger = ColumnType<number | string, number, number>;
@@ -49,6 +49,7 @@ export interface Tables {
     reports_stamp: string | null;
     /** JSON. */
     problems: string | null;
+    dealing: string | null;
   };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {
@@ -117,6 +118,9 @@ export interface Tables {
     failed_at: BigInteger;
   };
   file_durations: { repo: string; file: string; duration_ms: number; measured_at: BigInteger };
+  track_records: { repo: string; variant: string; packed: Uint8Array };
+  /** `result` is JSON. */
+  shadow_runs: { repo: string; run_id: number; result: string };
   recordings: {
     repo: string;
     id: string;

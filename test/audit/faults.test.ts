@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { timeToFirst } from '../../src/audit/trial.ts';
 import { Project, repository } from '../support/project.ts';
 import { CART, selected, shop, source, testOf, USERS } from '../support/shop.ts';
 import { BY_NAME, outcomesOf } from './support.ts';
@@ -25,6 +26,7 @@ test('catches each fault that breaks a test, and plants the same again from the 
   expect(status).toBe(0);
   expect(report).toMatchObject({ faults: 4, caught: 4, missed: 0, recall_lower_bound_pct: 47.2, misses: [] });
   expect(report.skipping.faults).toBe(4);
+  expect(report.order).toMatchObject({ faults: 4, budget_pct: 10 });
   expect(report.time_skipped_pct).toBeGreaterThan(0);
   for (const { place, outcome, caught_by } of report.planted) {
     if (place.startsWith('src/unused.js')) expect(outcome).toBe('harmless');
@@ -184,4 +186,22 @@ test('a suite in which nothing passes is refused', async () => {
     code: 'audit_failed',
     message: expect.stringContaining('No test passes'),
   });
+});
+
+test('the time to a catch is that of the selected tests which come before it', () => {
+  const baseline = Object.entries({
+    'a::1': 1,
+    'a::2': 2,
+    'b::1': 10,
+    'b::2': 20,
+    'b::3': 40,
+    'c::1': 100,
+  }).map(([id, durationMs]) => ({ id, file: id[0], durationMs }));
+  const timeTo = (...ids: string[]) =>
+    timeToFirst(
+      ids.map((id) => ({ id, file: id[0] })),
+      { order: ['c', 'b', 'a'], skipped: { 'b::1': 'spared' } },
+      baseline,
+    );
+  expect([timeTo('a::1', 'b::2'), timeTo('a::1'), timeTo('b'), timeTo('maven')]).toEqual([120, 161, 100, 0]);
 });

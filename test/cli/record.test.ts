@@ -142,7 +142,7 @@ test.each([
   [['--started-at', '2025-03-01T14:30:00'], 'Write a time with its zone'],
   [['--started-at', '2025-02-30T14:30:00Z'], 'Write a time with its zone'],
   [['--started-at', '2999-01-01T00:00Z'], 'It is in the future.'],
-  [['--shard', '3/2'], 'Write it as 2/8'],
+  [['--shard', '3/2'], 'such as 2/8'],
   [['--ci-run-id', ''], 'It is empty.'],
 ])('a good report with %j stores nothing', async (args, message) => {
   const project = (await shop()).write({ 'cut.xml': report('test_a').slice(0, -3), 'pom.xml': '<project/>' });

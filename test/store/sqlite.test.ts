@@ -48,13 +48,17 @@ test('a current store opens and reads while another connection holds the write l
   await store.close();
 });
 
-const UNDO_TRIAGE = `drop table run_details; drop table flakes; drop table detections; drop table quarantine;
+const UNDO_SCHEDULING =
+  'drop table track_records; drop table shadow_runs; alter table run_details drop column dealing';
+const UNDO_TRIAGE = `${UNDO_SCHEDULING};
+  drop table run_details; drop table flakes; drop table detections; drop table quarantine;
   drop index runs_by_commit; drop index runs_by_tree; drop index runs_by_ci_run;
   alter table non_passes drop column dossier`;
 
 test.each([
   [1, `${UNDO_TRIAGE}; drop table recordings`],
   [2, UNDO_TRIAGE],
+  [3, UNDO_SCHEDULING],
 ])('a store of schema %i is migrated, and its failures are judged', async (version, undo) => {
   const { root } = new Project();
   const old = await openStore(root);

@@ -7,6 +7,7 @@ import { registerHistory } from './history.ts';
 import { registerInspect } from './inspect.ts';
 import { registerQuarantine } from './quarantine.ts';
 import { registerRecord } from './record.ts';
+import { registerReport } from './report.ts';
 import { registerRollup } from './rollup.ts';
 import { registerRun } from './run.ts';
 import { registerSelect } from './select.ts';
@@ -24,6 +25,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerAudit,
   registerRecord,
   registerRollup,
+  registerReport,
   registerHistory,
   registerInspect,
 ];

@@ -1,8 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
+import { shardLabel } from '../../model/schedule.ts';
 import { counted, grouped } from '../../model/wording.ts';
 import type { ReportsRequest } from '../../operations/read-reports.ts';
 import type { Recording } from '../../operations/record.ts';
+import { toShard } from '../schedule-options.ts';
+import { tellShadow } from '../shadow.ts';
 import { printJson, tell } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
 import { timeIn, toName } from '../values.ts';
@@ -28,7 +31,7 @@ export function registerRecord(program: Command): void {
     .option('--base <ref>', 'store the merge base with this ref as the start of the change', toName);
   addCiRunOptions(command, "GitHub's run or GitLab's pipeline", "GitHub's, or 1")
     .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'))
-    .option('--shard <i/n>', "which part of the leg's tests this is", toShard)
+    .option('--shard <i/n>', "which part of the leg's tests this is", (text) => shardLabel(toShard(text)))
     .option('--started-at <time>', 'when the tests started, in ISO 8601 with a zone (default: now)', toStart)
     .option('--complete', 'every test that the change can affect ran to its end, in whole files')
     .option('--defer-rollup', 'accepted for compatibility: `rollup` needs nothing deferred')
@@ -42,6 +45,7 @@ export function registerRecord(program: Command): void {
       if (json) printJson(recording);
       for (const warning of recording.warnings) tell(warning, 'yellow');
       tellVerdicts(recording);
+      tellShadow(recording.shadow);
       tell(summaryOf(recording));
       process.exitCode = exitCodeOf(recording, options);
     });
@@ -59,12 +63,6 @@ function summaryOf({ run_id, created, repo, branch, reports, counts }: Recording
   const outcomes = Object.entries(counts).map(([outcome, count]) => `${grouped(count)} ${outcome}`);
   const where = `${repo}${branch === null ? '' : ` on ${branch}`}`;
   return `Recorded run ${run_id} of ${where} from ${counted(reports.length, 'report')}: ${outcomes.join(', ')}.`;
-}
-
-function toShard(text: string): string {
-  const [, index, count] = /^([1-9]\d*)\/([1-9]\d*)$/.exec(text) ?? [];
-  if (!(Number(index) <= Number(count))) throw new InvalidArgumentError('Write it as 2/8, counting from 1.');
-  return text;
 }
 
 const CLOCK_SKEW_MS = 5 * 60_000;

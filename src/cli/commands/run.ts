@@ -1,21 +1,25 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
 import { testId } from '../../model/result.ts';
 import { SKIP_REASONS } from '../../model/selection.ts';
 import { counted, duration, grouped, listed } from '../../model/wording.ts';
 import type { RunReport, RunRequest } from '../../operations/run.ts';
 import type { SelectionReport } from '../../operations/select.ts';
+import { addScheduleOptions, SCHEDULE_GROUP } from '../schedule-options.ts';
+import { tellBudget, tellSelection } from '../selection.ts';
+import { tellShadow } from '../shadow.ts';
 import { print, printJson, tell } from '../terminal.ts';
-import { addTriageOptions } from '../triage-options.ts';
+import { addCiRunOptions, addTriageOptions } from '../triage-options.ts';
 import { tellVerdicts } from '../verdicts.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
-import { tellSelection } from './select.ts';
 
 const EXAMPLES = `
 Examples:
   thresher run
   thresher run --watch
   thresher run --verify
+  thresher run --fail-fast --budget 90s
+  thresher run --plan plan.json --shard 2/8
   thresher run --base origin/release -- -x`;
 
 const MOST_LISTED = 5;
@@ -26,8 +30,19 @@ export function registerRun(program: Command): void {
     .usage('[options] [-- runner arguments]')
     .argument('[args...]', 'after --, arguments for the test runner')
     .option('--all', 'run every test')
-    .option('--watch', 'run again whenever a file is saved')
+    .addOption(
+      new Option('--watch', 'run again whenever a file is saved').conflicts([
+        'rest',
+        'plan',
+        'shard',
+        'shadow',
+      ]),
+    )
     .option('--json', 'print the selection and the results as JSON');
+  addCiRunOptions(command, "GitHub's run or GitLab's pipeline", "GitHub's, or 1");
+  addScheduleOptions(command, 'run the selection that `select --plan` saved').addOption(
+    new Option('--fail-fast', 'stop at the first failure').helpGroup(SCHEDULE_GROUP),
+  );
   addTriageOptions(command)
     .addHelpText('after', EXAMPLES)
     .action(
@@ -62,6 +77,8 @@ function present(report: RunReport, json: boolean | 'one line' | undefined): voi
   tellVerdicts(report);
   for (const { test, outcomes } of report.new_flakes)
     tell(`${test} is new or edited, and flaky: ${outcomes.join(', ')}.`, 'red');
+  tellShadow(report.shadow);
+  if (report.selection.budget?.left_out) tellBudget(report.selection);
   tell(closingLine(report), report.passed ? 'green' : 'red');
 }
 
@@ -76,7 +93,7 @@ function announce(selection: SelectionReport, skippedSteps: readonly string[]): 
   if (tests.length > MOST_LISTED) tell(`  and ${grouped(tests.length - MOST_LISTED)} more`, 'dim');
 }
 
-function closingLine({ counts, selection, duration_s, time_saved_s }: RunReport): string {
+function closingLine({ counts, selection, duration_s, time_saved_s, problems }: RunReport): string {
   const outcomes = Object.entries(counts).flatMap(([outcome, count]) =>
     count > 0 ? `${grouped(count)} ${outcome}` : [],
   );
@@ -88,7 +105,8 @@ function closingLine({ counts, selection, duration_s, time_saved_s }: RunReport)
       ? [counted(selection.skipped_tests, selection.skipped.length > 0 ? 'more test' : 'test')]
       : []),
   ];
-  if (skipped.length === 0) return `${ran} No test file was left out.`;
+  const isPart = selection.budget?.left_out || selection.rest || selection.shard || problems.length > 0;
+  if (skipped.length === 0) return isPart ? ran : `${ran} No test file was left out.`;
   const isReused = selection.skipped.some(({ reason }) => reason === SKIP_REASONS.reuse);
   const why = `the change cannot affect${isReused ? ' or that have already passed' : ''}`;
   const saving =

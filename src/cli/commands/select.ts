@@ -1,22 +1,36 @@
-import type { Command } from 'commander';
-import { suiteLabel } from '../../model/suite.ts';
-import type { PlanRequest } from '../../operations/plan.ts';
-import type { SelectionReport } from '../../operations/select.ts';
+import { type Command, Option } from 'commander';
+import { counted, duration } from '../../model/wording.ts';
+import type { SelectRequest } from '../../operations/select.ts';
+import { addScheduleOptions, SCHEDULE_GROUP, toDuration } from '../schedule-options.ts';
+import { tellSelection } from '../selection.ts';
 import { print, printJson, tell } from '../terminal.ts';
+import { toName } from '../values.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
 Examples:
   thresher select --base origin/main > selected.sh && sh selected.sh
-  thresher select --json`;
+  thresher select --budget 5m --json
+  thresher select --plan plan.json --target-time 4m`;
 
 export function registerSelect(program: Command): void {
-  addSelectionOptions(program.command('select'))
+  const command = addSelectionOptions(program.command('select'))
     .description('Print a shell script that runs the tests which the change can affect')
     .option('--all', 'select every test')
-    .option('--json', 'print the selection, with a reason for each test, as JSON')
+    .option(
+      '--ci-run-id <id>',
+      "the CI run, for --shadow (default: GitHub's run or GitLab's pipeline)",
+      toName,
+    )
+    .option('--json', 'print the selection, with a reason for each test, as JSON');
+  addScheduleOptions(command, 'save the selection for shards to share; with --shard or --rest, read it')
+    .addOption(
+      new Option('--target-time <time>', 'suggest how many shards end within this (default: 10m)')
+        .argParser(toDuration)
+        .helpGroup(SCHEDULE_GROUP),
+    )
     .addHelpText('after', EXAMPLES)
-    .action(async ({ json, ...request }: PlanRequest & { json?: boolean }) => {
+    .action(async ({ json, ...request }: SelectRequest & { json?: boolean }) => {
       const selection = await inWorkspace(async (workspace) => {
         const { select } = await import('../../operations/select.ts');
         return select(request, workspace);
@@ -24,16 +38,12 @@ export function registerSelect(program: Command): void {
       if (json) printJson(selection);
       else print(selection.command);
       tellSelection(selection);
+      const { count, target_s, slowest_s } = selection.suggested_shards;
+      if (request.targetTime === undefined && (count === 1 || request.shard)) return;
+      const limit =
+        slowest_s > target_s ? ', and no more would help, since one file or suite takes that long' : '';
+      tell(
+        `With ${counted(count, 'shard')} and a shared --plan, the slowest takes about ${duration(slowest_s * 1000)}${limit}.`,
+      );
     });
-}
-
-export function tellSelection({ mode, reason, suites, warnings }: SelectionReport): void {
-  for (const warning of warnings) tell(warning, 'yellow');
-  if (mode === 'full') {
-    tell(`Every test is selected, because ${reason}.`, reason.startsWith('--all') ? undefined : 'yellow');
-    return;
-  }
-  for (const suite of suites)
-    if (suite.whole) tell(`${suiteLabel(suite)} runs whole, because ${suite.whole}.`, 'yellow');
-  tell(`${reason}.`);
 }

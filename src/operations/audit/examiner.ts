@@ -8,6 +8,7 @@ import {
   type Trial,
   type TrialRequest,
   timeOf,
+  timeToFirst,
 } from '../../audit/trial.ts';
 import { functionOf } from '../../model/selection.ts';
 import { checkImportsCopy, checkSomePass, type Lab, limitAfter } from './lab.ts';
@@ -31,12 +32,17 @@ export interface Finding {
   catchers: Test[];
   /** The selected tests did not end, which fails a job too. */
   hangs: boolean;
+  /** Where a test caught it: the share of the suite's test time that had gone by, and whether a budget catches it too. */
+  haste?: { timePct: number; isCaughtInBudget: boolean };
   /** Known once the whole suite has run with this fault alone. */
   whole?: { failing: number; escapees: Escapee[] };
 }
 
 /** Stands for whichever test hangs, since a run that is cut off names none. */
 const HANG: Test = { id: 'the whole run, which hangs', outcome: 'errored', durationMs: 0 };
+
+/** Of the suite's test time. */
+export const BUDGET_SHARE = 0.1;
 
 export class Examiner {
   /** Tests that failed without any fault, always or now and then. They are no evidence of anything. */
@@ -69,15 +75,30 @@ export class Examiner {
   }
 
   async runSelected(fault: Fault, mayStop = true): Promise<Finding> {
-    const trial = await this.#run([fault], { tests: { base: 'HEAD' }, ...(mayStop && this.#stop()) });
     const { results } = this.#baseline;
+    const request = {
+      tests: { base: 'HEAD' },
+      budgetMs: BUDGET_SHARE * timeOf(results),
+      ...(mayStop && this.#stop()),
+    };
+    const trial = await this.#run([fault], request);
     const skippedMs = timeOf(results.filter((test) => entryFor(trial.skipped, test)));
+    const catchers = trial.timedOut ? [] : this.#broken(trial);
+    const isCaughtInBudget = async (): Promise<boolean> =>
+      catchers.some((test) => !entryFor(trial.overBudget, test)) ||
+      this.#broken(await this.#run([fault], { ...request, keepsToBudget: true })).length > 0;
     return {
       fault,
       skipped: trial.skipped,
       skippedPct: percent(skippedMs, timeOf(results)) ?? 0,
-      catchers: trial.timedOut ? [] : this.#broken(trial),
+      catchers,
       hangs: trial.timedOut,
+      ...(catchers.length > 0 && {
+        haste: {
+          timePct: percent(timeToFirst(catchers, trial, results), timeOf(results)) ?? 0,
+          isCaughtInBudget: await isCaughtInBudget(),
+        },
+      }),
     };
   }
 

@@ -1,9 +1,10 @@
 import { lowerBound } from '../../audit/chance.ts';
 import type { Fault } from '../../audit/faults.ts';
 import { percent } from '../../audit/trial.ts';
-import { unique } from '../../model/collections.ts';
+import { median, unique } from '../../model/collections.ts';
+import { dependsRule } from '../../model/config.ts';
 import { FAULT_KINDS, type FaultKind } from '../../model/fault.ts';
-import { type Escapee, type Finding, isCaught, isMissed, skipsSomething } from './examiner.ts';
+import { BUDGET_SHARE, type Escapee, type Finding, isCaught, isMissed, skipsSomething } from './examiner.ts';
 
 interface Tally {
   /** Those that broke a test. */
@@ -24,6 +25,8 @@ interface FaultEntry {
   time_skipped_pct: number;
   /** The first selected test that failed; null where none did, or where they hung. */
   caught_by: string | null;
+  time_to_catch_pct: number | null;
+  caught_in_budget: boolean | null;
   /** For `git apply`. */
   patch: string;
 }
@@ -44,6 +47,13 @@ export interface FaultReport extends Tally {
   misses: Miss[];
   /** With `--thorough`. `escapes` are the caught faults that also broke a skipped test. */
   failing_tests: { total: number; selected: number; selected_pct: number | null; escapes: Miss[] } | null;
+  /** Over the faults that a test caught, in shares of the whole suite's test time. Null where there is none. */
+  order: {
+    faults: number;
+    median_time_to_catch_pct: number;
+    budget_pct: number;
+    caught_in_budget: number;
+  } | null;
   planted: FaultEntry[];
   /** Tests that fail or flake without any fault. */
   left_out: string[];
@@ -74,6 +84,7 @@ export function reportFaults(
     kinds,
     misses: findings.filter(isMissed).map(toMiss),
     failing_tests: thorough ? countFailingTests(findings) : null,
+    order: judgeOrder(findings),
     planted: findings.map(toEntry),
     left_out: leftOut,
     seed,
@@ -117,8 +128,20 @@ function countFailingTests(findings: readonly Finding[]): FaultReport['failing_t
   };
 }
 
+function judgeOrder(findings: readonly Finding[]): FaultReport['order'] {
+  const caught = findings.flatMap(({ haste }) => haste ?? []);
+  const middle = median(caught.map(({ timePct }) => timePct));
+  if (middle === undefined) return null;
+  return {
+    faults: caught.length,
+    median_time_to_catch_pct: Math.round(10 * middle) / 10,
+    budget_pct: 100 * BUDGET_SHARE,
+    caught_in_budget: caught.filter(({ isCaughtInBudget }) => isCaughtInBudget).length,
+  };
+}
+
 function toEntry(finding: Finding): FaultEntry {
-  const { fault, skippedPct, catchers } = finding;
+  const { fault, skippedPct, catchers, haste } = finding;
   return {
     kind: fault.kind,
     place: placeOf(fault),
@@ -126,6 +149,8 @@ function toEntry(finding: Finding): FaultEntry {
     outcome: isCaught(finding) ? 'caught' : isMissed(finding) ? 'missed' : 'harmless',
     time_skipped_pct: skippedPct,
     caught_by: catchers[0]?.id ?? null,
+    time_to_catch_pct: haste?.timePct ?? null,
+    caught_in_budget: haste?.isCaughtInBudget ?? null,
     patch: fault.patch.toString(),
   };
 }
@@ -133,13 +158,10 @@ function toEntry(finding: Finding): FaultEntry {
 function toMiss(finding: Finding): Miss {
   const escapees = finding.whole?.escapees ?? [];
   const files = unique(escapees.flatMap(({ test }) => test.file ?? []));
-  const globs = (paths: readonly string[]): string =>
-    JSON.stringify(paths.map((path) => path.replace(/[*?!()[\]{}\\]/g, '\\$&')));
   return {
     ...toEntry(finding),
     tests: escapees.map((escapee) => ({ test: escapee.test.id, cause: causeOf(escapee) })),
-    rule:
-      files.length > 0 ? `[[depends]]\ntests = ${globs(files)}\non = ${globs(finding.fault.files)}` : null,
+    rule: files.length > 0 ? dependsRule(files, finding.fault.files) : null,
   };
 }
 

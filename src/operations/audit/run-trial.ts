@@ -5,32 +5,53 @@ import { needsRunning, type Selection, type SuiteSelection } from '../../model/s
 import { suiteLabel } from '../../model/suite.ts';
 import { runnerOf } from '../../runners/index.ts';
 import { checkRunnable, makePlan, type Plan } from '../plan.ts';
-import { runPlan } from '../run.ts';
+import { runSchedule } from '../run.ts';
 import { runGiven } from '../run-given.ts';
 import { type CheckedRun, runSuite } from '../run-suite.ts';
+import { fromPlan } from '../schedule/basis.ts';
+import { shape } from '../schedule/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { askSelector } from './other-selector.ts';
 
 type Request = TrialRequest & TrialSetting;
 
 export async function runTrial(request: Request, workspace: Workspace): Promise<Trial> {
-  const { tests, records, args, trace, limitMs } = request;
+  const { tests, records, args, trace, limitMs, budgetMs, keepsToBudget } = request;
   // The limit is kept here, so that a run which hangs ends even if the audit has been killed.
   const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
   const signal = AbortSignal.any([workspace.signal, ...(limit ? [limit] : [])]);
   const plan = await planFor(request, workspace);
   plan.survey.signal = signal;
   checkRunnable(plan);
-  const needed = plan.selection.suites.filter(needsRunning);
-  const choices = choicesIn(plan.selection);
+  // A run of every test is what the others are held against, so it keeps the runners' own order.
+  const shaping = { args, trace, order: tests === 'all' ? 'path' : 'risk', budget: budgetMs } as const;
+  const groundwork = await fromPlan(plan, shaping);
+  const unlimited = shape({ ...groundwork, basis: { ...groundwork.basis, budgetMs: undefined } }, shaping);
+  const budgeted = budgetMs === undefined ? unlimited : shape(groundwork, shaping);
+  const schedule = keepsToBudget ? budgeted : unlimited;
+  const needed = schedule.selection.suites.filter(needsRunning);
+  const overBudget = budgeted.leftOut.flatMap(({ units }) =>
+    units.map(({ file, name = '' }) => [testId(file, name), true]),
+  );
+  const choices = {
+    ...choicesIn(plan.selection),
+    order: needed.flatMap(({ first = [] }) => first),
+    overBudget: Object.fromEntries(overBudget),
+  };
   try {
     if (tests !== 'all' && 'given' in tests) {
       const { results, shortfalls } = await runGiven(plan.survey, tests.given, () => args);
       const run = { results, status: shortfalls.length };
-      return { selected: {}, skipped: {}, results: resultsOf(run, 'the runner'), timedOut: false };
+      return {
+        ...choices,
+        selected: {},
+        skipped: {},
+        results: resultsOf(run, 'the runner'),
+        timedOut: false,
+      };
     }
     const runs = records
-      ? (await runPlan(plan, { args, trace })).runs
+      ? (await runSchedule(schedule, { args, trace })).runs
       : await runPlainly(plan, needed, request);
     const results = runs.flatMap((run, at) =>
       resultsOf(run, suiteLabel((needed[at] as SuiteSelection).suite)),

@@ -1,6 +1,8 @@
 // Triage of runs that are in the store. Without re-runs it needs no checkout, and three queries.
 import { openRepository, type Repository, readBranches, repositoryName } from '../../checkout/repository.ts';
+import { groupBy } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
+import { MOST_SHARDS, shardIn, shardLabel } from '../../model/schedule.ts';
 import type { Verdict } from '../../model/triage.ts';
 import type { RunFilter, RunSummary, Store } from '../../store/store.ts';
 import { askStore, type Caller } from '../workspace.ts';
@@ -34,6 +36,8 @@ export interface Rollup extends Triage {
     run_attempt: number | null;
     counts: RunSummary['counts'];
   }[];
+  /** The shards that stored nothing, though another of their variant did. Each is among the `problems` too. */
+  missing_shards: { variant: string; shard: string }[];
   /** Each failing test once, with its worst verdict and the variants that got it. */
   tests: { test: string; verdict: Verdict; variants: string[] }[];
 }
@@ -72,6 +76,12 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
     ...reportVerdicts([], [], request),
     gate_failed: Boolean(request.failOn?.length),
   };
+  const missing = missingShards(runs);
+  const absences = missing.map(({ variant, shard }) => ({
+    suite: `shard ${shard}`,
+    variant,
+    message: `Shard ${shard} is missing, so its tests may not have run.`,
+  }));
   return {
     repo,
     ci_run_id: ciRunId ?? runs[0]?.ciRunId ?? null,
@@ -88,8 +98,24 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
       return { test, verdict: worst[0]?.verdict ?? 'unknown', variants: worst.map(({ variant }) => variant) };
     }),
     ...report,
+    missing_shards: missing,
+    problems: [...report.problems, ...absences],
+    gate_failed: report.gate_failed || (missing.length > 0 && Boolean(request.failOn?.length)),
     warnings: found ? [] : [nothingStored(repo, { ...request, ciRunId }).message],
   };
+}
+
+function missingShards(runs: readonly RunSummary[]): Rollup['missing_shards'] {
+  const dealt = runs.flatMap(({ variant, shard }) => {
+    const parsed = shardIn(shard ?? '');
+    return parsed ? [{ variant, ...parsed }] : [];
+  });
+  return [...groupBy(dealt, ({ variant, count }) => `${count} ${variant}`).values()].flatMap((shards) => {
+    const { variant, count } = shards[0] as (typeof shards)[number];
+    const present = new Set(shards.map(({ index }) => index));
+    const indexes = Array.from({ length: count }, (_, at) => at + 1).filter((index) => !present.has(index));
+    return indexes.map((index) => ({ variant, shard: shardLabel({ index, count }) }));
+  });
 }
 
 interface Judged {
@@ -123,6 +149,8 @@ async function judgeStored(request: StoredRequest, { cwd }: Caller): Promise<Jud
 async function findRuns(store: Store, filter: RunFilter, attempt?: number): Promise<RunSummary[]> {
   const [latest] = filter.ciRunId === undefined ? await store.recentRuns(filter, 1) : [];
   const ciRunId = filter.ciRunId ?? (filter.id === undefined ? latest?.ciRunId : undefined);
+  if (latest?.shard && ciRunId === undefined && filter.id === undefined)
+    return shardsBeside(latest, store, filter);
   if (ciRunId === undefined) return latest ? [latest] : [];
   const all = await store.recentRuns({ ...filter, ciRunId }, MOST_UPLOADS);
   const uploads = all.filter(
@@ -136,6 +164,17 @@ async function findRuns(store: Store, filter: RunFilter, attempt?: number): Prom
   return uploads
     .filter((run) => (run.attempt ?? 1) === lastAttempts.get(legOf(run)))
     .sort((one, other) => one.id - other.id);
+}
+
+/** With no CI run to tie them together: the latest upload of each shard for the same code. */
+async function shardsBeside(latest: RunSummary, store: Store, filter: RunFilter): Promise<RunSummary[]> {
+  const countOf = ({ shard = '' }: RunSummary): number | undefined => shardIn(shard)?.count;
+  const beside = (await store.recentRuns({ ...filter, variant: latest.variant }, MOST_SHARDS)).filter(
+    (run) => run.commit === latest.commit && run.code === latest.code && countOf(run) === countOf(latest),
+  );
+  return [...new Map(beside.toReversed().map((run) => [run.shard, run])).values()].sort(
+    (one, other) => one.id - other.id,
+  );
 }
 
 function nothingStored(

@@ -16,6 +16,7 @@ export const command: Runner = {
         configFiles: [],
         toolPackages: [],
         doubt: `thresher cannot tell which tests \`${command}\` runs`,
+        isOpaque: true,
         details: reports,
       })),
   commands: (suite) => [suite.command],

@@ -21,13 +21,15 @@ export function commands(
   const tested = new Set(files.map(parentOf));
   const naming = (fixed: string[], folders: Iterable<string>): string[][] => {
     const packages = [...folders].map((folder) => `./${relativeTo(suite.dir, folder)}`.replace(/\/\.$/, ''));
-    return fitCommandLines(fixed, packages.sort()).map((batch) => [...fixed, ...batch]);
+    return fitCommandLines(fixed, packages).map((batch) => [...fixed, ...batch]);
   };
   return [
     ...naming([...uncached, ...filterFor(suite, files, parts)], tested),
     ...naming(
       [...suite.command, '-run=^$'],
-      unique(builds.map(parentOf)).filter((folder) => !tested.has(folder)),
+      unique(builds.map(parentOf))
+        .filter((folder) => !tested.has(folder))
+        .sort(),
     ),
   ];
 }

@@ -9,6 +9,8 @@ export interface JestDetails {
   hasThresholds: boolean;
   /** Those of the config; absent where it names none. */
   reporters?: Reporter[];
+  /** The path of Jest's default sequencer; absent where the project has its own. */
+  sequencer?: string;
 }
 
 export function namingCommands(suite: Suite, files: readonly string[]): string[][] {

@@ -17,6 +17,7 @@ const CONFIG_NAMES = ['js', 'ts', 'mjs', 'mts', 'cjs', 'cts', 'json'].map(
 );
 const COMPILER_CONFIG =
   /^(?:babel\.config\.\w+|\.babelrc(?:\.\w+)?|\.swcrc|\.browserslistrc|(?:craco|next)\.config\.\w+|jest[.-]preset\.\w+)$/;
+const DEFAULT_SEQUENCER = /[\\/]@jest[\\/]test-sequencer[\\/]/;
 
 export function describe(place: Place): Promise<Answer<Description>> {
   const { program, args } = place.start;
@@ -89,7 +90,11 @@ function interpret({ discovery, launch, start }: Place, shown: ShownConfig, list
     ...(global.watch || global.watchAll ? ['--watchAll=false'] : []),
     ...(global.onlyChanged ? ['--all'] : []),
   ];
-  const details: JestDetails = { hasThresholds: global.coverageThreshold !== undefined, reporters };
+  const details: JestDetails = {
+    hasThresholds: global.coverageThreshold !== undefined,
+    reporters,
+    sequencer: DEFAULT_SEQUENCER.test(global.testSequencer ?? '') ? global.testSequencer : undefined,
+  };
   return {
     groups: listing.projects.map((project) => ({
       tests: insideRepository(root, project.tests).sort(),

@@ -9,7 +9,9 @@ export const jest: Runner = {
   findSuites: whereUsed('jest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,
-  stopAfter: (failures) => [`--bail=${failures}`],
+  followsOrder: true,
+  // Whatever its help says, Jest reads a number after the flag as false or as a path.
+  stopAfter: (failures) => (failures === 1 ? ['--bail'] : []),
   shuffling: (seed) => ['--randomize', `--seed=${seed}`],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

@@ -1,4 +1,4 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Suite } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
@@ -22,7 +22,12 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
       (folder) => {
         const reporters = [...usersReporters(suite, command, folder), placeProbe('jest/results.cjs', folder)];
         return {
-          argv: [...command, ...reporters.map((reporter) => `--reporters=${reporter}`), ...tail],
+          argv: [
+            ...command,
+            ...ordering(suite, request, folder),
+            ...reporters.map((reporter) => `--reporters=${reporter}`),
+            ...tail,
+          ],
           env: preloadingTracer(suite, request),
         };
       },
@@ -41,4 +46,12 @@ function usersReporters(suite: Suite, command: readonly string[], folder: string
     writeFileSync(`${path}.json`, JSON.stringify([name, options]));
     return path;
   });
+}
+
+function ordering(suite: Suite, { root, first = [], args }: RunRequest, folder: string): string[] {
+  const { sequencer } = detailsOf<JestDetails>(suite);
+  if (!sequencer || first.length === 0 || args.some((arg) => /^--test-?sequencer/i.test(arg))) return [];
+  const [probe, realRoot] = [placeProbe('jest/order.cjs', folder), realpathSync(root)];
+  writeFileSync(`${probe}.json`, JSON.stringify([sequencer, first.map((file) => join(realRoot, file))]));
+  return [`--testSequencer=${probe}`];
 }

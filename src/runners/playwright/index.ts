@@ -7,5 +7,6 @@ export const playwright: Runner = {
   name: 'playwright',
   findSuites: whereUsed('playwright', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
+  stopAfter: (failures) => [`--max-failures=${failures}`],
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

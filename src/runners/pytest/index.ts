@@ -15,6 +15,7 @@ export const pytest: Runner = {
   ),
   commands,
   environmentOf,
+  followsOrder: true,
   stopAfter: (failures) => [`--maxfail=${failures}`],
   shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,

@@ -19,7 +19,16 @@ export const NO_TESTS_COLLECTED = 5;
 const PROBE = 'thresher_probe';
 
 export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
-  const { files, parts = new Map<string, Part>(), only, tracing, args, scratchDir, signal } = request;
+  const {
+    files,
+    parts = new Map<string, Part>(),
+    first = [],
+    only,
+    tracing,
+    args,
+    scratchDir,
+    signal,
+  } = request;
   const { targets, innerProjectOptions, inactiveEnvironment } = detailsOf(suite);
   // pytest reports paths under its real working folder.
   const root = realpathSync(request.root);
@@ -37,6 +46,7 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   const plan = {
     skip,
     skip_tests: Object.fromEntries(partial.map(([file, part]) => [join(root, file), namesToSkip(part)])),
+    first: first.map((file) => join(root, file)),
     only: only?.map(({ id, file = '' }) => [join(root, file), nameInId(id, file)]) ?? null,
     trace: tracing ? placeTracer(tracing) : null,
     python_path: pythonPath ?? null,

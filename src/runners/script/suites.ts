@@ -47,6 +47,7 @@ function toSuite(checkout: Checkout, launch: Launch): Suite {
     configFiles: [],
     toolPackages: [],
     doubt: `thresher cannot tell which tests \`${labelOf(step)}\` runs; if it starts Jest, Vitest or node:test, name that in a [[runner]] table`,
+    isOpaque: true,
     unavailable: obstacle(checkout, launch),
     ...(skipped.length > 0 && { skippedSteps: skipped }),
     details,

@@ -41,6 +41,7 @@ export interface ListedAlias {
 export interface Plan {
   /** Absolute; absent for all. */
   files?: string[];
+  first?: string[];
   /** The set-up file that starts tracing. */
   tracer?: string;
 }

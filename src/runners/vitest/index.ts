@@ -9,6 +9,7 @@ export const vitest: Runner = {
   findSuites: whereUsed('vitest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,
+  followsOrder: true,
   stopAfter: (failures) => [`--bail=${failures}`],
   shuffling: (seed) => [
     '--sequence.shuffle.files=true',

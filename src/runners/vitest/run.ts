@@ -14,8 +14,10 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
   const named = filesToName(suite, request.files);
   const root = realpathSync(request.root);
   const { tracing } = request;
+  const absolute = (file: string): string => join(root, file).replaceAll('\\', '/');
   const plan: Plan = {
-    files: named?.map((file) => join(root, file).replaceAll('\\', '/')),
+    files: named?.map(absolute),
+    first: request.first?.map(absolute),
     tracer: tracing && placeProbe('vitest/trace.mjs', tracing.folder).replaceAll('\\', '/'),
   };
   const args = (named || !whole ? suite.command : whole).slice(programLength);

@@ -1,0 +1,158 @@
+// Where a job's selection comes from: the change, a plan that another job saved, or what a budget left over.
+import { realpathSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
+import { messageOf, ThresherError } from '../../model/errors.ts';
+import type { Past } from '../../model/track-record.ts';
+import { digest } from '../../system/files.ts';
+import { makePlan, type Plan } from '../plan.ts';
+import { codeId } from '../run-setting.ts';
+import { askStore, type Workspace } from '../workspace.ts';
+import type { ScheduleRequest } from './request.ts';
+import { type Basis, readSaved, type Saved, withSuites, writeSaved } from './saved.ts';
+
+export interface Groundwork extends Pick<Plan, 'survey' | 'warnings'> {
+  basis: Basis;
+  /** Names the plan that was read. */
+  planDigest?: string;
+  /** The basis is what an earlier budget left out. */
+  isRest?: boolean;
+}
+
+type Notebook = 'rest' | 'shadow';
+
+export async function layGroundwork(
+  request: ScheduleRequest,
+  given: Workspace,
+  writesPlan: boolean,
+): Promise<Groundwork> {
+  const path = request.plan && resolve(realpathSync(given.cwd), request.plan);
+  const own = [path && toRepositoryPath(given.repository.root, path)];
+  const workspace = {
+    ...given,
+    checkout: given.checkout.then((checkout) => withoutUntracked(checkout, own)),
+  };
+  const recalled = request.rest ? await recallRest(request, workspace) : undefined;
+  if (recalled) return recalled;
+  if (path && !writesPlan) return readPlan(path, request, workspace);
+
+  const groundwork = await fromPlan(await makePlan(request, workspace), request);
+  if (path) {
+    try {
+      writeSaved(path, toSaved(groundwork, request, groundwork.basis));
+    } catch (error) {
+      throw new ThresherError('usage', `The plan cannot be written to ${request.plan}: ${messageOf(error)}`);
+    }
+  }
+  return groundwork;
+}
+
+export async function fromPlan(
+  { survey, selection, changes, warnings }: Plan,
+  request: ScheduleRequest,
+): Promise<Groundwork> {
+  const { order = 'risk', variant = '', budget: budgetMs } = request;
+  const stored = await askStore(survey.repository, async (store) =>
+    store.past(await survey.repoName(), variant),
+  ).catch(
+    (error: unknown) => void warnings.push(`The tests are ranked without their history. ${messageOf(error)}`),
+  );
+  const past: Past = stored ?? { records: new Map(), flakes: new Map(), fileDurations: new Map() };
+  const ranking = {
+    order,
+    past,
+    changedFiles: changes.map(({ path }) => path),
+    now: survey.startedAt.getTime(),
+  };
+  return {
+    survey,
+    warnings,
+    basis: { selection, ranking, changes, base: survey.base.commit ?? null, budgetMs },
+  };
+}
+
+async function readPlan(path: string, request: ScheduleRequest, workspace: Workspace): Promise<Groundwork> {
+  const saved = readSaved(path);
+  const advice = 'Write it once with `thresher select --plan FILE`, and give every shard that file.';
+  if (!saved) throw new ThresherError('usage', `There is no plan at ${request.plan}. ${advice}`);
+  const groundwork = await adopt(saved, request, workspace);
+  if (typeof groundwork !== 'string') return { ...groundwork, planDigest: saved.digest };
+  throw new ThresherError('usage', `The plan ${request.plan} does not fit, because ${groundwork}. ${advice}`);
+}
+
+async function recallRest(request: ScheduleRequest, workspace: Workspace): Promise<Groundwork | undefined> {
+  const saved = recall('rest', workspace, request);
+  if (!saved || (request.budget ?? saved.budgetMs) !== saved.budgetMs) return undefined;
+  const groundwork = await adopt(saved, request, workspace);
+  return typeof groundwork === 'string' ? undefined : { ...groundwork, isRest: true };
+}
+
+/** A string says why it does not fit. */
+async function adopt(
+  saved: Saved,
+  request: ScheduleRequest,
+  workspace: Workspace,
+): Promise<Groundwork | string> {
+  if (saved.code !== codeId(await workspace.checkout))
+    return 'it was made for other code than is checked out';
+  if (saved.variant !== (request.variant ?? ''))
+    return `it was made ${saved.variant ? `for the variant ${saved.variant}` : 'without --variant'}`;
+  const { survey, warnings, selection: all } = await makePlan({ ...request, all: true }, workspace);
+  const selection = withSuites(
+    saved.selection,
+    all.suites.map(({ suite }) => suite),
+  );
+  if (typeof selection === 'string') return selection;
+  const { order = saved.ranking.order, budget: budgetMs = saved.budgetMs } = request;
+  return { survey, warnings, basis: { ...saved, selection, ranking: { ...saved.ranking, order }, budgetMs } };
+}
+
+/** Leaves a selection for a later command in this checkout; with none, takes back what was left. */
+export function remember(
+  notebook: Notebook,
+  groundwork: Groundwork,
+  request: ScheduleRequest,
+  basis: Basis | undefined,
+): void {
+  const path = pathOf(notebook, groundwork.survey, request);
+  try {
+    if (basis) writeSaved(path, toSaved(groundwork, request, basis));
+    else rmSync(path, { force: true });
+  } catch (error) {
+    const reader = notebook === 'rest' ? '--rest' : '`record`';
+    if (basis) groundwork.warnings.push(`The selection was not kept for ${reader}: ${messageOf(error)}`);
+  }
+}
+
+type Place = Pick<ScheduleRequest, 'variant' | 'shard'>;
+
+export function recall(
+  notebook: Notebook,
+  workspace: Pick<Workspace, 'repository'>,
+  place: Place,
+): Saved | undefined {
+  try {
+    return readSaved(pathOf(notebook, workspace, place));
+  } catch {
+    // Another release left it, and its readers can do without.
+    return undefined;
+  }
+}
+
+function pathOf(
+  notebook: Notebook,
+  { repository }: Pick<Workspace, 'repository'>,
+  { variant = '', shard }: Place,
+): string {
+  return join(
+    repository.stateDir,
+    'plans',
+    `${notebook}-${digest(JSON.stringify([repository.root, variant, shard]))}.json`,
+  );
+}
+
+function toSaved({ survey }: Groundwork, request: ScheduleRequest, basis: Basis): Saved {
+  const { selection, ranking, changes, base, budgetMs } = basis;
+  const { variant = '', ciRunId } = request;
+  return { selection, ranking, changes, base, budgetMs, code: codeId(survey.checkout), variant, ciRunId };
+}

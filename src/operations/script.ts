@@ -1,0 +1,23 @@
+// A selection as a shell script of the runners' own commands.
+import { relativeTo } from '../model/paths.ts';
+import { filesToRun, needsRunning, type Selection } from '../model/selection.ts';
+import { runnerOf } from '../runners/index.ts';
+import { shellQuote } from '../system/shell.ts';
+
+/** Safe under `eval` too: it neither exits nor changes the shell's folder. */
+export function scriptFor({ suites }: Selection, here: string): string {
+  const lines = suites.filter(needsRunning).flatMap((part) => {
+    const { suite } = part;
+    const runner = runnerOf(suite);
+    const files = filesToRun(part);
+    const variables = Object.entries(suite.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
+    const folder = relativeTo(here, suite.dir).replace(/^(?!\.\.?(?:\/|$))/, './');
+    return runner.commands(suite, files, part.parts, part.builds).map((argv) => {
+      const command = [...variables, ...argv.map(shellQuote)].join(' ');
+      const placed = folder === '.' ? command : `(cd ${shellQuote(folder)} && ${command})`;
+      return files && runner.emptyStatus ? `${placed} || test $? = ${runner.emptyStatus}` : placed;
+    });
+  });
+  if (lines.length <= 1) return lines[0] ?? 'true';
+  return ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
+}
