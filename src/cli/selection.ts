@@ -18,7 +18,7 @@ export function tellSelection(selection: SelectionReport): void {
     tell(`${reason}.`);
   }
   const size = `${counted(new Set(tests.map(({ file }) => file)).size, 'test file')}, about ${duration(estimated_s * 1000)}`;
-  if (shadow) tell(`Otherwise: ${shadow.reason}.`, 'dim');
+  if (shadow) tell(`Without the shadow run: ${shadow.reason}.`, 'dim');
   if (shard) tell(`Shard ${shard.shard}, dealt by ${shard.dealt_by}, has ${size}.`);
   if (rest) tell(`What the budget left out is in ${size}.`);
   tellBudget(selection);

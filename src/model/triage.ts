@@ -64,7 +64,7 @@ export interface Dossier extends Lead {
   way: Way;
   /** Why it cannot be a flake. */
   bar?: 'build error' | 'most tests failed';
-  /** A run in which it passed on the same content, with the same tests beside it, with more, or without some. */
+  /** A run in which it passed on the same content, with the same tests beside it, with more, or not after them all. */
   sameContent?: { runId: number; company: 'same' | 'more' | 'fewer' };
   base?: BaseResult;
   /** A retry may leave no message, and so no way. */

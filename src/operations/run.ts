@@ -5,6 +5,7 @@ import { shardLabel } from '../model/schedule.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import type { Past } from '../model/track-record.ts';
+import { movedFiles } from '../risk/sequence.ts';
 import type { NewRun } from '../store/store.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
 import { checkRunnable } from './plan.ts';
@@ -52,7 +53,7 @@ export async function run(
   workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
-  return (await runSchedule(await makeSchedule(request, workspace), request, onSelected)).report;
+  return (await runSchedule(await makeSchedule(request, workspace, 'run'), request, onSelected)).report;
 }
 
 /** Runs what was selected, and stores the results and the traces. */
@@ -93,6 +94,8 @@ export async function runSchedule(
     complete: coversShare && !request.shard,
     shard: request.shard && shardLabel(request.shard),
     dealing: coversShare ? schedule.dealing : undefined,
+    budget: budgetOf(schedule, selection),
+    fileOrder: movedFiles(schedule.selection),
     variant,
     startedAt,
     results,
@@ -154,6 +157,13 @@ export async function runSchedule(
     warnings,
   };
   return { report, runs };
+}
+
+function budgetOf({ request, isBudgetPlanned }: Schedule, { budget }: SelectionReport): NewRun['budget'] {
+  if (request.rest) return 'rest';
+  // All shards of a plan leave out the same tests, and the first speaks for them.
+  const isEcho = isBudgetPlanned && (request.shard?.index ?? 1) > 1;
+  return budget && !isEcho ? { leftOut: budget.left_out } : undefined;
 }
 
 function timeSaved({ suites }: Selection, { records, fileDurations }: Past): number | null {

@@ -5,7 +5,7 @@ import { runnerOf } from '../runners/index.ts';
 import { shellQuote } from '../system/shell.ts';
 
 /** Safe under `eval` too: it neither exits nor changes the shell's folder. */
-export function scriptFor({ suites }: Selection, here: string): string {
+export function scriptFor({ suites }: Selection, here: string, leftOut = 0): string {
   const lines = suites.filter(needsRunning).flatMap((part) => {
     const { suite } = part;
     const runner = runnerOf(suite);
@@ -18,6 +18,8 @@ export function scriptFor({ suites }: Selection, here: string): string {
       return files && runner.emptyStatus ? `${placed} || test $? = ${runner.emptyStatus}` : placed;
     });
   });
-  if (lines.length <= 1) return lines[0] ?? 'true';
-  return ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
+  const notice =
+    leftOut > 0 ? `echo 'thresher: a budget leaves out ${leftOut} selected tests or files.' >&2; ` : '';
+  if (lines.length <= 1) return notice + (lines[0] ?? 'true');
+  return notice + ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
 }

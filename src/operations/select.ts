@@ -81,8 +81,8 @@ export async function select(
   request: SelectRequest,
   workspace: Workspace,
 ): Promise<SelectionReport & Suggestion> {
-  const { shard, rest, targetTime = TARGET_MS } = request;
-  const schedule = await makeSchedule(request, workspace, !shard && !rest);
+  const { rest, targetTime = TARGET_MS } = request;
+  const schedule = await makeSchedule(request, workspace, 'select');
   checkRunnable(schedule);
   // The tests run elsewhere, and `record` compares them.
   if (!rest) remember('shadow', schedule, schedule.request, schedule.shadow);
@@ -99,14 +99,16 @@ export function reportOf(schedule: Schedule): SelectionReport {
   const here = toRepositoryPath(survey.repository.root, realpathSync(survey.cwd)) ?? '';
   // What an earlier budget kept is not known to be unaffected.
   const spared = schedule.isRest ? [] : whole.suites;
+  const budget =
+    basis.budgetMs === undefined || request.rest ? null : budgetOf(basis.budgetMs, schedule.leftOut);
   return {
     mode,
     reason,
-    order: shadow ? 'path' : basis.ranking.order,
+    order: shadow ? 'path' : (request.order ?? basis.ranking.order),
     tests: testsIn(schedule),
     estimated_s: secondsOf(ranked),
     guessed_durations: ranked.filter(({ isGuessed }) => isGuessed).length,
-    command: scriptFor(selection, here),
+    command: scriptFor(selection, here, budget?.left_out),
     skipped: spared.flatMap(({ skipped }) => [...skipped].map(([file, reason]) => ({ file, reason }))),
     skipped_tests: countSkippedTests(spared),
     suites: suites.map(({ suite: { runner, dir }, selected, skipped, whole }) => ({
@@ -116,7 +118,7 @@ export function reportOf(schedule: Schedule): SelectionReport {
       total: selected.size + skipped.size,
       whole: whole ?? null,
     })),
-    budget: basis.budgetMs === undefined || request.rest ? null : budgetOf(basis.budgetMs, schedule.leftOut),
+    budget,
     rest: request.rest === true,
     shard: request.shard
       ? { shard: shardLabel(request.shard), dealt_by: request.plan ? 'duration' : 'hash' }

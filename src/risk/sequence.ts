@@ -6,19 +6,22 @@ import type { Ranked } from './rank.ts';
 
 const WAVE_GROWTH = 8;
 
-/**
- * A suite that runs whole is the project's own run, whose tests may lean on their order. Unless `movesAll`, only the
- * files that have failed before go ahead there.
- */
-export function inOrder(selection: Selection, ranked: readonly Ranked[], movesAll: boolean): Selection {
+/** What decides the order where the user has not asked for one. */
+export interface Caution {
+  /** The order in which this very code failed. A retry in another could pass and hide a test that pollutes the next. */
+  failingOrder?: string[];
+}
+
+/** With `caution`, a suite that runs whole keeps its order: that is the project's own run, and the last net. */
+export function inOrder(selection: Selection, ranked: readonly Ranked[], caution?: Caution): Selection {
   const bySuite = groupBy(ranked, ({ suite }) => suite);
   const places = new Map([...bySuite.keys()].map((suite, at) => [suite, at]));
   const placeOf = ({ suite }: SuiteSelection): number => places.get(suite) ?? places.size;
   const suites = selection.suites.map((part) => {
-    const units = bySuite.get(part.suite) ?? [];
-    const moved =
-      movesAll || part.whole === undefined ? units : units.filter(({ record }) => record?.failures);
-    return { ...part, first: unique(moved.map(({ file }) => file)) };
+    if (caution && part.whole !== undefined) return part;
+    const repeated = sharesProcess(part) ? caution?.failingOrder : undefined;
+    const files = repeated ?? bySuite.get(part.suite)?.map(({ file }) => file) ?? [];
+    return { ...part, first: unique(files).filter((file) => part.selected.has(file)) };
   });
   return { ...selection, suites: suites.sort((one, other) => placeOf(one) - placeOf(other)) };
 }
@@ -34,4 +37,15 @@ export function inWaves(part: SuiteSelection): SuiteSelection[] {
     waves.push(keepUnits(part, files, 'another wave runs it', () => isLast));
   }
   return waves;
+}
+
+/** Undefined where all such files keep their order. */
+export function movedFiles({ suites }: Selection): string[] | undefined {
+  const files = suites.filter(sharesProcess).flatMap(({ first = [] }) => first);
+  return files.some((file, at) => file < (files[at - 1] ?? '')) ? files : undefined;
+}
+
+/** Other runners give each file or package a process or sandbox of its own, or cannot be told an order. */
+function sharesProcess({ suite }: SuiteSelection): boolean {
+  return suite.language === 'python';
 }

@@ -186,6 +186,9 @@ async function createTriageTables({ schema }: Database): Promise<void> {
 async function createSchedulingTables({ schema }: Database): Promise<void> {
   const statements = [
     schema.alterTable('run_details').addColumn('dealing', 'text'),
+    schema.alterTable('run_details').addColumn('budget', 'text'),
+    schema.alterTable('run_details').addColumn('file_order', 'text'),
+    schema.createIndex('run_details_by_code').on('run_details').columns(['repo', 'code']),
     schema
       .createTable('track_records')
       .addColumn('repo', 'text', required)

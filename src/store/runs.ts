@@ -24,7 +24,7 @@ const SUMMARY_COLUMNS = [
   'skipped',
   'duration_ms',
 ] as const;
-const DETAIL_COLUMNS = ['code', 'environment', 'reports_stamp', 'problems'] as const;
+const DETAIL_COLUMNS = ['code', 'environment', 'reports_stamp', 'problems', 'budget'] as const;
 
 /** Bounds the packed runs held in memory at once. */
 const RUNS_PER_QUERY = 20;
@@ -103,5 +103,6 @@ function toSummary(row: SummaryRow): RunSummary {
     environment: row.environment ?? undefined,
     reportsStamp: row.reports_stamp ?? undefined,
     problems: row.problems === null ? undefined : JSON.parse(row.problems),
+    budget: row.budget === null ? undefined : JSON.parse(row.budget),
   };
 }

@@ -64,6 +64,8 @@ export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
         reports_stamp: run.reportsStamp ?? null,
         problems: run.problems?.length ? JSON.stringify(run.problems) : null,
         dealing: run.dealing ?? null,
+        budget: run.budget ? JSON.stringify(run.budget) : null,
+        file_order: run.fileOrder ? JSON.stringify(run.fileOrder) : null,
       })
       .execute();
     await insertNonPasses(transaction, run, id, failures);

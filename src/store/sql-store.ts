@@ -1,6 +1,7 @@
 // The store over any SQL database. Nothing here or in what it calls is particular to SQLite or PostgreSQL.
 import { sql } from 'kysely';
 import type { Past } from '../model/track-record.ts';
+import { failingOrder } from './file-orders.ts';
 import { readRecordings, saveRecording } from './recordings.ts';
 import type { OpenFailure, Store } from './store.ts';
 import type { Database } from './tables.ts';
@@ -25,6 +26,7 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     openFailures: (repo, branch) => explained(openFailures(db, repo, branch)),
     fileDurations: (repo) => explained(fileDurations(db, repo)),
     past: (repo, variant) => explained(past(db, storable(repo), storable(variant))),
+    failingOrder: (run) => explained(failingOrder(db, run)),
     saveShadowResult: later((all) => all.saveShadowResult),
     shadowRuns: later((all) => all.shadowRuns),
     completedCommits: (repo, variant, limit) => explained(completedCommits(db, repo, variant, limit)),

@@ -27,6 +27,10 @@ export interface NewRun {
    * every shard of one dealing.
    */
   dealing?: string;
+  /** How many tests a budget left out, or that these are the ones it left. */
+  budget?: { leftOut: number } | 'rest';
+  /** The files that share a process, where thresher moved them out of their runner's own order. */
+  fileOrder?: readonly string[];
   /** With these, a second upload of the same reports stores nothing. */
   ciRunId?: string;
   attempt?: number;
@@ -103,7 +107,10 @@ export interface OpenFailure {
 
 /** A stored upload, without its results. */
 export interface RunSummary
-  extends Omit<NewRun, 'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry' | 'dealing'> {
+  extends Omit<
+    NewRun,
+    'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry' | 'dealing' | 'fileOrder'
+  > {
   /** Counts up from 1 in each repository. */
   id: number;
   counts: Counts;
@@ -171,6 +178,8 @@ export interface Store {
   fileDurations(repo: string): Promise<Map<string, number>>;
   /** What tests are ranked by. */
   past(repo: string, variant: string): Promise<Past>;
+  /** The `fileOrder` of the latest run that failed on this code; empty where it kept its runner's own. */
+  failingOrder(run: Pick<NewRun, 'repo' | 'variant' | 'shard' | 'code'>): Promise<string[] | undefined>;
   /** Replaces any earlier result for the run. */
   saveShadowResult(repo: string, runId: number, result: ShadowResult): Promise<void>;
   /** Oldest first. */

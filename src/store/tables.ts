@@ -50,6 +50,9 @@ export interface Tables {
     /** JSON. */
     problems: string | null;
     dealing: string | null;
+    /** JSON, as is `file_order`. */
+    budget: string | null;
+    file_order: string | null;
   };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {

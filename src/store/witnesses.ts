@@ -4,6 +4,7 @@ import { isFailure, type TestResult } from '../model/result.ts';
 import { functionOf } from '../model/selection.ts';
 import { isSameWay, type Way } from '../model/signature.ts';
 import type { BaseResult, Failure } from '../model/triage.ts';
+import { fileOrdersOf, isSameOrder } from './file-orders.ts';
 import { failureRows, wayOfRow } from './past-failures.ts';
 import { type RunQuery, runsMatching, summariesOf, unpacked } from './runs.ts';
 import type { Inquiry, NewRun, RunSummary } from './store.ts';
@@ -21,9 +22,9 @@ export interface Twin {
   results: readonly TestResult[];
   /** The ways of its failures, by test. */
   ways: ReadonlyMap<string, Way>;
-  /** It ran every test that the subject did. */
+  /** It ran every test that the subject did, in the same order. */
   hasAll: boolean;
-  /** The subject ran every test that it did. */
+  /** The subject ran every test that it did, in the same order. */
   isWithin: boolean;
 }
 
@@ -63,21 +64,19 @@ export async function twinsOf(db: Database, subject: Subject, onlyFailing: boole
     .$if(onlyFailing, (all) => all.where('failed', '>', 0));
   const runs = (await summariesOf(query, MOST_TWINS)).filter((other) => isSameContent(run, other));
   if (runs.length === 0) return [];
-  const rows = await failureRows(
-    db,
-    run.repo,
-    runs.map(({ id }) => id),
-  );
+  const ids = runs.map(({ id }) => id);
+  const [rows, orders] = [await failureRows(db, run.repo, ids), await fileOrdersOf(db, run.repo, ids)];
   const own = rosterOf(run.results);
   const twins: Twin[] = [];
   for await (const [other, { results }] of unpacked(db, run.repo, runs)) {
     const roster = rosterOf(results);
+    const isAlike = isSameOrder(run.fileOrder, orders.get(other.id));
     twins.push({
       run: other,
       results,
       ways: new Map(rows.flatMap((row) => (row.run_id === other.id ? [[row.test_id, wayOfRow(row)]] : []))),
-      hasAll: [...own].every((test) => roster.has(test)),
-      isWithin: [...roster].every((test) => own.has(test)),
+      hasAll: isAlike && [...own].every((test) => roster.has(test)),
+      isWithin: isAlike && [...roster].every((test) => own.has(test)),
     });
   }
   return twins;

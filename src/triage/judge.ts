@@ -139,7 +139,7 @@ function sideNotes(dossier: Dossier, verdict: Verdict): string[] {
     passes === 0 && again > 0 && `it failed again in ${counted(again, 're-run')}`,
     passes > 0 && again === 0 && !bar && 'it passed alone, but was not run again in its original order',
     sameContent?.company === 'fewer' &&
-      `it passed on the same content in run ${sameContent.runId}, but without some tests that ran beside it here`,
+      `it passed on the same content in run ${sameContent.runId}, but not after the same tests as here`,
     flakes.otherWay > 0 && flakes.sameWay === 0 && 'it has flaked before, but never in this way',
     verdict === 'unknown' && bar === 'build error' && 'a build error is never flaky',
     verdict === 'unknown' &&

@@ -3,7 +3,7 @@ import type { FlakyPolicy } from '../model/config.ts';
 import { isSameWay, type Way } from '../model/signature.ts';
 import { DAY_MS, type Dossier, type QuarantineEntry, type Verdict } from '../model/triage.ts';
 import { counted } from '../model/wording.ts';
-import { countRechecks } from './judge.ts';
+import { countFailedAgain, countRechecks, triesFor } from './judge.ts';
 
 export function isInForce({ releasedAt, expiresAt }: QuarantineEntry, now: Date): boolean {
   return releasedAt === undefined && expiresAt > now;
@@ -13,7 +13,9 @@ export function isInForce({ releasedAt, expiresAt }: QuarantineEntry, now: Date)
 export function covers({ ways, source }: QuarantineEntry, dossier: Dossier, verdict: Verdict): boolean {
   const isRegression = verdict === 'new_regression';
   if (ways.length === 0) return !isRegression && !dossier.bar;
-  const isProven = countRechecks(dossier, ['base'], 'passed') > 0;
+  const isProven =
+    countRechecks(dossier, ['base'], 'passed', 'absent') > 0 ||
+    countFailedAgain(dossier) >= triesFor(dossier);
   return (
     ways.some((way) => isSameWay(way, dossier.way)) && !(isRegression && (source === 'policy' || isProven))
   );

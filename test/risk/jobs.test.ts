@@ -72,6 +72,7 @@ describeWithPython('jobs', () => {
     });
     expect(stderr).toContain('The budget of 8.0 s leaves out 3 test files, about 17.0 s');
 
+    await project.json('select', '--all', '--budget', '1h');
     const rest = await project.json('run', '--rest');
     expect([filesIn(rest.selection), rest.counts.passed]).toEqual([
       ['test_c.py', 'test_b.py', 'test_a.py'],
@@ -84,7 +85,7 @@ describeWithPython('jobs', () => {
     ]);
 
     project.write({ 'shop.py': 'def price():\n    return 2\n' });
-    const other = await project.json('select', '--rest');
+    const other = await project.json('select', '--rest', '--budget', '1h');
     expect([other.tests.length, other.warnings]).toEqual([6, [expect.stringContaining('--rest takes all')]]);
   });
 
@@ -143,6 +144,9 @@ describeWithPython('jobs', () => {
       return `${status} ${stdout}${stderr}`;
     };
     expect(await refusal()).toMatch(/^2 .*There is no plan at plan.json/);
+    expect((await project.json('select', '--plan', 'shop.py')).error.message).toContain(
+      'it exists, and is no plan',
+    );
     await project.json('select', '--all', '--plan', 'plan.json');
     project.write({ 'test_new.py': 'def test_it():\n    pass\n' });
     expect(await refusal()).toMatch(/^2 .*made for other code/);
@@ -152,16 +156,42 @@ describeWithPython('jobs', () => {
     expect(await refusal()).toMatch(/^2 .*was edited or cut short/);
   });
 
-  test('a suite that runs whole keeps its own order, but for the files that have failed', async () => {
+  test("a plan's budget is shared by its shards and its rest, and rollup says what is still left out", async () => {
     const project = await timedShop();
-    const order = async (...flags: string[]) =>
-      (await project.thresher('run', '--all', '--no-trace', ...flags)).stderr.match(
-        /^test_\w\.py(?= [.F])/gm,
-      );
-    expect((await order('--order', 'risk'))?.at(-1)).toBe('test_a.py');
-    project.write({ 'test_c.py': 'def test_it():\n    assert False\n' });
-    expect(await order()).toEqual(FILES);
-    expect(await order()).toEqual(['test_c.py', ...FILES.filter((file) => file !== 'test_c.py')]);
-    expect(await order('--order', 'path')).toEqual(FILES);
+    const { command } = await project.json('select', '--all', '--plan', 'plan.json', '--budget', '8s');
+    expect(command).toMatch(/^echo 'thresher: a budget leaves out 3 /);
+    project.env.THRESHER_STATE_DIR = new Project().root;
+    project.env.CI_PIPELINE_ID = '7';
+    const shards = async (...flags: string[]) => {
+      const job = (share: string) => project.json('run', '--plan', 'plan.json', '--shard', share, ...flags);
+      return [await job('1/2'), await job('2/2')].flatMap(({ selection }) => filesIn(selection)).sort();
+    };
+    expect([await shards('--order', 'path'), (await project.json('rollup')).left_out]).toEqual([
+      FILES.slice(3),
+      3,
+    ]);
+    expect(await shards('--rest', '--run-attempt', '2')).toEqual(FILES.slice(0, 3));
+    expect(await project.json('rollup')).toMatchObject({ left_out: 0, run_ids: [1, 2, 3, 4] });
+  });
+
+  test('a test that another one pollutes does not pass by being moved ahead, nor count as flaky if it is', async () => {
+    const shop = (body: string) => ({ 'shop.py': `STATE = []\n\n\ndef touch():\n    ${body}\n` });
+    const project = await repository({
+      '.gitignore': '__pycache__\n',
+      'pytest.ini': '[pytest]\n',
+      ...shop('pass'),
+      'test_a.py': 'import shop\n\n\ndef test_polluter():\n    shop.touch()\n',
+      'test_b.py': 'import shop\n\n\ndef test_victim():\n    assert shop.touch and shop.STATE == []\n',
+    });
+    project.write(shop('STATE.append(1)'));
+    const passes = async (...flags: string[]) => (await project.json('run', '--no-trace', ...flags)).passed;
+    expect([await passes(), await passes(), await passes('--all'), await passes('--order', 'risk')]).toEqual([
+      false,
+      false,
+      false,
+      true,
+    ]);
+    expect((await project.json('run', '--no-trace')).verdicts).toMatchObject([{ verdict: 'unknown' }]);
+    expect((await project.thresher('flaky', 'list')).stdout).toBe('');
   });
 });

@@ -83,7 +83,11 @@ const together = (selections: Selection[]) => workIn(selections.flatMap(({ suite
 test('order and waves', () => {
   fc.assert(
     fc.property(anySelection, anyRanking, fc.boolean(), (selection, given, movesAll) => {
-      const ordered = inOrder(selection, rank(selection, given), movesAll);
+      const ordered = inOrder(
+        selection,
+        rank(selection, given),
+        movesAll ? undefined : { failingOrder: ['s0/p1/t1', 'gone'] },
+      );
       expect(workIn(ordered.suites)).toEqual(workIn(selection.suites));
       expect(workIn(ordered.suites.flatMap(inWaves))).toEqual(workIn(selection.suites));
     }),

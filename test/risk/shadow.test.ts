@@ -127,6 +127,17 @@ describeWithPython('shadow runs', () => {
     expect((await project.json('explain', 'test_b.py')).selected).toBe(true);
   });
 
+  test('the shards of a plan follow its decision', async () => {
+    const project = (await repository(files)).write(edit);
+    await project.json('select', '--plan', 'plan.json', '--shadow', 'always');
+    const shard = async (share: string) =>
+      (await project.json('select', '--plan', 'plan.json', '--shard', share)).tests;
+    expect([...(await shard('1/2')), ...(await shard('2/2'))].map(({ file }) => file)).toEqual([
+      'test_a.py',
+      'test_b.py',
+    ]);
+  });
+
   test('record compares what select --shadow left, and only that', async () => {
     const project = await repository(files);
     project.write(edit);

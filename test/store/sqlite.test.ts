@@ -48,8 +48,8 @@ test('a current store opens and reads while another connection holds the write l
   await store.close();
 });
 
-const UNDO_SCHEDULING =
-  'drop table track_records; drop table shadow_runs; alter table run_details drop column dealing';
+const UNDO_SCHEDULING = `drop table track_records; drop table shadow_runs; drop index run_details_by_code;
+  ${['dealing', 'budget', 'file_order'].map((name) => `alter table run_details drop column ${name}`).join('; ')}`;
 const UNDO_TRIAGE = `${UNDO_SCHEDULING};
   drop table run_details; drop table flakes; drop table detections; drop table quarantine;
   drop index runs_by_commit; drop index runs_by_tree; drop index runs_by_ci_run;

@@ -193,6 +193,26 @@ def test_victim():
     ]);
   });
 
+  test("quarantine takes no other branch's failure for the known one, and yields to --verify", async () => {
+    const { project } = await onBranch(GREEN_SHOP, breaking(GREEN_SHOP));
+    await project.json('run');
+    const quarantine = async (branch: string) => {
+      await project.sh(`git checkout -q ${branch}`);
+      const { stdout } = await project.thresher(
+        'quarantine',
+        'add',
+        'test_price',
+        '--ticket',
+        'T-1',
+        '--json',
+      );
+      return JSON.parse(stdout).signatures.length;
+    };
+    expect([await quarantine('main'), await quarantine('change')]).toEqual([0, 1]);
+    expect((await project.json('run', '--respect-quarantine')).passed).toBe(true);
+    expect((await project.json('run', '--respect-quarantine', '--verify')).passed).toBe(false);
+  });
+
   test('a file that no longer loads is a regression', async () => {
     const { project } = await onBranch(GREEN_SHOP, { 'shop.py': 'import missing\n' });
     const { status, stderr } = await project.thresher('run', '--fail-on', 'new_regression');

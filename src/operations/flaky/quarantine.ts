@@ -1,9 +1,10 @@
 // Puts tests in quarantine by hand, and takes them out.
-import { openRepository, repositoryName } from '../../checkout/repository.ts';
+import { openRepository, readBranches, repositoryName } from '../../checkout/repository.ts';
 import { unique } from '../../model/collections.ts';
 import { EMPTY_CONFIG } from '../../model/config.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { DAY_MS, type QuarantineEntry, windowStart } from '../../model/triage.ts';
+import type { PastFailure } from '../../store/store.ts';
 import { distinctWays, isInForce } from '../../triage/quarantine.ts';
 import { askHistory, oneTestAmong, type Scope } from '../history/scope.ts';
 import { withStore } from '../workspace.ts';
@@ -31,18 +32,22 @@ export interface AddRequest extends TestRequest {
   reason?: string;
 }
 
-/** It covers the ways in which the test has flaked, and the way in which it last failed. */
+/** It covers the ways in which the test has flaked, and the way in which it last failed here or on the default branch. */
 export async function addToQuarantine(request: AddRequest): Promise<Quarantined & { warnings: string[] }> {
   const { ticket, reason, expires } = request;
   const repository = await openRepository(request.cwd);
   const repo = request.repo ?? (await repositoryName(repository));
+  const branches = await readBranches(repository);
   return withStore(repository, async (store) => {
     const matches = await store.findTests({ repo }, request.test);
     const isUnseen = matches.length === 0 && /.::./.test(request.test);
     const testId = isUnseen ? request.test : oneTestAmong(matches, request.test, `in the history of ${repo}`);
     const filter = { repo, since: windowStart() };
     const flakes = (await store.flakes(filter)).filter((flake) => flake.testId === testId);
-    const [latest] = await store.pastFailures(filter, testId);
+    // On another branch, its latest failure may be that branch's regression.
+    const failuresOn = (branch = ''): Promise<PastFailure[]> =>
+      store.pastFailures({ ...filter, branch }, testId);
+    const [latest] = [...(await failuresOn(branches.current)), ...(await failuresOn(branches.default))];
     const addedAt = new Date();
     const entry: QuarantineEntry = {
       testId,

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
 import { messageOf, ThresherError } from '../../model/errors.ts';
 import type { Past } from '../../model/track-record.ts';
-import { digest } from '../../system/files.ts';
+import { digest, readText } from '../../system/files.ts';
 import { makePlan, type Plan } from '../plan.ts';
 import { codeId } from '../run-setting.ts';
 import { askStore, type Workspace } from '../workspace.ts';
@@ -15,36 +15,49 @@ export interface Groundwork extends Pick<Plan, 'survey' | 'warnings'> {
   basis: Basis;
   /** Names the plan that was read. */
   planDigest?: string;
+  /** The plan has the budget, which then holds for all of its shards together. */
+  isBudgetPlanned?: boolean;
   /** The basis is what an earlier budget left out. */
   isRest?: boolean;
 }
 
-type Notebook = 'rest' | 'shadow';
+export type Errand = 'run' | 'select';
+
+/** Each command keeps its own rest, so that looking at a budget does not forget what a run left out. */
+type Notebook = `${Errand}-rest` | 'shadow';
 
 export async function layGroundwork(
-  request: ScheduleRequest,
+  request: ScheduleRequest & Pick<Basis, 'isShadow'>,
   given: Workspace,
-  writesPlan: boolean,
+  errand: Errand,
 ): Promise<Groundwork> {
-  const path = request.plan && resolve(realpathSync(given.cwd), request.plan);
+  const { plan, shard, rest, isShadow } = request;
+  const path = plan && resolve(realpathSync(given.cwd), plan);
   const own = [path && toRepositoryPath(given.repository.root, path)];
   const workspace = {
     ...given,
     checkout: given.checkout.then((checkout) => withoutUntracked(checkout, own)),
   };
-  const recalled = request.rest ? await recallRest(request, workspace) : undefined;
-  if (recalled) return recalled;
-  if (path && !writesPlan) return readPlan(path, request, workspace);
+  const planned =
+    path && (errand === 'run' || shard || rest) ? await readPlan(path, request, workspace) : undefined;
+  const recalled =
+    rest && !planned?.isBudgetPlanned ? await recallRest(request, workspace, errand) : undefined;
+  const known = recalled ?? planned;
+  if (known) return known;
 
   const groundwork = await fromPlan(await makePlan(request, workspace), request);
-  if (path) {
-    try {
-      writeSaved(path, toSaved(groundwork, request, groundwork.basis));
-    } catch (error) {
-      throw new ThresherError('usage', `The plan cannot be written to ${request.plan}: ${messageOf(error)}`);
-    }
-  }
+  if (path) writePlan(path, plan, toSaved(groundwork, request, { ...groundwork.basis, isShadow }));
   return groundwork;
+}
+
+function writePlan(path: string, name: string, saved: Saved): void {
+  try {
+    if (!/^\s*(?:$|\{\s*"thresher_plan")/.test(readText(path) ?? ''))
+      throw new Error('it exists, and is no plan');
+    writeSaved(path, saved);
+  } catch (error) {
+    throw new ThresherError('usage', `The plan cannot be written to ${name}: ${messageOf(error)}.`);
+  }
 }
 
 export async function fromPlan(
@@ -67,7 +80,7 @@ export async function fromPlan(
   return {
     survey,
     warnings,
-    basis: { selection, ranking, changes, base: survey.base.commit ?? null, budgetMs },
+    basis: { selection, ranking, changes, base: survey.base.commit ?? null, budgetMs, isAll: request.all },
   };
 }
 
@@ -76,15 +89,22 @@ async function readPlan(path: string, request: ScheduleRequest, workspace: Works
   const advice = 'Write it once with `thresher select --plan FILE`, and give every shard that file.';
   if (!saved) throw new ThresherError('usage', `There is no plan at ${request.plan}. ${advice}`);
   const groundwork = await adopt(saved, request, workspace);
-  if (typeof groundwork !== 'string') return { ...groundwork, planDigest: saved.digest };
+  if (typeof groundwork !== 'string')
+    return { ...groundwork, planDigest: saved.digest, isBudgetPlanned: saved.budgetMs !== undefined };
   throw new ThresherError('usage', `The plan ${request.plan} does not fit, because ${groundwork}. ${advice}`);
 }
 
-async function recallRest(request: ScheduleRequest, workspace: Workspace): Promise<Groundwork | undefined> {
-  const saved = recall('rest', workspace, request);
-  if (!saved || (request.budget ?? saved.budgetMs) !== saved.budgetMs) return undefined;
-  const groundwork = await adopt(saved, request, workspace);
-  return typeof groundwork === 'string' ? undefined : { ...groundwork, isRest: true };
+async function recallRest(
+  request: ScheduleRequest,
+  workspace: Workspace,
+  errand: Errand,
+): Promise<Groundwork | undefined> {
+  for (const author of [errand, errand === 'run' ? 'select' : 'run'] as const) {
+    const saved = recall(`${author}-rest`, workspace, request);
+    const groundwork = saved && (await adopt(saved, request, workspace));
+    if (typeof groundwork === 'object') return { ...groundwork, isRest: true };
+  }
+  return undefined;
 }
 
 /** A string says why it does not fit. */
@@ -97,14 +117,16 @@ async function adopt(
     return 'it was made for other code than is checked out';
   if (saved.variant !== (request.variant ?? ''))
     return `it was made ${saved.variant ? `for the variant ${saved.variant}` : 'without --variant'}`;
+  if (request.all && !saved.isAll) return 'it was made without --all';
+  const budgetMs = saved.budgetMs ?? request.budget;
+  if ((request.budget ?? budgetMs) !== budgetMs) return 'it was made with another budget';
   const { survey, warnings, selection: all } = await makePlan({ ...request, all: true }, workspace);
   const selection = withSuites(
     saved.selection,
     all.suites.map(({ suite }) => suite),
   );
   if (typeof selection === 'string') return selection;
-  const { order = saved.ranking.order, budget: budgetMs = saved.budgetMs } = request;
-  return { survey, warnings, basis: { ...saved, selection, ranking: { ...saved.ranking, order }, budgetMs } };
+  return { survey, warnings, basis: { ...saved, selection, budgetMs } };
 }
 
 /** Leaves a selection for a later command in this checkout; with none, takes back what was left. */
@@ -119,7 +141,7 @@ export function remember(
     if (basis) writeSaved(path, toSaved(groundwork, request, basis));
     else rmSync(path, { force: true });
   } catch (error) {
-    const reader = notebook === 'rest' ? '--rest' : '`record`';
+    const reader = notebook === 'shadow' ? '`record`' : '--rest';
     if (basis) groundwork.warnings.push(`The selection was not kept for ${reader}: ${messageOf(error)}`);
   }
 }
@@ -152,7 +174,18 @@ function pathOf(
 }
 
 function toSaved({ survey }: Groundwork, request: ScheduleRequest, basis: Basis): Saved {
-  const { selection, ranking, changes, base, budgetMs } = basis;
+  const { selection, ranking, changes, base, budgetMs, isAll, isShadow } = basis;
   const { variant = '', ciRunId } = request;
-  return { selection, ranking, changes, base, budgetMs, code: codeId(survey.checkout), variant, ciRunId };
+  return {
+    selection,
+    ranking,
+    changes,
+    base,
+    budgetMs,
+    isAll,
+    isShadow,
+    code: codeId(survey.checkout),
+    variant,
+    ciRunId,
+  };
 }

@@ -14,6 +14,9 @@ export interface Basis {
   changes: Shadow['changes'];
   base: string | null;
   budgetMs?: number;
+  /** `--all` was given. */
+  isAll?: boolean;
+  isShadow?: boolean;
 }
 
 export interface Saved extends Basis {

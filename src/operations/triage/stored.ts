@@ -1,11 +1,11 @@
 // Triage of runs that are in the store. Without re-runs it needs no checkout, and three queries.
 import { openRepository, type Repository, readBranches, repositoryName } from '../../checkout/repository.ts';
-import { groupBy } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
-import { MOST_SHARDS, shardIn, shardLabel } from '../../model/schedule.ts';
 import type { Verdict } from '../../model/triage.ts';
-import type { RunFilter, RunSummary, Store } from '../../store/store.ts';
+import { counted, grouped } from '../../model/wording.ts';
+import type { RunSummary } from '../../store/store.ts';
 import { askStore, type Caller } from '../workspace.ts';
+import { countLeftOut, findRuns, missingShards } from './legs.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
 import { byKey, type Leg, reportVerdicts, type TriageReport } from './report.ts';
 
@@ -38,16 +38,21 @@ export interface Rollup extends Triage {
   }[];
   /** The shards that stored nothing, though another of their variant did. Each is among the `problems` too. */
   missing_shards: { variant: string; shard: string }[];
+  /** The test functions and files that budgets left out, and no `--rest` ran. */
+  left_out: number;
   /** Each failing test once, with its worst verdict and the variants that got it. */
   tests: { test: string; verdict: Verdict; variants: string[] }[];
 }
 
-const MOST_UPLOADS = 10_000;
-
 export async function triageStored(request: StoredRequest, caller: Caller): Promise<Triage> {
   const { repository, repo, runs, legs, report } = await judgeStored(request, caller);
   if (!report) throw nothingStored(repo, request);
-  const triage = { repo, run_ids: runs.map(({ id }) => id), ...report, warnings: [] as string[] };
+  const triage = { repo, run_ids: runs.map(({ id }) => id), ...report, warnings: budgetWarnings(runs) };
+  const absent = request.run === undefined ? missingShards(runs).length : 0;
+  if (absent > 0)
+    triage.warnings.push(
+      `This leaves out ${counted(absent, 'shard')} with no run here. Only \`rollup\` fails a gate on that.`,
+    );
   if (!wantsRechecks(request) || report.verdicts.length === 0) return triage;
   const failing = legs.filter(({ failures }) => failures.length > 0);
   const run = runs.find(({ id }) => id === failing[0]?.id);
@@ -99,23 +104,18 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
     }),
     ...report,
     missing_shards: missing,
+    left_out: countLeftOut(runs),
     problems: [...report.problems, ...absences],
     gate_failed: report.gate_failed || (missing.length > 0 && Boolean(request.failOn?.length)),
-    warnings: found ? [] : [nothingStored(repo, { ...request, ciRunId }).message],
+    warnings: found ? budgetWarnings(runs) : [nothingStored(repo, { ...request, ciRunId }).message],
   };
 }
 
-function missingShards(runs: readonly RunSummary[]): Rollup['missing_shards'] {
-  const dealt = runs.flatMap(({ variant, shard }) => {
-    const parsed = shardIn(shard ?? '');
-    return parsed ? [{ variant, ...parsed }] : [];
-  });
-  return [...groupBy(dealt, ({ variant, count }) => `${count} ${variant}`).values()].flatMap((shards) => {
-    const { variant, count } = shards[0] as (typeof shards)[number];
-    const present = new Set(shards.map(({ index }) => index));
-    const indexes = Array.from({ length: count }, (_, at) => at + 1).filter((index) => !present.has(index));
-    return indexes.map((index) => ({ variant, shard: shardLabel({ index, count }) }));
-  });
+function budgetWarnings(runs: readonly RunSummary[]): string[] {
+  const count = countLeftOut(runs);
+  return count > 0
+    ? [`A budget left out ${grouped(count)} selected tests or files, and no --rest has run them.`]
+    : [];
 }
 
 interface Judged {
@@ -145,38 +145,6 @@ async function judgeStored(request: StoredRequest, { cwd }: Caller): Promise<Jud
   return { repository, repo, runs: [], legs: [], ...judged };
 }
 
-/** One run, or all the uploads of a CI run. A leg that an attempt did not repeat stands as the one before left it. */
-async function findRuns(store: Store, filter: RunFilter, attempt?: number): Promise<RunSummary[]> {
-  const [latest] = filter.ciRunId === undefined ? await store.recentRuns(filter, 1) : [];
-  const ciRunId = filter.ciRunId ?? (filter.id === undefined ? latest?.ciRunId : undefined);
-  if (latest?.shard && ciRunId === undefined && filter.id === undefined)
-    return shardsBeside(latest, store, filter);
-  if (ciRunId === undefined) return latest ? [latest] : [];
-  const all = await store.recentRuns({ ...filter, ciRunId }, MOST_UPLOADS);
-  const uploads = all.filter(
-    (run) => run.source !== 'detect' && (run.attempt ?? 1) <= (attempt ?? Number.POSITIVE_INFINITY),
-  );
-  if (attempt !== undefined && !uploads.some((run) => run.attempt === attempt)) return [];
-  const legOf = ({ variant, shard }: RunSummary): string => JSON.stringify([variant, shard]);
-  const lastAttempts = new Map<string, number>();
-  for (const run of uploads)
-    lastAttempts.set(legOf(run), Math.max(run.attempt ?? 1, lastAttempts.get(legOf(run)) ?? 1));
-  return uploads
-    .filter((run) => (run.attempt ?? 1) === lastAttempts.get(legOf(run)))
-    .sort((one, other) => one.id - other.id);
-}
-
-/** With no CI run to tie them together: the latest upload of each shard for the same code. */
-async function shardsBeside(latest: RunSummary, store: Store, filter: RunFilter): Promise<RunSummary[]> {
-  const countOf = ({ shard = '' }: RunSummary): number | undefined => shardIn(shard)?.count;
-  const beside = (await store.recentRuns({ ...filter, variant: latest.variant }, MOST_SHARDS)).filter(
-    (run) => run.commit === latest.commit && run.code === latest.code && countOf(run) === countOf(latest),
-  );
-  return [...new Map(beside.toReversed().map((run) => [run.shard, run])).values()].sort(
-    (one, other) => one.id - other.id,
-  );
-}
-
 function nothingStored(
   repo: string,
   { run, ciRunId, runAttempt, branch, variant }: StoredRequest,
@@ -185,10 +153,10 @@ function nothingStored(
   const which = run
     ? `run ${run}`
     : ciRunId
-      ? `CI run ${ciRunId}${attempt}`
+      ? `CI run ${ciRunId}`
       : `the branch ${branch ?? 'that is checked out'}`;
   return new ThresherError(
     'usage',
-    `Nothing is stored in ${repo} for ${which}${variant ? ` in variant ${variant}` : ''}. Store a run with \`thresher run\` or \`thresher record\`.`,
+    `Nothing is stored in ${repo} for ${which}${attempt}${variant ? ` in variant ${variant}` : ''}. Store a run with \`thresher run\` or \`thresher record\`.`,
   );
 }
