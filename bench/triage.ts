@@ -49,7 +49,7 @@ import os as _os, random as _random, zlib as _zlib, pytest as _pytest
 @_pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     result = yield
-    if _zlib.crc32(item.nodeid.encode()) % 8 == 0 and "STEADY" not in _os.environ:
+    if _zlib.crc32(item.nodeid.partition("::")[2].encode()) % 8 == 0 and "STEADY" not in _os.environ:
         if _random.SystemRandom().random() < 0.05:
             raise TimeoutError(f"no answer after {_random.SystemRandom().randrange(1000, 2000)} ms")
     return result
@@ -150,7 +150,7 @@ async function measure(lab: Lab): Promise<Sample[]> {
     const verified = thresher<Triage>(['triage', '--json', '--verify', '--rerun-max-tests', '100000']);
     const byTruth = new Map<Truth, string[]>();
     for (const { test, message } of failures) {
-      const isFlakyTest = crc32(test) % 8 === 0;
+      const isFlakyTest = crc32(test.slice(test.indexOf('::') + 2)) % 8 === 0;
       const error = errorIn(message);
       const inFlaky = error.includes('after 2500 ms')
         ? 'regression with the words of a flake'

@@ -5,6 +5,8 @@ export interface Way {
   signature: string;
   /** The lines of the test that failed. Two assertions may well fail with the same words. */
   site?: string;
+  /** The name of the file that raised the error. It tells failures apart where one is on no line of the test. */
+  origin?: string;
 }
 
 const LONGEST_READ = 40_000;
@@ -12,6 +14,7 @@ const LONGEST_KEPT = 2000;
 
 /** pytest marks the error itself among the source that it quotes. */
 const PYTEST_ERROR = /^E {3,}(.*)$/gm;
+const PYTEST_CRASH = /([^\s/\\]+\.py):\d+: [\w.]+$/;
 const STACK_OR_NOISE =
   /^(?:at |❯ |\.\.\. \d+ |File ".*", line \d|Traceback \(|>? ?\d* ?\||(?:===|---) [A-Z]+\b|Error Trace:|Test:\s|\S+\.go:\d+$|Failed$)/;
 const GO_PLACE = /^\S+_test\.go:\d+: ?/;
@@ -39,11 +42,13 @@ export function signatureOf(message = ''): string {
 /** @param source the text of the test's file, which the message's line numbers point into */
 export function wayOf(message = '', file?: string, source?: string): Way {
   const site = siteOf(message.slice(0, LONGEST_READ), file, source);
-  return { signature: signatureOf(message), ...(site && { site }) };
+  const origin = PYTEST_CRASH.exec(message.trimEnd().slice(-300))?.[1];
+  return { signature: signatureOf(message), ...(site && { site }), ...(origin && { origin }) };
 }
 
 export function isSameWay(one: Way, other: Way): boolean {
-  return one.signature === other.signature && (!one.site || !other.site || one.site === other.site);
+  const key = one.site && other.site ? 'site' : 'origin';
+  return one.signature === other.signature && (!one[key] || !other[key] || one[key] === other[key]);
 }
 
 function headlineOf(message: string): string {

@@ -24,7 +24,9 @@ export function covers({ ways, source }: QuarantineEntry, dossier: Dossier, verd
 export function distinctWays(ways: readonly (Way | undefined)[]): Way[] {
   return [
     ...new Map(
-      ways.flatMap((way) => (way ? [[JSON.stringify([way.signature, way.site]), way] as const] : [])),
+      ways.flatMap((way) =>
+        way ? [[JSON.stringify([way.signature, way.site, way.origin]), way] as const] : [],
+      ),
     ).values(),
   ];
 }

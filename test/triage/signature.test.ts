@@ -62,3 +62,12 @@ test.each([
   const file = 'tests/net/test_api.py';
   expect(listedAmong([pattern])({ id: `${file}::TestApi::test_get[a]`, file })).toBe(isListed);
 });
+
+test('the same words from a fixture and from the code under test are two ways', () => {
+  const source = 'def test_it():\n    fetch()\n';
+  const way = (frames: string) =>
+    wayOf(`E   TimeoutError: no answer after 2 s\n\n${frames}: TimeoutError\n`, 'test_a.py', source);
+  const inFixture = way('tests/conftest.py:9');
+  expect(isSameWay(inFixture, way('test_a.py:2: \n\nshop/api.py:30'))).toBe(false);
+  expect(isSameWay(inFixture, way('/other/checkout/tests/conftest.py:12'))).toBe(true);
+});

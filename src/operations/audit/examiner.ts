@@ -55,21 +55,22 @@ export class Examiner {
     this.#lab = lab;
     this.#baseline = plain;
     this.#limitMs = limitAfter(plain);
-    const ids = new Set(plain.results.map(({ id }) => id));
-    // An ID that the second run lacks is made up anew each time.
+    const [first, second] = [idsOf(plain.results), idsOf(traced.results)];
+    // An ID that one run lacks is made up anew each time.
     for (const { id } of [traced, plain].flatMap(failuresIn))
-      this.leftOut.add(ids.has(id) ? id : functionOf(id));
+      this.leftOut.add(first.has(id) && second.has(id) ? id : functionOf(id));
   }
 
   static async prepare(lab: Lab): Promise<Examiner> {
-    lab.log('Running every test in a scratch copy, to record traces.');
-    const traced = await lab.trial({ tests: 'all', records: true });
-    checkSomePass(traced, 'in the scratch copy');
+    // A first run may install packages, as `uv run` does, and traces hold only for what was installed before theirs.
+    lab.log('Running every test in a scratch copy.');
+    const plain = await lab.trial({ tests: 'all' });
+    checkSomePass(plain, 'in the scratch copy');
     await lab.copy.reset();
-    await checkImportsCopy(lab, traced);
-    lab.log('Running every test again, to find those that fail or flake.');
-    const plain = await lab.trial({ tests: 'all', limitMs: limitAfter(traced) });
-    checkSomePass(plain, 'a second time');
+    await checkImportsCopy(lab, plain);
+    lab.log('Running every test again, to record traces and find the tests that flake.');
+    const traced = await lab.trial({ tests: 'all', records: true });
+    checkSomePass(traced, 'a second time');
     await lab.copy.reset();
     return new Examiner(lab, traced, plain);
   }
