@@ -41,6 +41,8 @@ export interface Part {
   skipped: Map<string, string>;
   /** What the skipped tests took. */
   skippedMs: number;
+  /** The file may hold other tests by now, and they run too. */
+  isOpen?: boolean;
 }
 
 /** A selected test that its trace names. */
@@ -49,6 +51,8 @@ export interface NamedTest {
   cause: Cause;
   /** 0 where no trace has timed it. */
   ms: number;
+  /** The trace is too old to say that its file holds no others. */
+  isOutdated?: boolean;
 }
 
 export interface SuiteSelection {

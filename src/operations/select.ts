@@ -142,12 +142,14 @@ function testsIn({ selection, ranked }: Schedule): SelectedTest[] {
       const cases = [...parts].map(
         ([file, part]) => [file, groupBy(part.selected, ([name]) => functionOf(name))] as const,
       );
-      return [suite, { files: new Set(selected.keys()), parts: new Map(cases) }];
+      return [suite, { files: new Map(selected), parts: new Map(cases) }];
     }),
   );
-  const entriesOf = ({ suite, file, name = '', cause }: Ranked): [string | undefined, Cause][] => {
+  const entriesOf = ({ suite, file, name = '' }: Ranked): [string | undefined, Cause][] => {
     const own = waiting.get(suite);
-    return own?.parts.get(file)?.get(name) ?? (own?.files.delete(file) ? [[undefined, cause]] : []);
+    const ofFile = own?.files.get(file);
+    own?.files.delete(file);
+    return own?.parts.get(file)?.get(name) ?? (ofFile ? [[undefined, ofFile]] : []);
   };
   let rank = 0;
   return ranked.flatMap((unit) =>

@@ -25,9 +25,22 @@ export function applyBudget(selection: Selection, ranking: Ranking, budgetMs: nu
   const leftOut = lots.filter((lot) => !kept.has(lot));
   return {
     within: keepLots(selection, [...kept], 'it does not fit in the budget', () => true),
-    rest: keepLots(selection, leftOut, 'it ran within the budget', () => false),
+    rest: restOf(selection, leftOut),
     leftOut,
   };
+}
+
+/** It also takes the tests that no trace has named. */
+export function restOf(selection: Selection, leftOut: readonly Lot[]): Selection {
+  const rest = keepLots(selection, leftOut, 'it is no part of what the budget left out', () => false);
+  const suites = rest.suites.map((suite) => {
+    const isOpen = (file: string): boolean | undefined => suite.named?.get(file)?.[0]?.isOutdated;
+    return {
+      ...suite,
+      parts: new Map([...suite.parts].map(([file, part]) => [file, { ...part, isOpen: isOpen(file) }])),
+    };
+  });
+  return { ...rest, suites };
 }
 
 /** One that does not fit is passed over, and a shorter one after it may still go in. */

@@ -111,6 +111,9 @@ function selectInSuite(
       judge?.({ file, failures, byGraph, fileCause: () => always, worth: selection.worth });
     if (judged) {
       addJudged(selection, file, judged);
+      // In an edited file the new tests matter most, and no trace names them.
+      const lastHad = edited(file) ? undefined : judged[0]?.lastHad;
+      if (lastHad) selection.named?.set(file, lastHad);
       continue;
     }
     const [failure] = failures.map(failedBefore);

@@ -106,6 +106,34 @@ describeWithPython('jobs', () => {
     expect((await project.json('run', '--rest')).counts).toEqual({ passed: 0, failed: 1, skipped: 0 });
   });
 
+  test('a budget divides a file whose tests are no longer known, and the rest takes any new ones', async () => {
+    const project = await repository({
+      'pytest.ini': '[pytest]\n',
+      'shop.py': 'EXTRAS = []\n',
+      'test_shop.py': `import time
+from shop import EXTRAS
+
+for name in EXTRAS:
+    globals()[name] = lambda: 1 / 0
+
+
+def test_slow():
+    time.sleep(1.1)
+
+
+def test_quick():
+    pass
+`,
+    });
+    await project.json('run', '--all');
+    project.write({ 'shop.py': 'EXTRAS = ["test_new"]\n' });
+    const output = async (...flags: string[]) =>
+      (await project.exec(['sh', '-c', (await project.json('select', ...flags)).command])).stdout;
+    expect(await output('--budget', '1s')).toMatch(/= 1 passed in/);
+    expect(await output('--rest')).toContain('FAILED test_shop.py::test_new');
+    expect((await project.json('run', '--rest')).counts).toEqual({ passed: 1, failed: 1, skipped: 0 });
+  });
+
   test('shards of one plan are balanced on machines with no history, and complete their commit together', async () => {
     const project = await timedShop();
     const planned = await project.json('select', '--all', '--plan', 'plan.json', '--target-time', '13s');

@@ -2,7 +2,7 @@
 
 import { shardLabel } from '../../model/schedule.ts';
 import type { Selection } from '../../model/selection.ts';
-import { applyBudget } from '../../risk/budget.ts';
+import { applyBudget, restOf } from '../../risk/budget.ts';
 import { keepLots, type Lot, lotsOf } from '../../risk/lots.ts';
 import { type Ranked, type Ranking, rank } from '../../risk/rank.ts';
 import { type Caution, inOrder } from '../../risk/sequence.ts';
@@ -49,7 +49,7 @@ export async function makeSchedule(
       ? inShadow(groundwork, { ...request, failFast: false })
       : shape(groundwork, request, await cautionFor(groundwork, request));
   if (basis.budgetMs !== undefined && !request.rest && !isBudgetPlanned) {
-    const rest = keepLots(schedule.whole, schedule.leftOut, 'it is no part of the rest', () => false);
+    const rest = restOf(schedule.whole, schedule.leftOut);
     remember(`${errand}-rest`, groundwork, request, { ...basis, selection: rest });
   }
   return schedule;

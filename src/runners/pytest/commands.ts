@@ -32,7 +32,8 @@ export function commands(
   const paths = files.flatMap((file) => {
     const path = relativeTo(suite.dir, file).replace(/^[-@]/, './$&');
     // Parameters are not named: their ids may differ from run to run, and one that is gone is an error.
-    const names = file.endsWith('.py') ? parts.get(file)?.selected.keys() : undefined;
+    const part = parts.get(file);
+    const names = file.endsWith('.py') && !part?.isOpen ? part?.selected.keys() : undefined;
     return names ? unique([...names].map((name) => `${path}::${functionOf(name)}`)) : path;
   });
   return fitCommandLines(fixed, paths).map((batch) => [...fixed, ...batch]);

@@ -1,6 +1,7 @@
 // Decides each test of a file from the traces that still hold, and from the import graph where none does.
+import { getOrCreate } from '../../model/collections.ts';
 import { nameInId } from '../../model/result.ts';
-import { type Cause, functionOf, SKIP_REASONS } from '../../model/selection.ts';
+import { type Cause, functionOf, type NamedTest, SKIP_REASONS } from '../../model/selection.ts';
 import { TRACE_STATE } from '../../model/trace.ts';
 import type { PlacedFile } from './trace-graph.ts';
 import type { Witness } from './witness.ts';
@@ -29,6 +30,8 @@ export interface JudgedTest {
   name: string;
   verdict: Verdict;
   ms: number;
+  /** For a whole file: the tests that it last had. They cannot be skipped, but can be ranked. */
+  lastHad?: NamedTest[];
 }
 
 interface Holder {
@@ -52,7 +55,11 @@ export function judgeFile(trial: Trial): JudgedTest[] | undefined {
   const names = new Set(listed);
   const stray = [...failing].find(([name]) => !names.has(name) && !names.has(functionOf(name)));
   if (stray) return [{ name: '', verdict: failedBefore(stray[1]), ms: 0 }];
-  if (!lister) return [{ name: '', verdict: judgeUnlisted(trial, holders), ms: 0 }];
+  if (!lister) {
+    const verdict = judgeUnlisted(trial, holders);
+    const lastHad = typeof verdict === 'string' ? undefined : lastTests(trial, holders[0] as Holder, verdict);
+    return [{ name: '', verdict, ms: 0, lastHad }];
+  }
 
   for (const [name, id] of [...failing]) if (!names.has(name)) failing.set(functionOf(name), id);
   return listed.map((name, at) => {
@@ -81,6 +88,16 @@ function judgeUnlisted(trial: Trial, holders: readonly Holder[]): Verdict {
     why ??= witness.whyStale(trial.file, traced.node);
   }
   return trial.fileCause() ?? fromGraph(trial, why);
+}
+
+function lastTests({ defines }: Trial, { witness, traced }: Holder, ofFile: Cause): NamedTest[] | undefined {
+  const definitions = new Map<string, boolean>();
+  const tests = traced.names.flatMap((name, at): NamedTest[] => {
+    if (!getOrCreate(definitions, functionOf(name), defines)) return [];
+    const cause = witness.causeOf(traced.first + at) ?? ofFile;
+    return [{ name, cause, ms: traced.ms[at] ?? 0, isOutdated: true }];
+  });
+  return tests.length > 0 ? tests : undefined;
 }
 
 function judgeTest(trial: Trial, holders: readonly Holder[], name: string, likelyAt: number): JudgedTest {
