@@ -66,9 +66,15 @@ async function measure(lab: Lab): Promise<Sample[]> {
   const thresher = <Report>(args: string[], env = {}, timeoutMs?: number): Report => {
     const argv = [process.execPath, CLI, ...args];
     const statuses = [0, 1, 130];
-    return JSON.parse(
-      time({ argv, cwd: copy.root, env: { ...lab.env, ...env }, statuses, timeoutMs }).stdout,
-    );
+    const { status, stdout } = time({
+      argv,
+      cwd: copy.root,
+      env: { ...lab.env, ...env },
+      statuses,
+      timeoutMs,
+    });
+    // What a command prints after its time is up is lost.
+    return JSON.parse(status === 130 ? '{}' : stdout);
   };
   /** No failures where the tests hang. */
   const run = (args: string[], env = {}): Partial<RunReport> =>
