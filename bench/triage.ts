@@ -39,7 +39,7 @@ interface Sample {
 const MOST_OF_A_KIND_IN_A_RUN = 4;
 const MOST_BROKEN_ON_MAIN = 8;
 const CHANGES_PER_BREAKAGE = 6;
-const RUN_LIMIT_MS = 120_000;
+const RUN_LIMIT_MS = 90_000;
 
 /** One test in eight is flaky, and fails one run in twenty. Only the number tells a flake from its lookalike. */
 const CONFTEST = `
