@@ -1,6 +1,12 @@
 // How directly a change reaches a test.
+import { groupBy } from '../model/collections.ts';
 import { baseName, parentOf } from '../model/paths.ts';
 import type { Cause, Evidence, Way } from '../model/selection.ts';
+
+interface Covering {
+  cause: Cause;
+  cases?: number;
+}
 
 const BY_EVIDENCE: Record<Evidence, number> = {
   changed: 16,
@@ -25,6 +31,20 @@ const NAMED_BY_FOLDER = /^(?:index|main|__init__)$/;
 export function linkWeight({ evidence, way, chain }: Cause): number {
   if (evidence === 'import') return Math.max(BY_EVIDENCE.import / Math.max(chain.length - 1, 1), 1);
   return (way && BY_WAY[way]) ?? BY_EVIDENCE[evidence];
+}
+
+/**
+ * Among functions: those that are reached in the same way tend to fail together, so each of a crowd tells less than one
+ * that alone sees a part of the change. One with many cases tells more.
+ */
+export function weighCoverage(units: readonly Covering[]): (unit: Covering) => number {
+  const functions = units.filter(({ cases, cause }) => cases !== undefined && cause.evidence === 'trace');
+  const crowds = groupBy(functions, ({ cause }) => cause.reason);
+  const usualCrowd = functions.length / crowds.size;
+  return ({ cases, cause }) => {
+    const crowd = crowds.get(cause.reason);
+    return cases && crowd ? Math.sqrt((cases * usualCrowd) / crowd.length) : 1;
+  };
 }
 
 export function directnessOf(cause: Cause): 'edited' | 'direct' | 'indirect' | 'none' {

@@ -3,7 +3,7 @@ import type { Order } from '../model/schedule.ts';
 import type { Selection } from '../model/selection.ts';
 import type { Past } from '../model/track-record.ts';
 import { counted, duration, grouped } from '../model/wording.ts';
-import { directnessOf, linkWeight, NAMESAKE_WEIGHT, subjectOf } from './link.ts';
+import { directnessOf, linkWeight, NAMESAKE_WEIGHT, subjectOf, weighCoverage } from './link.ts';
 import { type Unit, unitsOf } from './units.ts';
 
 export interface Ranked extends Unit {
@@ -42,9 +42,12 @@ const WEEK_MS = 7 * 86_400_000;
 export function rank(selection: Selection, ranking: Ranking, weights = WEIGHTS): Ranked[] {
   const { order, past, changedFiles, now } = ranking;
   const subjects = new Set(changedFiles.map(subjectOf));
-  const ranked = unitsOf(selection, past).map((unit): Ranked => {
+  const units = unitsOf(selection, past);
+  const coverageOf = weighCoverage(units);
+  const ranked = units.map((unit): Ranked => {
     const isNamesake = subjects.size > 0 && subjects.has(subjectOf(unit.file));
-    const risk = linkWeight(unit.cause) * (isNamesake ? NAMESAKE_WEIGHT : 1) * chanceOf(unit, weights);
+    const link = linkWeight(unit.cause) * (isNamesake ? NAMESAKE_WEIGHT : 1) * coverageOf(unit);
+    const risk = link * chanceOf(unit, weights);
     const perSecond = (1000 * risk) / (unit.ms + weights.startMs);
     return { ...unit, isNamesake, risk, score: order === 'formula' ? byFormula(unit, now) : perSecond };
   });

@@ -13,6 +13,8 @@ export interface Unit {
   name?: string;
   /** The most direct of its tests'. */
   cause: Cause;
+  /** How many tests a function's parameters make. */
+  cases?: number;
   /** Undefined for a test that has never run. */
   record?: TrackRecord;
   flakes: number;
@@ -44,6 +46,7 @@ export function unitsOf({ suites }: Selection, past: Past): Unit[] {
           file,
           name,
           cause: mostDirect(cases),
+          cases: cases.length,
           record: own ?? usual,
           flakes: flakes.get(key) ?? 0,
           ms: tracedMs(cases) ?? own?.ms,

@@ -83,6 +83,14 @@ test('one failing function does not lend its history to the others of its file',
   ]);
 });
 
+test('a function that alone sees a part of the change goes before a crowd, as does one with many cases', () => {
+  const traced = (reason: string, ...names: string[]) =>
+    names.map((name) => ({ name, cause: { evidence: 'trace', way: 'body', reason, chain: [] }, ms: 0 }));
+  const named = [...traced('ran total', 'a', 'b', 'c', 'table[1]', 'table[2]'), ...traced('ran tax', 'lone')];
+  const ranked = rank(selecting({ file: BY_IMPORT }, { named: new Map([['file', named]]) }), ranking({}));
+  expect(ranked.map(({ name }) => name)).toEqual(['lone', 'table', 'a', 'b', 'c']);
+});
+
 test("the formula is siftwise's, with ties to the faster test", () => {
   const given = ranking(
     { slow: ['........', 9], fast: ['........', 1], failed: ['F.......', 5] },
