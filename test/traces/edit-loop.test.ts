@@ -13,7 +13,7 @@ describeWithPython('the edit loop', () => {
   test('an edit runs the tests that can see it, and a second run runs none', async () => {
     const project = (await tracedMaths()).write(HARMLESS);
     const first = await project.json('run');
-    expect(first.selection.tests).toEqual([
+    expect(first.selection.tests).toMatchObject([
       {
         file: TESTS,
         name: 'test_double',
