@@ -1,5 +1,5 @@
 // How verdicts look in a terminal.
-import { addTo } from '../model/collections.ts';
+import { groupBy } from '../model/collections.ts';
 import { VERDICTS, type Verdict } from '../model/triage.ts';
 import { counted, grouped, listed } from '../model/wording.ts';
 import type { TriageReport, VerdictEntry } from '../operations/triage/report.ts';
@@ -17,8 +17,7 @@ const LONGEST_HEADLINE = 120;
 
 /** All of them, with their evidence, on stdout. */
 export function printVerdicts(report: TriageReport): void {
-  const alike = new Map<string, VerdictEntry[]>();
-  for (const entry of report.verdicts) addTo(alike, JSON.stringify([entry.test, entry.verdict]), entry);
+  const alike = groupBy(report.verdicts, ({ test, verdict }) => JSON.stringify([test, verdict]));
   const lines = [...alike.values()].flatMap((entries) => {
     const { test, verdict, confidence, reasons, signature } = entries[0] as VerdictEntry;
     const variants = entries.flatMap(({ variant }) => variant || []);

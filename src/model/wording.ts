@@ -20,3 +20,8 @@ export function listed(items: readonly string[], limit = 3): string {
   const shown = items.slice(0, limit).join(', ');
   return items.length > limit ? `${shown} and ${grouped(items.length - limit)} more` : shown;
 }
+
+/** As JSON gives times: to the millisecond. */
+export function toSeconds(ms: number): number {
+  return Math.round(ms) / 1000;
+}

@@ -5,13 +5,15 @@ import { shardLabel } from '../model/schedule.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import type { Past } from '../model/track-record.ts';
+import { toSeconds } from '../model/wording.ts';
 import { movedFiles } from '../risk/sequence.ts';
 import type { NewRun } from '../store/store.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
+import { ciRunOf } from './ci-run.ts';
 import { checkRunnable } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
 import { runInTurn } from './run-in-turn.ts';
-import { ciRunOf, codeId, environmentId } from './run-setting.ts';
+import { codeId, environmentId } from './run-setting.ts';
 import type { CheckedRun } from './run-suite.ts';
 import { makeSchedule, type Schedule } from './schedule/index.ts';
 import type { ScheduleRequest } from './schedule/request.ts';
@@ -172,5 +174,5 @@ function timeSaved({ suites }: Selection, { records, fileDurations }: Past): num
   const ofParts = suites.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs));
   // The parts alone would make a large saving look small.
   const saved = ofFiles.length === 0 && skipped.length > 0 ? [] : [...ofFiles, ...ofParts];
-  return saved.length > 0 ? Math.round(saved.reduce((sum, ms) => sum + ms)) / 1000 : null;
+  return saved.length > 0 ? toSeconds(saved.reduce((sum, ms) => sum + ms)) : null;
 }

@@ -4,6 +4,7 @@ import { groupBy, sumOf } from '../model/collections.ts';
 import { type Order, shardLabel } from '../model/schedule.ts';
 import { type Cause, countSkippedTests, type Evidence, functionOf } from '../model/selection.ts';
 import { suiteLabel } from '../model/suite.ts';
+import { toSeconds } from '../model/wording.ts';
 import type { Lot } from '../risk/lots.ts';
 import { type Ranked, rank, reasonForRank } from '../risk/rank.ts';
 import { suggestShards } from '../risk/shards.ts';
@@ -181,8 +182,4 @@ function budgetOf(budgetMs: number, leftOut: readonly Lot[]): SelectionReport['b
 
 function secondsOf(timed: readonly { ms: number }[]): number {
   return toSeconds(sumOf(timed, ({ ms }) => ms));
-}
-
-function toSeconds(ms: number): number {
-  return Math.round(ms) / 1000;
 }

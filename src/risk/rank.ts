@@ -2,6 +2,7 @@
 import type { Order } from '../model/schedule.ts';
 import type { Selection } from '../model/selection.ts';
 import type { Past } from '../model/track-record.ts';
+import { DAY_MS } from '../model/triage.ts';
 import { counted, duration, grouped } from '../model/wording.ts';
 import { directnessOf, linkWeight, NAMESAKE_WEIGHT, subjectOf, weighCoverage } from './link.ts';
 import { type Unit, unitsOf } from './units.ts';
@@ -37,7 +38,7 @@ export const WEIGHTS: Weights = { priorBreaks: 0.2, priorChances: 3, failing: 0.
 /** A test that has only ever flaked keeps a little of its history, since it may break for real as well. */
 const FLAKE_DISCOUNT = 0.9;
 const FORMULA_LINKS = { edited: 6, direct: 6, indirect: 3, none: 0 };
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 
 export function rank(selection: Selection, ranking: Ranking, weights = WEIGHTS): Ranked[] {
   const { order, past, changedFiles, now } = ranking;

@@ -14,6 +14,7 @@ import {
 import type { MissCause, ShadowMiss, ShadowResult } from '../model/shadow.ts';
 import type { Past } from '../model/track-record.ts';
 import type { Verdict } from '../model/triage.ts';
+import { toSeconds } from '../model/wording.ts';
 import { isIndivisible } from './lots.ts';
 
 export interface Shadow {
@@ -56,7 +57,7 @@ export function compareShadow(
       ...explainMiss(shadow, miss),
     }));
   const secondsOf = (tests: Iterable<TestResult>): number =>
-    Math.round(sumOf(tests, ({ durationMs }) => durationMs)) / 1000;
+    toSeconds(sumOf(tests, ({ durationMs }) => durationMs));
   return {
     selective: spared.size > 0,
     tests: results.length,

@@ -1,11 +1,12 @@
 // One packed row for each variant, so that ranking reads no runs: a version byte, then deflated JSON.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { type Past, type TrackRecords, track } from '../model/track-record.ts';
+import { DAY_MS } from '../model/triage.ts';
 import type { NewRun } from './store.ts';
 import type { Database } from './tables.ts';
 
 const FORMAT = 1;
-const FORGOTTEN_AFTER_MS = 365 * 86_400_000;
+const FORGOTTEN_AFTER_MS = 365 * DAY_MS;
 
 export async function readTrackRecords(db: Database, repo: string, variant: string): Promise<TrackRecords> {
   const row = await db

@@ -1,6 +1,7 @@
 // What shadow runs have shown: how many real failures the selection caught, and the time that it saved.
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { MISS_CAUSES, type MissCause, type ShadowMiss } from '../../model/shadow.ts';
+import { DAY_MS } from '../../model/triage.ts';
 import type { ShadowRun } from '../../store/store.ts';
 import { askHistory, type Scope } from './scope.ts';
 
@@ -39,8 +40,6 @@ export interface RecallReport extends Period {
   /** With `by`; each starts on a Monday, in UTC. */
   weeks: (Period & { week_of: string })[] | null;
 }
-
-const DAY_MS = 86_400_000;
 
 export async function recallReport({ days, by, ...scope }: RecallRequest): Promise<RecallReport> {
   const { repo, found = [] } = await askHistory({ ...scope, windowDays: days }, (store, filter) =>

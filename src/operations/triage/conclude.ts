@@ -1,11 +1,11 @@
 // What follows every run with results, whether thresher ran the tests or read their reports.
 import type { Repository } from '../../checkout/repository.ts';
-import { addTo } from '../../model/collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { FlakyPolicy } from '../../model/config.ts';
 import { messageOf } from '../../model/errors.ts';
 import { countOutcomes, isFailure, type TestResult } from '../../model/result.ts';
 import { type QuarantineEntry, toFailure, windowStart } from '../../model/triage.ts';
-import type { Flake, NewRun, Store } from '../../store/store.ts';
+import type { NewRun, Store } from '../../store/store.ts';
 import { applyPolicy } from '../../triage/quarantine.ts';
 import { askStore } from '../workspace.ts';
 import type { Bench } from './experiments.ts';
@@ -91,10 +91,11 @@ export async function enforcePolicy(
   { windowDays, log }: TriageOptions,
 ): Promise<void> {
   const now = new Date();
-  const flakes = new Map<string, Flake[]>();
-  const since = windowStart(windowDays, now);
-  for (const flake of await store.flakes({ repo, since }))
-    if (flake.trusted) addTo(flakes, flake.testId, flake);
+  const seen = await store.flakes({ repo, since: windowStart(windowDays, now) });
+  const flakes = groupBy(
+    seen.filter(({ trusted }) => trusted),
+    ({ testId }) => testId,
+  );
   const changed = applyPolicy(policy, await store.quarantine(repo), flakes, now);
   await store.saveQuarantine(repo, changed);
   for (const { testId, releasedAt, passes, reason } of changed)

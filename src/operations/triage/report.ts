@@ -1,5 +1,5 @@
 // Turns dossiers into the verdicts that a command prints, and holds them against the user's gate.
-import { addTo, unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../model/collections.ts';
 import {
   type Confidence,
   type Failure,
@@ -78,8 +78,8 @@ export function reportVerdicts(
   verdicts.sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
 
   const counts = { new_regression: 0, unknown: 0, flaky: 0, pre_existing: 0 };
-  for (const [first] of byKey(verdicts, 'test').values()) if (first) counts[first.verdict]++;
-  const groups = [...byKey(verdicts, 'signature')].map(([signature, entries]) => ({
+  for (const [first] of groupBy(verdicts, ({ test }) => test).values()) if (first) counts[first.verdict]++;
+  const groups = [...groupBy(verdicts, ({ signature }) => signature)].map(([signature, entries]) => ({
     signature,
     tests: unique(entries.map(({ test }) => test)),
   }));
@@ -95,13 +95,4 @@ export function reportVerdicts(
     problems,
     gate_failed: verdicts.some(isGated) || (failOn.length > 0 && problems.length > 0),
   };
-}
-
-export function byKey(
-  verdicts: readonly VerdictEntry[],
-  key: 'test' | 'signature',
-): Map<string, VerdictEntry[]> {
-  const groups = new Map<string, VerdictEntry[]>();
-  for (const entry of verdicts) addTo(groups, entry[key], entry);
-  return groups;
 }

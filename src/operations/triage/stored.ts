@@ -1,13 +1,15 @@
 // Triage of runs that are in the store. Without re-runs it needs no checkout, and three queries.
 import { openRepository, type Repository, readBranches, repositoryName } from '../../checkout/repository.ts';
+import { groupBy } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
 import type { Verdict } from '../../model/triage.ts';
 import { counted, grouped } from '../../model/wording.ts';
 import type { RunSummary } from '../../store/store.ts';
+import { ciRunOf } from '../ci-run.ts';
 import { askStore, type Caller } from '../workspace.ts';
 import { countLeftOut, findRuns, missingShards } from './legs.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
-import { byKey, type Leg, reportVerdicts, type TriageReport } from './report.ts';
+import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
 
 export interface StoredRequest extends TriageOptions {
   repo?: string;
@@ -74,8 +76,7 @@ export async function triageStored(request: StoredRequest, caller: Caller): Prom
 
 /** With nothing stored there is nothing to sum up, which only a gate takes for a failure. */
 export async function rollup(request: StoredRequest, caller: Caller): Promise<Rollup> {
-  const { env } = process;
-  const ciRunId = request.ciRunId ?? (env.GITHUB_RUN_ID || env.CI_PIPELINE_ID || undefined);
+  const { ciRunId } = ciRunOf(request);
   const { repo, runs, report: found } = await judgeStored({ ...request, ciRunId }, caller);
   const report = found ?? {
     ...reportVerdicts([], [], request),
@@ -98,7 +99,7 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
       run_attempt: attempt ?? null,
       counts,
     })),
-    tests: [...byKey(report.verdicts, 'test')].map(([test, entries]) => {
+    tests: [...groupBy(report.verdicts, ({ test }) => test)].map(([test, entries]) => {
       const worst = entries.filter(({ verdict }) => verdict === entries[0]?.verdict);
       return { test, verdict: worst[0]?.verdict ?? 'unknown', variants: worst.map(({ variant }) => variant) };
     }),
