@@ -10,6 +10,8 @@ import {
 /** The commit that the change starts from, or why there is none and how to mend that. */
 export type Base = { commit: string; ref: string } | { commit?: undefined; problem: string };
 
+export const LAST_COMPLETED = 'the last commit whose tests completed';
+
 export interface BaseRequest {
   ref: string | undefined;
   branches: Branches;
@@ -56,7 +58,7 @@ async function firstMergeBase(repository: Repository, name: string, refs: readon
 async function lastCompleted({ root }: Repository, commits: readonly string[]): Promise<Base> {
   for (const commit of commits) {
     const { status } = await tryGit(root, ['merge-base', '--is-ancestor', commit, 'HEAD']);
-    if (status === 0) return { commit, ref: 'the last commit whose tests completed' };
+    if (status === 0) return { commit, ref: LAST_COMPLETED };
   }
   return {
     problem:

@@ -54,8 +54,17 @@ export function addScopeOptions(command: Command): Command {
 }
 
 export function addRepoOption(command: Command): Command {
-  return command.option(
+  return addServerOption(command).option(
     '--repo <name>',
     "the repository's name in the history (default: from the origin remote, or the folder)",
   );
+}
+
+/** The store is opened in many places, and each reads the variable. */
+export function addServerOption(command: Command): Command {
+  return command
+    .option('--server <url>', "a team's server, in place of the local store (default: THRESHER_SERVER)")
+    .on('option:server', (url: string) => {
+      process.env.THRESHER_SERVER = url;
+    });
 }

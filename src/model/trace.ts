@@ -81,6 +81,20 @@ export interface Users {
   steps: Int32Array;
 }
 
+export function usersOf({ starts, steps }: Users, node: number): number[] {
+  let user = 0;
+  return Array.from(steps.subarray(starts[node], starts[node + 1]), (step) => (user += step));
+}
+
+/** Which files each test ran, as another tool measured it. A file's users are places in `tests`. */
+export interface TestCoverage {
+  inputs: string[];
+  tests: string[];
+  /** The commit on which each test was measured. */
+  commits: string[];
+  users(): Users;
+}
+
 /** In a probe's log, a function is given by a `line`: its first, minus that for a lambda, 0 for the main block. */
 export type LoggedInput = Input | ['line', path: string, line: number] | ['test', path: string, name: string];
 

@@ -105,6 +105,8 @@ export function isBuildError({ id, file, message = '' }: TestResult): boolean {
   );
 }
 
+export const LONGEST_QUARANTINE_DAYS = 366;
+
 export interface QuarantineEntry {
   testId: string;
   ticket: string;
@@ -117,4 +119,6 @@ export interface QuarantineEntry {
   ways: Way[];
   /** In a row, on the default branch, since it was added. */
   passes: number;
+  /** A test plan asks the runner not to run it at all. */
+  disabled?: boolean;
 }

@@ -1,4 +1,5 @@
 // Gathers what selection needs: the change, the history, the traces and, where they fall short, the graphs.
+import { LAST_COMPLETED } from '../change/base.ts';
 import { changedPaths, describeChanges, doubtAbout } from '../change/change.ts';
 import { type Comparison, compareFinely } from '../change/comparison.ts';
 import { isCi } from '../checkout/repository.ts';
@@ -15,7 +16,7 @@ import type { StoredRecordings } from '../store/store.ts';
 import { TraceLoader } from './load-traces.ts';
 import { projectFolders, type Survey } from './survey.ts';
 import { createCodeReader, recordingKey, scopeOf, type TraceRequest } from './trace-setting.ts';
-import { askStore } from './workspace.ts';
+import { askStore, wantsOnlyTrusted } from './workspace.ts';
 
 export interface ChoiceRequest extends TraceRequest {
   /** False to select from the import graph alone, and to record nothing. */
@@ -134,10 +135,12 @@ async function readHistory(
   suites: readonly Suite[],
   request: ChoiceRequest,
 ): Promise<History> {
-  const { repository, branches, repoName } = survey;
+  const { repository, branches, base, repoName } = survey;
   const history: History = { openFailures: new Map(), stored: new Map() };
   await askStore(repository, async (store) => {
-    for (const { file, testId } of await store.openFailures(await repoName(), branches.current))
+    // From any other base, an untrusted failure may be this job's own, and its cause no longer in the change.
+    const onlyTrusted = wantsOnlyTrusted(store, branches) && 'ref' in base && base.ref === LAST_COMPLETED;
+    for (const { file, testId } of await store.openFailures(await repoName(), branches.current, onlyTrusted))
       if (file !== undefined) addTo(history.openFailures, file, testId);
     for (const suite of request.trace === false ? [] : suites) {
       const key = await recordingKey(survey, suite, request);

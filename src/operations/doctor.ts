@@ -3,12 +3,14 @@ import { buildGraphs } from '../graph/build.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { languageOfManifest } from '../languages/index.ts';
 import { unique } from '../model/collections.ts';
+import { messageOf } from '../model/errors.ts';
 import { globMatcher } from '../model/globs.ts';
 import { type Suite, suiteLabel, testsOf } from '../model/suite.ts';
 import { listed } from '../model/wording.ts';
 import { type BlindSpot, findBlindSpots } from '../selection/blind-spots.ts';
 import { projectOf } from '../selection/projects.ts';
 import { storePath } from '../store/open.ts';
+import { hasServer, serverOf } from '../store/remote/address.ts';
 import { shellQuote } from '../system/shell.ts';
 import { projectFolders, type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
 import { askStore, type Workspace } from './workspace.ts';
@@ -39,13 +41,13 @@ export async function doctor(request: SurveyRequest, workspace: Workspace): Prom
     .flatMap((suite) => buildGraphs(suite, tree, sources));
   sources.save();
   const fullRunFiles = findFullRunFiles(survey, tree);
-  const storeProblem = await askStore(repository, async () => []).catch((error: Error) => [error.message]);
+  const store = await examineStore(survey);
   return {
     repo: await survey.repoName(),
     root: repository.root,
     config: survey.head.file ?? null,
     base: base.commit === undefined ? null : base,
-    store: storePath(repository.stateDir),
+    store: store.name,
     suites: suites.map((suite) => ({
       runner: suite.runner,
       dir: suite.dir,
@@ -59,12 +61,28 @@ export async function doctor(request: SurveyRequest, workspace: Workspace): Prom
         : []),
       ...(base.commit === undefined ? [`Everything runs, because ${base.problem}.`] : []),
       ...suites.flatMap(problemsOf),
-      ...(storeProblem ?? []),
+      ...store.problems,
     ],
     full_run_files: fullRunFiles,
     blind_spots: findBlindSpots(graphs),
     suggestions: suggestRules(survey, fullRunFiles),
   };
+}
+
+async function examineStore({ repository, repoName }: Survey): Promise<{ name: string; problems: string[] }> {
+  let name = hasServer() ? 'a server' : storePath(repository.stateDir);
+  try {
+    if (hasServer()) {
+      const server = serverOf();
+      name = server.url;
+      const { version, access } = await (await import('../store/remote/remote-store.ts')).askSession(server);
+      name += ` (thresher ${version}, with ${access} access)`;
+    }
+    await askStore(repository, async (store) => store.flakyPolicy(await repoName()));
+    return { name, problems: [] };
+  } catch (error) {
+    return { name, problems: [messageOf(error)] };
+  }
 }
 
 function problemsOf(suite: Suite): string[] {

@@ -1,7 +1,10 @@
+import { isCi } from '../checkout/repository.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes } from '../model/result.ts';
 import { shardIn } from '../model/schedule.ts';
 import type { ShadowResult } from '../model/shadow.ts';
+import { policyFor } from './flaky/policy.ts';
+import { keepRun } from './keep-run.ts';
 import { type ReportsRequest, readReports } from './read-reports.ts';
 import { recall } from './schedule/basis.ts';
 import { concludeShadow } from './schedule/shadow.ts';
@@ -34,13 +37,15 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
   const { repository } = workspace;
   const { run, paths, site, warnings } = await readReports(request, workspace);
   const { repo, results } = run;
-  const { id, created, leg } = await withStore(repository, async (store) => {
-    const saved = await store.saveRun(run);
+  const { id, created, trusted, leg } = await withStore(repository, async (store) => {
+    const saved = await keepRun(store, run, warnings);
     return { ...saved, leg: await legOf(run, store, saved.id) };
   });
-  const policy = run.trusted
+  if (request.main && run.trusted && !trusted && !isCi())
+    warnings.push('--main is ignored, because the token lacks --access write-main.');
+  const policy = trusted
     ? await readConfig(await workspace.checkout).then(
-        ({ config }) => config.flaky,
+        ({ config }) => policyFor(repository, repo, config.flaky),
         (error: unknown) => void warnings.push(`No flaky policy is applied. ${messageOf(error)}`),
       )
     : undefined;
@@ -55,7 +60,7 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
     branch: run.branch ?? null,
     commit: run.commit ?? null,
     variant: run.variant,
-    trusted: run.trusted,
+    trusted,
     complete: run.complete,
     reports: paths,
     counts: countOutcomes(results),

@@ -10,6 +10,8 @@ import { movedFiles } from '../risk/sequence.ts';
 import type { NewRun } from '../store/store.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
 import { ciRunOf } from './ci-run.ts';
+import { policyFor } from './flaky/policy.ts';
+import { keepRun } from './keep-run.ts';
 import { checkRunnable } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
 import { runInTurn } from './run-in-turn.ts';
@@ -108,23 +110,24 @@ export async function runSchedule(
     problems,
   };
   const failures = results.filter(({ outcome }) => isFailure(outcome));
-  const repeats = Math.max(head.config.flaky.repeatNew, baseConfig.flaky.repeatNew);
+  const flaky = await policyFor(repository, repo, head.config.flaky);
+  const repeats = Math.max(flaky.repeatNew, baseConfig.flaky.repeatNew);
   // Before this run's traces are stored, which know nothing of the tests that failed.
   const scene = failures.length + repeats > 0 ? await sceneOf(survey, request, origin.trusted) : undefined;
   if (failures.length > 0) newRun.inquiry = await inquire(survey, scene, newRun, request);
 
   const stored = await withStore(repository, async (store) => {
-    const { id } = await store.saveRun(newRun);
-    for (const recording of runs.flatMap(({ recording }) => recording ?? []))
-      await store
-        .saveRecording(recording)
-        .catch((error: unknown) => warnings.push(`The traces were not stored. ${messageOf(error)}`));
-    return legOf(newRun, store, id);
+    const { id, trusted } = await keepRun(store, newRun, warnings);
+    return { trusted, leg: await legOf(newRun, store, id) };
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
+  for (const recording of runs.flatMap(({ recording }) => recording ?? []))
+    await withStore(repository, (store) => store.saveRecording(recording)).catch(
+      (error: unknown) => stored && warnings.push(`The traces were not stored. ${messageOf(error)}`),
+    );
 
   const site = scene && { scene, results, args, reports: [] };
-  const leg = stored ?? (await legOf(newRun));
-  const policy = origin.trusted ? head.config.flaky : undefined;
+  const leg = stored?.leg ?? (await legOf(newRun));
+  const policy = stored?.trusted ? flaky : undefined;
   const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
   const newFlakes =
     scene && repeats > 0

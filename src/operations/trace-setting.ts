@@ -8,7 +8,7 @@ import { getOrCreate, once } from '../model/collections.ts';
 import type { Suite } from '../model/suite.ts';
 import { runnerOf } from '../runners/index.ts';
 import type { Resolve } from '../selection/traces/mention-index.ts';
-import type { RecordingKey } from '../store/store.ts';
+import { branchScope, type RecordingKey } from '../store/store.ts';
 import { digest } from '../system/files.ts';
 import type { Survey } from './survey.ts';
 
@@ -62,7 +62,7 @@ export async function recordingKey(
 /** What CI records for a branch speaks for that branch alone. A fork's branch may be called `main` too. */
 export function scopeOf(branches: Branches, isTrusted: boolean): string {
   if (isTrusted || !isCi()) return '';
-  return `${isOnDefaultBranch(branches) ? 'edited' : 'branch'} ${branches.current ?? ''}`;
+  return isOnDefaultBranch(branches) ? `edited ${branches.current}` : branchScope(branches.current ?? '');
 }
 
 /** Undefined for a variable whose value tells nothing. */

@@ -1,6 +1,14 @@
 import { type Checkout, readCheckout } from '../checkout/checkout.ts';
-import { type Branches, openRepository, type Repository, readBranches } from '../checkout/repository.ts';
-import { hasStore, openStore } from '../store/open.ts';
+import {
+  type Branches,
+  isCi,
+  isOnDefaultBranch,
+  openRepository,
+  type Repository,
+  readBranches,
+} from '../checkout/repository.ts';
+import { hasStore, openChosenStore } from '../store/open.ts';
+import { hasServer } from '../store/remote/address.ts';
 import type { Store } from '../store/store.ts';
 
 /** What every operation on a checkout is given by its caller. */
@@ -33,7 +41,7 @@ export async function withStore<Value>(
   { stateDir }: Repository,
   use: (store: Store) => Promise<Value>,
 ): Promise<Value> {
-  const store = await openStore(stateDir);
+  const store = await openChosenStore(stateDir);
   try {
     return await use(store);
   } finally {
@@ -46,5 +54,10 @@ export async function askStore<Value>(
   repository: Repository,
   ask: (store: Store) => Promise<Value>,
 ): Promise<Value | undefined> {
-  return hasStore(repository.stateDir) ? withStore(repository, ask) : undefined;
+  return hasServer() || hasStore(repository.stateDir) ? withStore(repository, ask) : undefined;
+}
+
+/** In a shared store, the default branch's CI goes by nothing that a pull request or a laptop wrote. */
+export function wantsOnlyTrusted({ isShared }: Store, branches: Branches): boolean {
+  return isShared && isCi() && isOnDefaultBranch(branches);
 }

@@ -3,12 +3,12 @@ import { addTo } from '../model/collections.ts';
 import { type Dossier, type Failure, type Recheck, WINDOW_DAYS } from '../model/triage.ts';
 import { gather } from './dossiers.ts';
 import { insertFlakes } from './flakes.ts';
+import { inTurn } from './lock.ts';
 import { type FailureRow, failureRows } from './past-failures.ts';
 import { runsMatching, summariesOf, unpacked } from './runs.ts';
-import { lockRepository, storableRun } from './save-run.ts';
 import type { NewRun, RunSummary } from './store.ts';
 import type { Database } from './tables.ts';
-import { storable } from './text.ts';
+import { storable, storableRun } from './text.ts';
 import { NEXT_RUN } from './witnesses.ts';
 
 export async function failuresOf(
@@ -37,8 +37,7 @@ export function addRechecks(
 ): Promise<void> {
   const repo = storable(given);
   const added = new Map([...byTest].map(([id, rechecks]) => [storable(id), rechecks]));
-  return db.transaction().execute(async (transaction) => {
-    const lastRunId = await lockRepository(transaction, repo);
+  return inTurn(db, repo, async (transaction, lastRunId) => {
     const [run] = await summariesOf(runsMatching(transaction, { repo, id: runId }), 1);
     if (!run) return;
     const rows = await failureRows(transaction, repo, [runId]);

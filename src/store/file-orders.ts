@@ -1,7 +1,8 @@
 // The order in which runs took their files. A test that another pollutes fails in one order and passes in the next.
+
+import { runsMatching, withDetails } from './runs.ts';
 import type { NewRun } from './store.ts';
 import type { Database } from './tables.ts';
-import { storable } from './text.ts';
 
 /** By run, for those that did not keep their runner's own order. */
 export async function fileOrdersOf(
@@ -23,15 +24,13 @@ export async function fileOrdersOf(
 export async function failingOrder(
   db: Database,
   { repo, variant, shard, code = '' }: Pick<NewRun, 'repo' | 'variant' | 'shard' | 'code'>,
+  onlyTrusted = false,
 ): Promise<string[] | undefined> {
-  const row = await db
-    .selectFrom('run_details')
-    .innerJoin('runs', (join) =>
-      join.onRef('run_details.repo', '=', 'runs.repo').onRef('run_details.run_id', '=', 'runs.id'),
-    )
+  const row = await withDetails(runsMatching(db, { repo, variant }))
     .select('file_order')
-    .where((where) => where.and({ 'run_details.repo': storable(repo), code, variant: storable(variant) }))
+    .where('code', '=', code)
     .where('shard', shard === undefined ? 'is' : '=', shard ?? null)
+    .$if(onlyTrusted, (query) => query.where('trusted', '=', 1))
     .where('failed', '>', 0)
     .orderBy('run_id', 'desc')
     .limit(1)

@@ -1,5 +1,6 @@
 // The failures that are known to have been chance, and what `flaky detect` found.
 import { digest } from '../system/files.ts';
+import { inTurn } from './lock.ts';
 import type { Detection, Flake, RunFilter } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable } from './text.ts';
@@ -35,7 +36,7 @@ export async function insertFlakes(
 
 export async function readFlakes(
   db: Database,
-  { repo, branch, variant, since }: RunFilter,
+  { repo, branch, variant, since, until }: RunFilter,
 ): Promise<Flake[]> {
   const rows = await db
     .selectFrom('flakes')
@@ -48,6 +49,7 @@ export async function readFlakes(
       }),
     )
     .where('seen_at', '>=', since?.getTime() ?? 0)
+    .where('seen_at', '<=', until?.getTime() ?? Number.MAX_SAFE_INTEGER)
     .orderBy('seen_at', 'desc')
     .orderBy('run_id', 'desc')
     .execute();
@@ -71,7 +73,7 @@ export function saveDetections(
   found: readonly Detection[],
 ): Promise<void> {
   const scope = { repo: storable(repo), variant: storable(variant) };
-  return db.transaction().execute(async (transaction) => {
+  return inTurn(db, scope.repo, async (transaction) => {
     for (const keys of inBatches(tested.map((id) => digest(storable(id)))))
       await transaction
         .deleteFrom('detections')
@@ -99,13 +101,14 @@ export function saveDetections(
 
 export async function readDetections(
   db: Database,
-  { repo, variant, since }: RunFilter,
+  { repo, variant, since, until }: RunFilter,
 ): Promise<Detection[]> {
   const rows = await db
     .selectFrom('detections')
     .selectAll()
     .where((where) => where.and({ repo: storable(repo), variant: variant && storable(variant) }))
     .where('detected_at', '>=', since?.getTime() ?? 0)
+    .where('detected_at', '<=', until?.getTime() ?? Number.MAX_SAFE_INTEGER)
     .orderBy('detected_at', 'desc')
     .execute();
   return rows.map((row) => ({

@@ -1,7 +1,9 @@
+import { getOrCreate } from '../model/collections.ts';
 import { isFailure, type TestResult } from '../model/result.ts';
 import { digest } from '../system/files.ts';
+import { readFlakes } from './flakes.ts';
 import { runsMatching, summariesOf, unpacked } from './runs.ts';
-import { type PastResult, type RunFilter, type RunSummary, SEARCHED_RUNS } from './store.ts';
+import { type PastResult, type RunFilter, type RunSummary, SEARCHED_RUNS, type TestTally } from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
 
@@ -12,14 +14,14 @@ export function recentRuns(db: Database, filter: RunFilter, limit: number): Prom
 export async function findTests(db: Database, filter: RunFilter, text: string): Promise<string[]> {
   const wanted = storable(text);
   const fragment = wanted.toLowerCase();
-  const found = new Set<string>();
+  const seen = new Set<string>();
   for await (const [, results] of searchedRuns(db, filter)) {
     for (const { id } of results) {
       if (id === wanted) return [id];
-      if (id.toLowerCase().includes(fragment)) found.add(id);
+      seen.add(id);
     }
   }
-  return [...found].sort();
+  return [...seen].filter((id) => id.toLowerCase().includes(fragment)).sort();
 }
 
 export async function testHistory(
@@ -30,12 +32,11 @@ export async function testHistory(
 ): Promise<PastResult[]> {
   const wanted = storable(testId);
   const past = new Map<number, PastResult>();
-  for await (const [run, results] of searchedRuns(db, filter)) {
-    if (past.size >= limit) break;
+  for await (const [run, own] of searchedRuns(db, filter, [wanted])) {
     // Two reports of one upload may both hold the test, and a failure is what matters.
-    const own = results.filter(({ id }) => id === wanted);
     const result = own.find(({ outcome }) => isFailure(outcome)) ?? own[0];
     if (result) past.set(run.id, { run, result });
+    if (past.size >= limit) break;
   }
   if (past.size === 0) return [];
   const messages = await db
@@ -52,10 +53,44 @@ export async function testHistory(
   return [...past.values()];
 }
 
-export async function* searchedRuns(
+export async function testTallies(
   db: Database,
   filter: RunFilter,
+  testIds?: readonly string[],
+): Promise<TestTally[]> {
+  const tallies = new Map<string, TestTally>();
+  const runIds = new Set<number>();
+  for await (const [run, results] of searchedRuns(db, filter, testIds?.map(storable))) {
+    runIds.add(run.id);
+    for (const { id, file, outcome, durationMs } of results) {
+      const own = getOrCreate(tallies, id, (testId) => {
+        return { testId, file, runs: 0, failures: 0, flakes: 0, meanMs: 0, maxMs: 0, lastOutcome: outcome };
+      });
+      if (outcome === 'skipped') continue;
+      own.runs++;
+      own.failures += Number(isFailure(outcome));
+      own.meanMs += (durationMs - own.meanMs) / own.runs;
+      own.maxMs = Math.max(own.maxMs, durationMs);
+    }
+  }
+  for (const { testId, runId } of await readFlakes(db, filter)) {
+    const own = tallies.get(testId);
+    if (own && runIds.has(runId)) own.flakes++;
+  }
+  return [...tallies.values()];
+}
+
+export async function resultsOf(db: Database, repo: string, id: number): Promise<readonly TestResult[]> {
+  for await (const [, results] of searchedRuns(db, { repo, id })) return results;
+  return [];
+}
+
+async function* searchedRuns(
+  db: Database,
+  filter: RunFilter,
+  testIds?: readonly string[],
 ): AsyncGenerator<[RunSummary, readonly TestResult[]]> {
   const runs = await recentRuns(db, filter, SEARCHED_RUNS);
-  for await (const [run, { results }] of unpacked(db, filter.repo, runs)) yield [run, results];
+  for await (const [run, { results }] of unpacked(db, filter.repo, runs, testIds && new Set(testIds)))
+    yield [run, results];
 }

@@ -9,6 +9,7 @@ export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [
   createRecordings,
   createTriageTables,
   createSchedulingTables,
+  createTeamTables,
 ];
 
 /**
@@ -201,6 +202,51 @@ async function createSchedulingTables({ schema }: Database): Promise<void> {
       .addColumn('run_id', 'integer', required)
       .addColumn('result', 'text', required)
       .addPrimaryKeyConstraint('shadow_runs_key', ['repo', 'run_id']),
+  ];
+  for (const statement of statements) await statement.execute();
+}
+
+async function createTeamTables({ schema }: Database): Promise<void> {
+  const statements = [
+    schema.alterTable('run_details').addColumn('coverage_pct', 'double precision'),
+    schema.alterTable('quarantine').addColumn('disabled', 'integer'),
+    schema.createIndex('flakes_by_time').on('flakes').columns(['repo', 'seen_at']),
+    schema
+      .createTable('flaky_policies')
+      .addColumn('repo', 'text', (column) => column.notNull().primaryKey())
+      .addColumn('policy', 'text', required),
+    schema
+      .createTable('trusted_track_records')
+      .addColumn('repo', 'text', required)
+      .addColumn('variant', 'text', required)
+      .addColumn('packed', 'bytea', required)
+      .addPrimaryKeyConstraint('trusted_track_records_key', ['repo', 'variant']),
+    schema
+      .createTable('names')
+      .addColumn('repo', 'text', required)
+      .addColumn('id', 'integer', required)
+      .addColumn('name_key', 'text', required)
+      .addColumn('name', 'text', required)
+      .addColumn('used_at', 'bigint', required)
+      .addPrimaryKeyConstraint('names_key', ['repo', 'id'])
+      .addUniqueConstraint('names_by_key', ['repo', 'name_key']),
+    schema
+      .createTable('coverage')
+      .addColumn('repo', 'text', required)
+      .addColumn('suite', 'text', required)
+      .addColumn('packed', 'bytea', required)
+      .addPrimaryKeyConstraint('coverage_key', ['repo', 'suite']),
+    schema
+      .createTable('tokens')
+      .addColumn('repo', 'text', required)
+      .addColumn('id', 'text', required)
+      .addColumn('hash', 'text', required)
+      .addColumn('name', 'text', required)
+      .addColumn('access', 'text', required)
+      .addColumn('created_at', 'bigint', required)
+      .addColumn('revoked_at', 'bigint')
+      .addPrimaryKeyConstraint('tokens_key', ['repo', 'id'])
+      .addUniqueConstraint('tokens_by_hash', ['hash']),
   ];
   for (const statement of statements) await statement.execute();
 }

@@ -1,7 +1,8 @@
 // Keeps `open_failures` true to the order in which runs started, whatever order they arrive in.
 import { isFailure } from '../model/result.ts';
 import { digest } from '../system/files.ts';
-import { type RunContent, unpack } from './packed.ts';
+import type { RunContent } from './packed.ts';
+import { runsMatching, summariesOf, unpacked } from './runs.ts';
 import type { NewRun, OpenFailure } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 
@@ -11,7 +12,7 @@ const LATER_RUNS_CHECKED = 20;
 type Witness = RunContent & Pick<NewRun, 'source' | 'trusted' | 'ciRunId'>;
 type Failure = OpenFailure & { trusted: boolean };
 
-export async function updateOpenFailures(db: Database, run: NewRun): Promise<void> {
+export async function updateOpenFailures(db: Database, run: NewRun, isShared: boolean): Promise<void> {
   const scope = { repo: run.repo, branch: run.branch ?? '', variant: run.variant };
   const startedAt = run.startedAt.getTime();
   const rows = await db
@@ -20,7 +21,7 @@ export async function updateOpenFailures(db: Database, run: NewRun): Promise<voi
     .where((where) => where.and(scope))
     .execute();
 
-  const closes = closedBy(run);
+  const closes = closedBy(run, isShared);
   const closedKeys = rows
     .filter((row) => Number(row.failed_at) <= startedAt)
     .filter((row) => closes({ testId: row.test_id, file: row.file ?? undefined, trusted: row.trusted === 1 }))
@@ -34,20 +35,26 @@ export async function updateOpenFailures(db: Database, run: NewRun): Promise<voi
   }
 
   const known = new Map(rows.map((row) => [row.test_id, row]));
-  const opened = (await failuresStillStanding(db, run)).map(({ testId, file, trusted }) => ({
-    ...scope,
-    test_key: digest(testId),
-    test_id: testId,
-    file: file ?? null,
-    trusted: Number(trusted || known.get(testId)?.trusted === 1),
-    failed_at: Math.max(startedAt, Number(known.get(testId)?.failed_at ?? startedAt)),
-  }));
+  const opened = (await failuresStillStanding(db, run, isShared)).flatMap(({ testId, file }) => {
+    const row = known.get(testId);
+    if (row?.trusted === 1 && mayBeForeign(run, isShared)) return [];
+    const earlier = isShared && run.trusted && row?.trusted === 0 ? undefined : row;
+    return {
+      ...scope,
+      test_key: digest(testId),
+      test_id: testId,
+      file: file ?? null,
+      trusted: Number(run.trusted || earlier?.trusted === 1),
+      failed_at: Math.max(startedAt, Number(earlier?.failed_at ?? startedAt)),
+    };
+  });
   for (const batch of inBatches(opened)) {
     await db
       .insertInto('open_failures')
       .values(batch)
       .onConflict((conflict) =>
         conflict.columns(['repo', 'branch', 'variant', 'test_key']).doUpdateSet(({ ref }) => ({
+          file: ref('excluded.file'),
           trusted: ref('excluded.trusted'),
           failed_at: (row) => row.cast<number>('excluded.failed_at', 'bigint'),
         })),
@@ -57,34 +64,24 @@ export async function updateOpenFailures(db: Database, run: NewRun): Promise<voi
 }
 
 /** The run's failures, less those that a run which started later has already closed. */
-async function failuresStillStanding(db: Database, run: NewRun): Promise<Failure[]> {
+async function failuresStillStanding(db: Database, run: NewRun, isShared: boolean): Promise<Failure[]> {
   const failed = new Map(
     run.results.filter(({ outcome }) => isFailure(outcome)).map((it) => [it.id, it.file]),
   );
   let failures = [...failed].map(([testId, file]): Failure => ({ testId, file, trusted: run.trusted }));
   if (failures.length === 0) return failures;
-  const laterRuns = await db
-    .selectFrom('runs')
-    .select(['source', 'trusted', 'ci_run_id', 'packed'])
-    .where((where) => where.and({ repo: run.repo, branch: run.branch ?? '', variant: run.variant }))
-    .where('started_at', '>', run.startedAt.getTime())
-    .orderBy('started_at', 'desc')
-    .limit(LATER_RUNS_CHECKED)
-    .execute();
-  for (const { source, trusted, ci_run_id, packed } of laterRuns) {
-    const closes = closedBy({
-      ...unpack(packed),
-      source,
-      trusted: trusted === 1,
-      ciRunId: ci_run_id ?? undefined,
-    });
+  const { repo, branch = '', variant } = run;
+  const later = runsMatching(db, { repo, branch, variant }).where('started_at', '>', run.startedAt.getTime());
+  for await (const [summary, content] of unpacked(db, repo, await summariesOf(later, LATER_RUNS_CHECKED))) {
+    const closes = closedBy({ ...summary, ...content }, isShared);
     failures = failures.filter((failure) => !closes(failure));
   }
   return failures;
 }
 
 /** Tells whether a run shows an earlier failure to be over. */
-function closedBy({ results, wholeFiles, source, trusted, ciRunId }: Witness): (failure: Failure) => boolean {
+function closedBy(run: Witness, isShared: boolean): (failure: Failure) => boolean {
+  const { results, wholeFiles, source } = run;
   const failing = new Set<string>();
   const settled = new Set<string>();
   for (const { id, file, outcome } of results) {
@@ -93,10 +90,13 @@ function closedBy({ results, wholeFiles, source, trusted, ciRunId }: Witness): (
     if (source === 'record' && file !== undefined) settled.add(file);
   }
   const whole = new Set(wholeFiles);
-  // A pull request from a fork may have a branch named like the default one.
-  const mayBeForeign = !trusted && ciRunId !== undefined;
   return (failure) =>
     !failing.has(failure.testId) &&
-    !(mayBeForeign && failure.trusted) &&
+    !(failure.trusted && mayBeForeign(run, isShared)) &&
     (settled.has(failure.testId) || (failure.file !== undefined && whole.has(failure.file)));
+}
+
+/** A fork's branch may be named like the default one, and a shared store gets the runs of edited checkouts too. */
+function mayBeForeign({ trusted, ciRunId }: Witness, isShared: boolean): boolean {
+  return !trusted && (isShared || ciRunId !== undefined);
 }

@@ -1,6 +1,8 @@
+import type { FlakyPolicy } from '../model/config.ts';
 import { isFailure } from '../model/result.ts';
 import type { QuarantineEntry } from '../model/triage.ts';
 import { digest } from '../system/files.ts';
+import { inTurn } from './lock.ts';
 import type { NewRun } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable } from './text.ts';
@@ -11,6 +13,7 @@ export async function readQuarantine(db: Database, repo: string): Promise<Quaran
     .selectAll()
     .where('repo', '=', storable(repo))
     .orderBy('expires_at')
+    .orderBy('added_at')
     .execute();
   return rows.map((row) => ({
     testId: row.test_id,
@@ -22,6 +25,7 @@ export async function readQuarantine(db: Database, repo: string): Promise<Quaran
     releasedAt: row.released_at === null ? undefined : new Date(Number(row.released_at)),
     ways: JSON.parse(row.ways),
     passes: row.passes,
+    disabled: row.disabled === 1 || undefined,
   }));
 }
 
@@ -30,8 +34,10 @@ export function saveQuarantine(
   repo: string,
   entries: readonly QuarantineEntry[],
 ): Promise<void> {
-  return db.transaction().execute(async (transaction) => {
-    for (const { testId, ticket, reason, source, addedAt, expiresAt, releasedAt, ways, passes } of entries) {
+  return inTurn(db, storable(repo), async (transaction) => {
+    for (const entry of entries) {
+      const { testId, ticket, reason, source, addedAt, expiresAt, releasedAt, ways, passes, disabled } =
+        entry;
       const row = {
         test_id: storable(testId),
         ticket: storable(ticket),
@@ -42,6 +48,7 @@ export function saveQuarantine(
         released_at: releasedAt?.getTime() ?? null,
         ways: JSON.stringify(ways),
         passes,
+        disabled: Number(disabled === true),
       };
       await transaction
         .insertInto('quarantine')
@@ -50,6 +57,24 @@ export function saveQuarantine(
         .execute();
     }
   });
+}
+
+export async function readFlakyPolicy(db: Database, repo: string): Promise<FlakyPolicy | undefined> {
+  const row = await db
+    .selectFrom('flaky_policies')
+    .select('policy')
+    .where('repo', '=', storable(repo))
+    .executeTakeFirst();
+  return row && JSON.parse(row.policy);
+}
+
+export async function saveFlakyPolicy(db: Database, repo: string, given: FlakyPolicy): Promise<void> {
+  const policy = JSON.stringify(given);
+  await db
+    .insertInto('flaky_policies')
+    .values({ repo: storable(repo), policy })
+    .onConflict((conflict) => conflict.column('repo').doUpdateSet({ policy }))
+    .execute();
 }
 
 /** Counts the passes in a row that a release waits for. A pass that needed a retry starts the count again. */

@@ -1,3 +1,6 @@
+import { sql } from 'kysely';
+import { DAY_MS } from '../model/triage.ts';
+import { inTurn } from './lock.ts';
 import type { NewRecording, RecordingKey, StoredRecordings } from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
@@ -6,28 +9,33 @@ import { storable } from './text.ts';
 const MOST_KEPT = 16;
 /** Those that spoke for no test in the latest run may again, after a revert or a switch of branch. */
 const MOST_IDLE_KEPT = 6;
-const LONGEST_IDLE_MS = 30 * 24 * 3600 * 1000;
+const LONGEST_IDLE_MS = 30 * DAY_MS;
 
 export async function readRecordings(
   db: Database,
   key: RecordingKey,
   scopes: readonly string[],
+  had: readonly string[] = [],
 ): Promise<StoredRecordings> {
   const ofSuite = db
     .selectFrom('recordings')
     .where((where) => where.and({ repo: storable(key.repo), suite: key.suite }))
     .where('scope', 'in', scopes.map(storable));
-  const recordings = await ofSuite
-    .select(['id', 'packed'])
+  const unlessHad = sql<Uint8Array | null>`case when id in (${sql.join(['', ...had])}) then null else packed end`;
+  const rows = await ofSuite
+    .select(['id', 'recorded_at', unlessHad.as('packed')])
     .where('environment', '=', key.environment)
     .orderBy('recorded_at', 'desc')
     .limit(2 * MOST_KEPT)
     .execute();
+  const recordings = rows.map(({ id, recorded_at, packed }) => {
+    return { id, recordedAt: new Date(Number(recorded_at)), packed: packed ?? new Uint8Array() };
+  });
   const other = recordings.length > 0 ? undefined : await ofSuite.select('id').limit(1).executeTakeFirst();
   return { recordings, areOnlyElsewhere: other !== undefined };
 }
 
-export function saveRecording(db: Database, recording: NewRecording): Promise<void> {
+export function saveRecording(db: Database, isShared: boolean, recording: NewRecording): Promise<void> {
   const { id, suite, environment, tree, trusted, worth, packed } = recording;
   const [repo, scope, branch] = [recording.repo, recording.scope, recording.branch ?? ''].map(storable) as [
     string,
@@ -36,7 +44,9 @@ export function saveRecording(db: Database, recording: NewRecording): Promise<vo
   ];
   const now = recording.recordedAt.getTime();
   const group = { repo, suite, environment, scope };
-  return db.transaction().execute(async (transaction) => {
+  // What a branch relied on says nothing of what the default branch needs.
+  const own = isShared && !trusted ? { repo, trusted: 0 } : { repo };
+  return inTurn(db, repo, async (transaction) => {
     const row = {
       ...group,
       id,
@@ -48,12 +58,16 @@ export function saveRecording(db: Database, recording: NewRecording): Promise<vo
       worth_ms: 0,
       packed,
     };
-    await transaction.insertInto('recordings').values(row).execute();
+    await transaction
+      .insertInto('recordings')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
     for (const [used, worth_ms] of worth)
       await transaction
         .updateTable('recordings')
         .set({ used_at: now, worth_ms })
-        .where((where) => where.and({ repo, id: used }))
+        .where((where) => where.and({ ...own, id: used }))
         .execute();
 
     const others = await transaction
@@ -68,7 +82,7 @@ export function saveRecording(db: Database, recording: NewRecording): Promise<vo
     const dropped = others.slice(Math.min(MOST_KEPT - 1, inUse + MOST_IDLE_KEPT)).map((other) => other.id);
     await transaction
       .deleteFrom('recordings')
-      .where('repo', '=', repo)
+      .where((where) => where.and(own))
       .where((where) =>
         where.or([
           where('used_at', '<', now - LONGEST_IDLE_MS),

@@ -1,27 +1,30 @@
-import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
+import { countOutcomes, isFailure } from '../model/result.ts';
 import { shardIn } from '../model/schedule.ts';
 import { digest } from '../system/files.ts';
 import { type Findings, gather } from './dossiers.ts';
 import { insertFlakes } from './flakes.ts';
+import { inTurn } from './lock.ts';
+import { numberNames } from './names.ts';
 import { updateOpenFailures } from './open-failures.ts';
-import { pack } from './packed.ts';
+import { pack, packNumbered } from './packed.ts';
 import { countPasses } from './quarantine.ts';
+import { runsMatching, withDetails } from './runs.ts';
 import type { NewRun, SavedRun } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
-import { storable, storableMessage } from './text.ts';
+import { storableMessage, storableRun } from './text.ts';
 import { updateTrackRecords } from './track-records.ts';
 import { NEXT_RUN } from './witnesses.ts';
 
-export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
+export async function saveRun(db: Database, isShared: boolean, given: NewRun): Promise<SavedRun> {
   // Done before the transaction, so that other writers wait for the writing alone.
   const run = storableRun(given);
-  const packed = pack(run);
-  const uploadKey = uploadKeyOf(run, packed);
   const { repo } = run;
+  const packed = isShared ? packNumbered(run, await numberNames(db, repo, run)) : pack(run);
+  const uploadKey = uploadKeyOf(run, packed, isShared);
   const { failures, flakes } = await gather(db, { run, id: NEXT_RUN });
 
-  return db.transaction().execute(async (transaction) => {
-    const id = (await lockRepository(transaction, repo)) + 1;
+  return inTurn(db, repo, async (transaction, lastRunId) => {
+    const id = lastRunId + 1;
     if (uploadKey !== null) {
       const earlier = await transaction
         .selectFrom('runs')
@@ -66,74 +69,36 @@ export async function saveRun(db: Database, given: NewRun): Promise<SavedRun> {
         dealing: run.dealing ?? null,
         budget: run.budget ? JSON.stringify(run.budget) : null,
         file_order: run.fileOrder ? JSON.stringify(run.fileOrder) : null,
+        coverage_pct: run.coveragePct ?? null,
       })
       .execute();
     await insertNonPasses(transaction, run, id, failures);
     const placed = flakes.map((flake) => ({ runId: id, ...flake }));
     await insertFlakes(transaction, repo, placed, id);
     await countPasses(transaction, run);
-    await updateOpenFailures(transaction, run);
+    await updateOpenFailures(transaction, run, isShared);
     await updateFileDurations(transaction, run);
-    await updateTrackRecords(transaction, run);
+    await updateTrackRecords(transaction, run, isShared);
     return { id, created: true };
   });
 }
 
-export function storableRun(run: NewRun): NewRun {
-  return {
-    ...run,
-    repo: storable(run.repo),
-    branch: run.branch && storable(run.branch),
-    variant: storable(run.variant),
-    shard: run.shard && storable(run.shard),
-    ciRunId: run.ciRunId && storable(run.ciRunId),
-    wholeFiles: run.wholeFiles.map(storable),
-    inquiry: run.inquiry && {
-      ...run.inquiry,
-      leads: new Map([...run.inquiry.leads].map(([id, lead]) => [storable(id), lead])),
-    },
-    results: run.results.map(
-      (result): TestResult => ({
-        ...result,
-        id: storable(result.id),
-        file: result.file && storable(result.file),
-        durationMs: Number.isFinite(result.durationMs) ? Math.max(result.durationMs, 0) : 0,
-      }),
-    ),
-  };
-}
-
 /** Null for a run that nothing names: two local runs are two runs, even with equal results. */
-function uploadKeyOf(run: NewRun, packed: Uint8Array): string | null {
+function uploadKeyOf(run: NewRun, packed: Uint8Array, isShared: boolean): string | null {
   const { ciRunId, attempt = 1, variant, shard, reportDigest } = run;
   if (ciRunId === undefined && reportDigest === undefined) return null;
-  return digest(JSON.stringify([ciRunId, attempt, variant, shard, reportDigest ?? digest(packed)]));
-}
-
-/** Returns the last run's number. On PostgreSQL the row's lock makes a repository's writers take turns. */
-export async function lockRepository(db: Database, repo: string): Promise<number> {
-  const { last_run_id } = await db
-    .insertInto('repositories')
-    .values({ repo, last_run_id: 0 })
-    .onConflict((conflict) =>
-      conflict.column('repo').doUpdateSet(({ ref }) => ({ last_run_id: ref('repositories.last_run_id') })),
-    )
-    .returning('last_run_id')
-    .executeTakeFirstOrThrow();
-  return last_run_id;
+  const key = digest(JSON.stringify([ciRunId, attempt, variant, shard, reportDigest ?? digest(packed)]));
+  // Else any writer could take the key first, and the default branch's run would count as stored.
+  return isShared && run.trusted ? `trusted ${key}` : key;
 }
 
 /** Whether this is the last of a commit's shards to end. */
 async function completesShards(db: Database, run: NewRun): Promise<boolean> {
   const { repo, variant, commit, shard = '', dealing, trusted } = run;
   if (dealing === undefined || commit === undefined || !trusted) return false;
-  const others = await db
-    .selectFrom('runs')
-    .innerJoin('run_details', (join) =>
-      join.onRef('run_details.repo', '=', 'runs.repo').onRef('run_details.run_id', '=', 'runs.id'),
-    )
+  const others = await withDetails(runsMatching(db, { repo, variant }))
     .select('shard')
-    .where((where) => where.and({ 'runs.repo': repo, commit_id: commit, variant, dealing, trusted: 1 }))
+    .where((where) => where.and({ commit_id: commit, dealing, trusted: 1 }))
     .execute();
   return new Set([shard, ...others.map((other) => other.shard)]).size === shardIn(shard)?.count;
 }

@@ -1,7 +1,7 @@
 // The store over any SQL database. Nothing here or in what it calls is particular to SQLite or PostgreSQL.
 import { sql } from 'kysely';
 import type { Past } from '../model/track-record.ts';
-import { failingOrder } from './file-orders.ts';
+import type { OpenDatabase } from './database.ts';
 import { readRecordings, saveRecording } from './recordings.ts';
 import type { OpenFailure, Store } from './store.ts';
 import type { Database } from './tables.ts';
@@ -10,8 +10,7 @@ import { countFlakes, readTrackRecords } from './track-records.ts';
 
 type Queries = typeof import('./queries.ts');
 
-/** `explain` turns whatever the database throws into the error that callers see. */
-export function createSqlStore(db: Database, explain: (error: unknown) => Error): Store {
+export function createSqlStore({ db, explain, close }: OpenDatabase, isShared = false): Store {
   const explained = <Value>(work: Promise<Value>): Promise<Value> =>
     work.catch((error: unknown) => Promise.reject(explain(error)));
   // `select` only reads, and should not pay for loading the code that writes or unpacks.
@@ -22,24 +21,19 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     (...args: Args): Promise<Value> =>
       explained(import('./queries.ts').then((all) => pick(all)(db, ...args)));
   return {
-    saveRun: later((all) => all.saveRun),
-    openFailures: (repo, branch) => explained(openFailures(db, repo, branch)),
-    fileDurations: (repo) => explained(fileDurations(db, repo)),
-    past: (repo, variant) => explained(past(db, storable(repo), storable(variant))),
-    failingOrder: (run) => explained(failingOrder(db, run)),
+    isShared,
+    saveRun: later((all) => (db, run) => all.saveRun(db, isShared, run)),
+    openFailures: (...args) => explained(openFailures(db, ...args)),
+    past: (repo, variant, onlyTrusted) => explained(past(db, storable(repo), storable(variant), onlyTrusted)),
+    failingOrder: later((all) => all.failingOrder),
     saveShadowResult: later((all) => all.saveShadowResult),
     shadowRuns: later((all) => all.shadowRuns),
     completedCommits: (repo, variant, limit) => explained(completedCommits(db, repo, variant, limit)),
     recentRuns: later((all) => all.recentRuns),
     findTests: later((all) => all.findTests),
     testHistory: later((all) => all.testHistory),
-    async *runsWithResults(filter) {
-      try {
-        yield* (await import('./queries.ts')).searchedRuns(db, filter);
-      } catch (error) {
-        throw explain(error);
-      }
-    },
+    testTallies: later((all) => all.testTallies),
+    resultsOf: later((all) => all.resultsOf),
     pastFailures: later((all) => all.pastFailures),
     failures: later((all) => all.failuresOf),
     investigate: later((all) => all.investigate),
@@ -49,19 +43,27 @@ export function createSqlStore(db: Database, explain: (error: unknown) => Error)
     detections: later((all) => all.readDetections),
     quarantine: later((all) => all.readQuarantine),
     saveQuarantine: later((all) => all.saveQuarantine),
-    saveRecording: (recording) => explained(saveRecording(db, recording)),
-    recordings: (key, scopes) => explained(readRecordings(db, key, scopes)),
-    close: () => explained(db.destroy()),
+    flakyPolicy: later((all) => all.readFlakyPolicy),
+    saveFlakyPolicy: later((all) => all.saveFlakyPolicy),
+    saveRecording: (recording) => explained(saveRecording(db, isShared, recording)),
+    recordings: (...args) => explained(readRecordings(db, ...args)),
+    close: () => explained(close()),
   };
 }
 
-async function openFailures(db: Database, repo: string, branch = ''): Promise<OpenFailure[]> {
+async function openFailures(
+  db: Database,
+  repo: string,
+  branch = '',
+  onlyTrusted = false,
+): Promise<OpenFailure[]> {
   const rows = await db
     .selectFrom('open_failures')
     .select(['test_id', 'file'])
     .distinct()
     .where('repo', '=', storable(repo))
     .where('branch', '=', storable(branch))
+    .$if(onlyTrusted, (query) => query.where('trusted', '=', 1))
     .execute();
   // Sorted here, since each database has its own collation.
   return rows
@@ -78,11 +80,16 @@ async function fileDurations(db: Database, repo: string): Promise<Map<string, nu
   return new Map(rows.map(({ file, duration_ms }) => [file, duration_ms]));
 }
 
-async function past(db: Database, repo: string, variant: string): Promise<Past> {
+async function past(db: Database, repo: string, variant: string, onlyTrusted = false): Promise<Past> {
   return {
-    records: await readTrackRecords(db, repo, variant),
-    flakes: await countFlakes(db, repo, variant),
-    fileDurations: await fileDurations(db, repo),
+    records: await readTrackRecords(
+      db,
+      onlyTrusted ? 'trusted_track_records' : 'track_records',
+      repo,
+      variant,
+    ),
+    flakes: await countFlakes(db, repo, variant, onlyTrusted),
+    fileDurations: onlyTrusted ? new Map() : await fileDurations(db, repo),
   };
 }
 

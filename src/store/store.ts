@@ -1,4 +1,5 @@
-import type { Counts, TestResult } from '../model/result.ts';
+import type { FlakyPolicy } from '../model/config.ts';
+import type { Counts, Outcome, TestResult } from '../model/result.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import type { Way } from '../model/signature.ts';
 import type { Past } from '../model/track-record.ts';
@@ -48,6 +49,8 @@ export interface NewRun {
   reportsStamp?: string;
   /** The runners that failed with no failing test to show for it. */
   problems?: { suite: string; message: string }[];
+  /** The share of lines that the tests ran, as the uploader gave it. */
+  coveragePct?: number;
   /** For a run with failures. */
   inquiry?: Inquiry;
 }
@@ -97,6 +100,10 @@ export interface SavedRun {
   id: number;
   /** False where the same upload was already stored. */
   created: boolean;
+  /** It was given as trusted and stored as not, because the token may not write for the default branch. */
+  isDemoted?: boolean;
+  /** The fields that a server of an older release left out. */
+  ignored?: string[];
 }
 
 /** A test whose latest result on a branch is a failure. */
@@ -124,9 +131,26 @@ export interface RunFilter {
   branch?: string;
   variant?: string;
   id?: number;
+  ids?: readonly number[];
   ciRunId?: string;
   reportsStamp?: string;
   since?: Date;
+  until?: Date;
+  /** Only those that `recentRuns` lists after this one. */
+  olderThan?: Pick<RunSummary, 'id' | 'startedAt'>;
+}
+
+/** A test's results, summed up. */
+export interface TestTally {
+  testId: string;
+  file?: string;
+  /** Those that did not skip it. */
+  runs: number;
+  failures: number;
+  flakes: number;
+  meanMs: number;
+  maxMs: number;
+  lastOutcome: Outcome;
 }
 
 export interface PastResult {
@@ -159,9 +183,18 @@ export interface NewRecording extends RecordingKey {
   packed: Uint8Array;
 }
 
+/** The scope of what CI records for a branch other than the default one. */
+export function branchScope(branch: string): string {
+  return `branch ${branch}`;
+}
+
+export function isBranchScope(scope: string): boolean {
+  return scope.startsWith(branchScope(''));
+}
+
 export interface StoredRecordings {
-  /** Newest first. */
-  recordings: { id: string; packed: Uint8Array }[];
+  /** Newest first. One that the caller said it has comes without its bytes. */
+  recordings: { id: string; recordedAt: Date; packed: Uint8Array }[];
   /** There are none, but there are some for another environment. */
   areOnlyElsewhere: boolean;
 }
@@ -171,15 +204,21 @@ export const SEARCHED_RUNS = 500;
 
 /** Where results live. Each call is atomic, and several processes may call at once. */
 export interface Store {
+  /**
+   * A team's. Nothing that is not trusted alters what trusted runs left there, and with `onlyTrusted` a question is
+   * answered from that alone.
+   */
+  readonly isShared: boolean;
   saveRun(run: NewRun): Promise<SavedRun>;
   /** Across all variants. A detached head has no branch, and its runs are kept together. */
-  openFailures(repo: string, branch: string | undefined): Promise<OpenFailure[]>;
-  /** The recent time of each test file when it ran whole, in milliseconds. */
-  fileDurations(repo: string): Promise<Map<string, number>>;
+  openFailures(repo: string, branch: string | undefined, onlyTrusted?: boolean): Promise<OpenFailure[]>;
   /** What tests are ranked by. */
-  past(repo: string, variant: string): Promise<Past>;
+  past(repo: string, variant: string, onlyTrusted?: boolean): Promise<Past>;
   /** The `fileOrder` of the latest run that failed on this code; empty where it kept its runner's own. */
-  failingOrder(run: Pick<NewRun, 'repo' | 'variant' | 'shard' | 'code'>): Promise<string[] | undefined>;
+  failingOrder(
+    run: Pick<NewRun, 'repo' | 'variant' | 'shard' | 'code'>,
+    onlyTrusted?: boolean,
+  ): Promise<string[] | undefined>;
   /** Replaces any earlier result for the run. */
   saveShadowResult(repo: string, runId: number, result: ShadowResult): Promise<void>;
   /** Oldest first. */
@@ -192,8 +231,10 @@ export interface Store {
   findTests(filter: RunFilter, text: string): Promise<string[]>;
   /** Newest first. */
   testHistory(filter: RunFilter, testId: string, limit: number): Promise<PastResult[]>;
-  /** The latest `SEARCHED_RUNS`, newest first, with no messages. */
-  runsWithResults(filter: RunFilter): AsyncIterable<[RunSummary, readonly TestResult[]]>;
+  /** Over the latest `SEARCHED_RUNS`, for these tests or for all. */
+  testTallies(filter: RunFilter, testIds?: readonly string[]): Promise<TestTally[]>;
+  /** In the order in which they ran, with no messages. */
+  resultsOf(repo: string, runId: number): Promise<readonly TestResult[]>;
   /** Those of the latest `SEARCHED_RUNS`, newest first. */
   pastFailures(filter: RunFilter, testId?: string): Promise<PastFailure[]>;
   /** By run, in one query. */
@@ -216,8 +257,14 @@ export interface Store {
   quarantine(repo: string): Promise<QuarantineEntry[]>;
   /** Each replaces any earlier entry for its test. */
   saveQuarantine(repo: string, entries: readonly QuarantineEntry[]): Promise<void>;
+  flakyPolicy(repo: string): Promise<FlakyPolicy | undefined>;
+  saveFlakyPolicy(repo: string, policy: FlakyPolicy): Promise<void>;
   /** Drops the recordings that are of least use, once there are too many. */
   saveRecording(recording: NewRecording): Promise<void>;
-  recordings(key: RecordingKey, scopes: readonly string[]): Promise<StoredRecordings>;
+  recordings(
+    key: RecordingKey,
+    scopes: readonly string[],
+    had?: readonly string[],
+  ): Promise<StoredRecordings>;
   close(): Promise<void>;
 }

@@ -1,15 +1,17 @@
 // The tables as the latest migration leaves them. Flags are 0 or 1 and times are milliseconds since 1970,
 // because SQLite and PostgreSQL hand back booleans and dates differently.
 import type { ColumnType, Kysely } from 'kysely';
+import type { Access } from '../model/access.ts';
 import type { Outcome } from '../model/result.ts';
 import type { QuarantineEntry } from '../model/triage.ts';
 import type { Detection, Flake, NewRun } from './store.ts';
 
 /** The number of migrations. It lives here so that opening a current store need not load them. */
-export const SCHEMA_VERSION = 4;
+export const SCHEMA_VERSION = 5;
 
 /** PostgreSQL's driver reads a bigint as a string. */
 type BigInteger = ColumnType<number | string, number, number>;
+type BigIntegerOrNull = ColumnType<number | string | null, number | null, number | null>;
 
 export interface RunsTable {
   repo: string;
@@ -53,6 +55,7 @@ export interface Tables {
     /** JSON, as is `file_order`. */
     budget: string | null;
     file_order: string | null;
+    coverage_pct: number | null;
   };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {
@@ -103,11 +106,14 @@ export interface Tables {
     source: QuarantineEntry['source'];
     added_at: BigInteger;
     expires_at: BigInteger;
-    released_at: ColumnType<number | string | null, number | null, number | null>;
+    released_at: BigIntegerOrNull;
     /** JSON. */
     ways: string;
     passes: number;
+    disabled: number | null;
   };
+  /** `policy` is JSON. */
+  flaky_policies: { repo: string; policy: string };
   open_failures: {
     repo: string;
     branch: string;
@@ -139,15 +145,32 @@ export interface Tables {
     worth_ms: number;
     packed: Uint8Array;
   };
+
+  // The rest are filled only in a shared store.
+  trusted_track_records: Tables['track_records'];
+  /** The IDs and paths that packed runs give by number. `used_at` is right to within a day. */
+  names: { repo: string; id: number; name_key: string; name: string; used_at: BigInteger };
+  coverage: { repo: string; suite: string; packed: Uint8Array };
+  tokens: {
+    repo: string;
+    id: string;
+    hash: string;
+    name: string;
+    access: Access;
+    created_at: BigInteger;
+    revoked_at: BigIntegerOrNull;
+  };
 }
 
 export type Database = Kysely<Tables>;
 
 /** Keeps a statement of up to 30 parameters a row within SQLite's limit of 32,766. */
 const ROWS_PER_STATEMENT = 1000;
+/** For a list after `in`, which has one parameter a value. */
+export const VALUES_PER_LIST = 30_000;
 
-export function* inBatches<Row>(rows: readonly Row[]): Generator<Row[]> {
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    yield rows.slice(start, start + ROWS_PER_STATEMENT);
+export function* inBatches<Row>(rows: readonly Row[], size = ROWS_PER_STATEMENT): Generator<Row[]> {
+  for (let start = 0; start < rows.length; start += size) {
+    yield rows.slice(start, start + size);
   }
 }

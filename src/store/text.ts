@@ -1,3 +1,6 @@
+import type { TestResult } from '../model/result.ts';
+import type { NewRun } from './store.ts';
+
 const MESSAGE_BYTES = 4096;
 
 /** PostgreSQL refuses NUL and SQLite's driver cuts text at it; neither can hold half a surrogate pair. */
@@ -9,4 +12,28 @@ export function storable(text: string): string {
 export function storableMessage(message: string): string {
   const text = storable(message.slice(0, MESSAGE_BYTES + 1));
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MESSAGE_BYTES)).read);
+}
+
+export function storableRun(run: NewRun): NewRun {
+  return {
+    ...run,
+    repo: storable(run.repo),
+    branch: run.branch && storable(run.branch),
+    variant: storable(run.variant),
+    shard: run.shard && storable(run.shard),
+    ciRunId: run.ciRunId && storable(run.ciRunId),
+    wholeFiles: run.wholeFiles.map(storable),
+    inquiry: run.inquiry && {
+      ...run.inquiry,
+      leads: new Map([...run.inquiry.leads].map(([id, lead]) => [storable(id), lead])),
+    },
+    results: run.results.map(
+      (result): TestResult => ({
+        ...result,
+        id: storable(result.id),
+        file: result.file && storable(result.file),
+        durationMs: Number.isFinite(result.durationMs) ? Math.max(result.durationMs, 0) : 0,
+      }),
+    ),
+  };
 }

@@ -1,29 +1,43 @@
 // One packed row for each variant, so that ranking reads no runs: a version byte, then deflated JSON.
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { type Past, type TrackRecords, track } from '../model/track-record.ts';
+
+import { type Past, type TrackRecord, type TrackRecords, track } from '../model/track-record.ts';
 import { DAY_MS } from '../model/triage.ts';
+import { packJson, unpackJson } from './packed.ts';
 import type { NewRun } from './store.ts';
 import type { Database } from './tables.ts';
 
 const FORMAT = 1;
 const FORGOTTEN_AFTER_MS = 365 * DAY_MS;
 
-export async function readTrackRecords(db: Database, repo: string, variant: string): Promise<TrackRecords> {
+type Table = 'track_records' | 'trusted_track_records';
+
+export async function readTrackRecords(
+  db: Database,
+  table: Table,
+  repo: string,
+  variant: string,
+): Promise<TrackRecords> {
   const row = await db
-    .selectFrom('track_records')
+    .selectFrom(table)
     .select('packed')
     .where((where) => where.and({ repo, variant }))
     .executeTakeFirst();
-  if (!row) return new Map();
-  if (row.packed[0] !== FORMAT)
-    throw new Error(`track records are packed in format ${row.packed[0]}, unknown to this release`);
-  return new Map(JSON.parse(inflateRawSync(row.packed.subarray(1)).toString()));
+  return new Map(row && unpackJson<[string, TrackRecord][]>(row.packed, FORMAT, 'a track record'));
 }
 
-/** Any run counts, trusted or not: a track record orders tests, and never makes one look unaffected. */
-export async function updateTrackRecords(db: Database, run: NewRun): Promise<void> {
+/**
+ * Any run counts, trusted or not: a track record orders tests, and never makes one look unaffected. But under a budget
+ * the order decides what runs, so in a shared store the default branch has records of its own.
+ */
+export async function updateTrackRecords(db: Database, run: NewRun, isShared: boolean): Promise<void> {
+  if (!run.results.some(({ file }) => file !== undefined)) return;
+  await updateTable(db, 'track_records', run);
+  if (isShared && run.trusted) await updateTable(db, 'trusted_track_records', run);
+}
+
+async function updateTable(db: Database, table: Table, run: NewRun): Promise<void> {
   const { repo, variant, results, startedAt, source } = run;
-  const records = await readTrackRecords(db, repo, variant);
+  const records = await readTrackRecords(db, table, repo, variant);
   const whole = new Set(run.wholeFiles);
   track(records, {
     results,
@@ -33,21 +47,27 @@ export async function updateTrackRecords(db: Database, run: NewRun): Promise<voi
       whole.has(file) || (tests >= before && (before > 0 || source === 'record')),
   });
   const recent = [...records].filter(([, { seenAt }]) => startedAt.getTime() - seenAt < FORGOTTEN_AFTER_MS);
-  const packed = Buffer.concat([Uint8Array.of(FORMAT), deflateRawSync(JSON.stringify(recent))]);
+  const packed = packJson(FORMAT, recent);
   await db
-    .insertInto('track_records')
+    .insertInto(table)
     .values({ repo, variant, packed })
     .onConflict((conflict) => conflict.columns(['repo', 'variant']).doUpdateSet({ packed }))
     .execute();
 }
 
 /** A pass after a retry is no failure in a track record, so it is none to discount. */
-export async function countFlakes(db: Database, repo: string, variant: string): Promise<Past['flakes']> {
+export async function countFlakes(
+  db: Database,
+  repo: string,
+  variant: string,
+  onlyTrusted: boolean,
+): Promise<Past['flakes']> {
   const rows = await db
     .selectFrom('flakes')
     .select(({ fn }) => ['test_id', fn.countAll().as('count')])
     .where((where) => where.and({ repo, variant }))
     .where('proof', '!=', 'retry')
+    .$if(onlyTrusted, (query) => query.where('trusted', '=', 1))
     .groupBy('test_id')
     .execute();
   return new Map(rows.map(({ test_id, count }) => [test_id, Number(count)]));

@@ -30,6 +30,8 @@ const ON_WINDOWS = process.platform === 'win32';
 
 /** Git sets these for its hooks. Left in place, they would aim every git command, the tests' too, at that index. */
 const GIT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** A failing test may print its environment, and what it prints is stored. */
+const SECRETS = { THRESHER_API_TOKEN: undefined, THRESHER_DATABASE_URL: undefined };
 
 export async function capture(invocation: Invocation, input?: string | Uint8Array): Promise<Captured> {
   const child = await start(invocation, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);
@@ -74,7 +76,7 @@ async function start(
   const spawnProgram = ON_WINDOWS ? (await import('cross-spawn')).default : spawn;
   return spawnProgram(program, args, {
     cwd,
-    env: { ...process.env, ...GIT_HOOK_VARIABLES, ...env },
+    env: { ...process.env, ...GIT_HOOK_VARIABLES, ...SECRETS, ...env },
     stdio,
     // A process group of its own lets one signal reach the runner's workers too.
     detached: signal !== undefined && !ON_WINDOWS,

@@ -11,6 +11,8 @@ import { registerReport } from './report.ts';
 import { registerRollup } from './rollup.ts';
 import { registerRun } from './run.ts';
 import { registerSelect } from './select.ts';
+import { registerServer } from './server.ts';
+import { registerToken } from './token.ts';
 import { registerTriage } from './triage.ts';
 
 /** In the order of `--help`. Each imports its operation only when it is invoked, which keeps start-up short. */
@@ -28,4 +30,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerReport,
   registerHistory,
   registerInspect,
+  registerServer,
+  registerToken,
 ];

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DAY_MS } from '../../model/triage.ts';
+import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../model/triage.ts';
 import { listed } from '../../model/wording.ts';
 import type { AddRequest, Quarantined } from '../../operations/flaky/quarantine.ts';
 import { toMinute } from '../history-tables.ts';
@@ -18,7 +18,6 @@ Examples:
   thresher quarantine remove test_fetch`;
 
 const TEST = "a test's ID, or a part of it that no other test has";
-const LONGEST_DAYS = 366;
 
 const operations = (): Promise<typeof import('../../operations/flaky/quarantine.ts')> =>
   import('../../operations/flaky/quarantine.ts');
@@ -93,6 +92,6 @@ function toExpiry(text: string): Date {
     : (timeIn(text) ?? timeIn(`${text.trim()}T23:59:59Z`));
   if (!expiry) throw new InvalidArgumentError('Write it as 30d, 2w or 2025-03-01, with the year first.');
   const days = (expiry.getTime() - now) / DAY_MS;
-  if (days > 0 && days <= LONGEST_DAYS) return expiry;
+  if (days > 0 && days <= LONGEST_QUARANTINE_DAYS) return expiry;
   throw new InvalidArgumentError('A quarantine ends in the future, and within a year.');
 }

@@ -10,7 +10,7 @@ import { printJson, tell } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
 import { timeIn, toName } from '../values.ts';
 import { tellVerdicts } from '../verdicts.ts';
-import { inWorkspace } from '../workspace.ts';
+import { addServerOption, inWorkspace } from '../workspace.ts';
 
 type Options = Omit<ReportsRequest, 'reports'> & { json?: boolean };
 
@@ -29,7 +29,7 @@ export function registerRecord(program: Command): void {
     .option('--main', 'the default branch was tested as committed, so other branches may rely on this run')
     .option('--commit <ref>', 'the commit that was tested (default: HEAD)', toName)
     .option('--base <ref>', 'store the merge base with this ref as the start of the change', toName);
-  addCiRunOptions(command, "GitHub's run or GitLab's pipeline", "GitHub's, or 1")
+  addCiRunOptions(addServerOption(command), "GitHub's run or GitLab's pipeline", "GitHub's, or 1")
     .addOption(new Option('--variant <name>', 'the leg of a CI matrix').env('THRESHER_VARIANT'))
     .option('--shard <i/n>', "which part of the leg's tests this is", (text) => shardLabel(toShard(text)))
     .option('--started-at <time>', 'when the tests started, in ISO 8601 with a zone (default: now)', toStart)

@@ -11,13 +11,14 @@ import { runnerOf } from '../../runners/index.ts';
 import type { Detection, NewRun } from '../../store/store.ts';
 import { type Flakiness, flakinessOf, isSteady, type Repeated, tally } from '../../triage/repeats.ts';
 import { ciRunOf } from '../ci-run.ts';
+import { keepRun } from '../keep-run.ts';
 import { readOrigin } from '../record-origin.ts';
 import { type GivenRun, runGiven } from '../run-given.ts';
 import { codeId, environmentId } from '../run-setting.ts';
 import { type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
-import { enforcePolicy } from '../triage/conclude.ts';
 import type { TriageOptions } from '../triage/options.ts';
 import { type Workspace, withStore } from '../workspace.ts';
+import { enforcePolicy, policyFor } from './policy.ts';
 
 export interface DetectRequest extends SurveyRequest, Pick<TriageOptions, 'log' | 'windowDays'> {
   runs: number;
@@ -74,7 +75,7 @@ export async function detectFlaky(request: DetectRequest, workspace: Workspace):
     environment: await environmentId(survey, request),
   };
 
-  const runIds: number[] = [];
+  const savedRuns: { id: number; trusted: boolean }[] = [];
   const rounds = await repeatInOrder(series, async (startedAt, results) => {
     const reportDigest = `${startedAt.toISOString()} ${process.pid}`;
     const run: NewRun = {
@@ -86,8 +87,8 @@ export async function detectFlaky(request: DetectRequest, workspace: Workspace):
       results,
       reportDigest,
     };
-    await withStore(survey.repository, (store) => store.saveRun(run)).then(
-      ({ id }) => runIds.push(id),
+    await withStore(survey.repository, (store) => keepRun(store, run, warnings)).then(
+      (saved) => void savedRuns.push(saved),
       (error: unknown) => warnings.push(`The results were not stored. ${messageOf(error)}`),
     );
   });
@@ -113,7 +114,13 @@ export async function detectFlaky(request: DetectRequest, workspace: Workspace):
     const kept = new Set(known.flatMap(({ testId, kind }) => (kind === 'order_dependent' ? testId : [])));
     const tested = fixed.flatMap((test) => (kept.has(test.id) && isSteady(test) ? [] : test.id));
     await store.saveDetections(repo, variant, tested, detections);
-    if (origin.trusted) await enforcePolicy(store, repo, survey.head.config.flaky, request);
+    if (savedRuns.some(({ trusted }) => trusted))
+      await enforcePolicy(
+        store,
+        repo,
+        await policyFor(survey.repository, repo, survey.head.config.flaky),
+        request,
+      );
   }).catch((error: unknown) => warnings.push(`The rates were not stored. ${messageOf(error)}`));
 
   const flaky = found.flatMap(({ id, outcomes, seed }) =>
@@ -134,7 +141,7 @@ export async function detectFlaky(request: DetectRequest, workspace: Workspace):
       unsteady.has(id) || outcomes.includes('passed') ? [] : id,
     ),
     run_failures: series.failures,
-    run_ids: runIds,
+    run_ids: savedRuns.map(({ id }) => id),
     warnings: unique(warnings),
   };
 }

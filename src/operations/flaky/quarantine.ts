@@ -4,7 +4,7 @@ import { unique } from '../../model/collections.ts';
 import { EMPTY_CONFIG } from '../../model/config.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { DAY_MS, type QuarantineEntry, windowStart } from '../../model/triage.ts';
-import type { PastFailure } from '../../store/store.ts';
+import type { PastFailure, Store } from '../../store/store.ts';
 import { distinctWays, isInForce } from '../../triage/quarantine.ts';
 import { askHistory, oneTestAmong, type Scope } from '../history/scope.ts';
 import { withStore } from '../workspace.ts';
@@ -22,47 +22,68 @@ export interface Quarantined {
   signatures: string[];
   /** In a row on the default branch. */
   passes: number;
+  /** A test plan leaves it out. `thresher run` does not. */
+  disabled: boolean;
 }
 
 type TestRequest = Pick<Scope, 'cwd' | 'repo'> & { test: string };
 
-export interface AddRequest extends TestRequest {
+export interface Terms {
   ticket: string;
   expires?: Date;
   reason?: string;
+  disabled?: boolean;
 }
 
-/** It covers the ways in which the test has flaked, and the way in which it last failed here or on the default branch. */
+export type AddRequest = TestRequest & Terms;
+
 export async function addToQuarantine(request: AddRequest): Promise<Quarantined & { warnings: string[] }> {
-  const { ticket, reason, expires } = request;
   const repository = await openRepository(request.cwd);
   const repo = request.repo ?? (await repositoryName(repository));
-  const branches = await readBranches(repository);
+  const { current = '', default: main = '' } = await readBranches(repository);
   return withStore(repository, async (store) => {
     const matches = await store.findTests({ repo }, request.test);
     const isUnseen = matches.length === 0 && /.::./.test(request.test);
     const testId = isUnseen ? request.test : oneTestAmong(matches, request.test, `in the history of ${repo}`);
-    const filter = { repo, since: windowStart() };
-    const flakes = (await store.flakes(filter)).filter((flake) => flake.testId === testId);
-    // On another branch, its latest failure may be that branch's regression.
-    const failuresOn = (branch = ''): Promise<PastFailure[]> =>
-      store.pastFailures({ ...filter, branch }, testId);
-    const [latest] = [...(await failuresOn(branches.current)), ...(await failuresOn(branches.default))];
-    const addedAt = new Date();
-    const entry: QuarantineEntry = {
-      testId,
-      ticket,
-      reason,
-      source: 'manual',
-      addedAt,
-      expiresAt: expires ?? new Date(addedAt.getTime() + EMPTY_CONFIG.flaky.quarantineDays * DAY_MS),
-      ways: distinctWays([latest?.way, ...flakes.map(({ way }) => way)]),
-      passes: 0,
-    };
-    await store.saveQuarantine(repo, [entry]);
     const warnings = isUnseen ? [`No stored run has ${testId}. Check that this is its whole ID.`] : [];
-    return { ...toQuarantined(entry), warnings };
+    return { ...(await putInQuarantine(store, { repo, testId }, request, [current, main])), warnings };
   });
+}
+
+/**
+ * It covers the ways in which the test has flaked, and the way in which it last failed on the first of these branches
+ * where it has. On any other, its latest failure may be that branch's regression.
+ */
+export async function putInQuarantine(
+  store: Store,
+  { repo, testId }: { repo: string; testId: string },
+  { ticket, reason, expires, disabled }: Terms,
+  branches: readonly string[],
+): Promise<Quarantined> {
+  const filter = { repo, since: windowStart() };
+  const flakes = (await store.flakes(filter)).filter((flake) => flake.testId === testId);
+  let latest: PastFailure | undefined;
+  for (const branch of branches) latest ??= (await store.pastFailures({ ...filter, branch }, testId))[0];
+  const addedAt = new Date();
+  const entry: QuarantineEntry = {
+    testId,
+    ticket,
+    reason,
+    source: 'manual',
+    addedAt,
+    expiresAt: expires ?? new Date(addedAt.getTime() + EMPTY_CONFIG.flaky.quarantineDays * DAY_MS),
+    ways: distinctWays([latest?.way, ...flakes.map(({ way }) => way)]),
+    passes: 0,
+    disabled,
+  };
+  await store.saveQuarantine(repo, [entry]);
+  return toQuarantined(entry);
+}
+
+export async function release(store: Store, repo: string, held: QuarantineEntry): Promise<Quarantined> {
+  const entry = { ...held, releasedAt: new Date() };
+  await store.saveQuarantine(repo, [entry]);
+  return toQuarantined(entry);
 }
 
 export async function removeFromQuarantine(request: TestRequest): Promise<Quarantined> {
@@ -75,12 +96,7 @@ export async function removeFromQuarantine(request: TestRequest): Promise<Quaran
       test,
       'in quarantine',
     );
-    const entry = {
-      ...(matches.find(({ testId }) => testId === id) as QuarantineEntry),
-      releasedAt: new Date(),
-    };
-    await store.saveQuarantine(repo, [entry]);
-    return toQuarantined(entry);
+    return release(store, repo, matches.find(({ testId }) => testId === id) as QuarantineEntry);
   });
   if (found) return found;
   throw new ThresherError('usage', `No test is in quarantine here, so "${test}" cannot be removed.`);
@@ -94,7 +110,7 @@ export async function listQuarantine(
   return { repo, tests: found.map(toQuarantined).filter(({ status }) => request.all || status === 'active') };
 }
 
-function toQuarantined(entry: QuarantineEntry): Quarantined {
+export function toQuarantined(entry: QuarantineEntry): Quarantined {
   return {
     test: entry.testId,
     status: isInForce(entry, new Date()) ? 'active' : entry.releasedAt ? 'released' : 'expired',
@@ -105,5 +121,6 @@ function toQuarantined(entry: QuarantineEntry): Quarantined {
     expires_at: entry.expiresAt.toISOString(),
     signatures: unique(entry.ways.map(({ signature }) => signature)),
     passes: entry.passes,
+    disabled: entry.disabled === true,
   };
 }

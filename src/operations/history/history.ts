@@ -1,7 +1,7 @@
 import { pathMatcher } from '../../checkout/checkout.ts';
 import { openRepository } from '../../checkout/repository.ts';
 import { ThresherError } from '../../model/errors.ts';
-import type { Counts, Outcome, TestResult } from '../../model/result.ts';
+import type { Counts, Outcome } from '../../model/result.ts';
 import {
   type PastResult,
   type RunFilter,
@@ -51,6 +51,8 @@ export interface RunEntry extends RunOrigin {
   complete: boolean;
   counts: Counts;
   time_s: number;
+  /** As an upload through the API gave it. */
+  coverage_pct: number | null;
 }
 
 export interface ResultEntry extends RunOrigin {
@@ -102,9 +104,9 @@ export async function history(request: HistoryRequest): Promise<History> {
   const weight = (stats: TestStats): number => (slowest ? stats.mean_s : stats.failures + stats.flakes);
   return list(
     async (store, filter) =>
-      [...(await statsOf(store, filter, isWanted)).values()].sort(
-        (one, other) => weight(other) - weight(one),
-      ),
+      [...(await statsOf(store, filter)).values()]
+        .filter(isWanted)
+        .sort((one, other) => weight(other) - weight(one)),
     (tests) => ({ tests }),
   );
 }
@@ -120,7 +122,7 @@ async function historyOfTest(request: HistoryRequest, text: string): Promise<His
       return {
         test,
         results: (await store.testHistory(filter, test, request.limit)).map(toResultEntry),
-        stats: (await statsOf(store, inWindow, ({ id }) => id === test)).get(test) ?? null,
+        stats: (await statsOf(store, inWindow, [test])).get(test) ?? null,
         groups: groupsOf(await store.pastFailures(inWindow, test)),
       };
     },
@@ -132,10 +134,10 @@ async function historyOfTest(request: HistoryRequest, text: string): Promise<His
   );
 }
 
-async function fileFilter({ cwd, file }: HistoryRequest): Promise<(result: TestResult) => boolean> {
+async function fileFilter({ cwd, file }: HistoryRequest): Promise<(stats: TestStats) => boolean> {
   if (file === undefined) return () => true;
   const fits = pathMatcher((await openRepository(cwd)).root, cwd, file);
-  return (result) => result.file !== undefined && fits(result.file);
+  return (stats) => stats.file !== null && fits(stats.file);
 }
 
 function toRunOrigin(run: RunSummary): RunOrigin {
@@ -149,7 +151,7 @@ function toRunOrigin(run: RunSummary): RunOrigin {
   };
 }
 
-function toRunEntry(run: RunSummary): RunEntry {
+export function toRunEntry(run: RunSummary): RunEntry {
   return {
     ...toRunOrigin(run),
     base_commit: run.baseCommit ?? null,
@@ -161,10 +163,11 @@ function toRunEntry(run: RunSummary): RunEntry {
     complete: run.complete,
     counts: run.counts,
     time_s: toSeconds(run.durationMs),
+    coverage_pct: run.coveragePct ?? null,
   };
 }
 
-function toResultEntry({ run, result }: PastResult): ResultEntry {
+export function toResultEntry({ run, result }: PastResult): ResultEntry {
   return {
     ...toRunOrigin(run),
     outcome: result.outcome,

@@ -45,6 +45,13 @@ export async function recallReport({ days, by, ...scope }: RecallRequest): Promi
   const { repo, found = [] } = await askHistory({ ...scope, windowDays: days }, (store, filter) =>
     store.shadowRuns(filter),
   );
+  return { repo, days, ...summariseShadows(found, by) };
+}
+
+export function summariseShadows(
+  found: readonly ShadowRun[],
+  by?: 'week',
+): Omit<RecallReport, 'repo' | 'days'> {
   const runs = lastAttempts(found);
   const misses = runs.toReversed().flatMap(({ run, result }) =>
     result.misses.map((miss) => ({
@@ -58,8 +65,6 @@ export async function recallReport({ days, by, ...scope }: RecallRequest): Promi
   const byCause = groupBy(misses, ({ cause }) => cause);
   const weeks = groupBy(runs, ({ run }) => mondayOf(run.startedAt));
   return {
-    repo,
-    days,
     ...periodOf(runs),
     causes: Object.fromEntries(
       MISS_CAUSES.map((cause) => [cause, byCause.get(cause)?.length ?? 0]),

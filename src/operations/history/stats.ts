@@ -1,6 +1,6 @@
 // Sums up the runs in the window: by test, by branch and by signature.
-import { addTo, getOrCreate, unique } from '../../model/collections.ts';
-import { isFailure, type Outcome, type TestResult } from '../../model/result.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import type { Outcome } from '../../model/result.ts';
 import {
   type PastFailure,
   type RunFilter,
@@ -39,38 +39,33 @@ export interface FailureGroup {
   last_run_id: number;
 }
 
+/** By test: for these, or for all. */
 export async function statsOf(
   store: Store,
   filter: RunFilter,
-  isWanted: (result: TestResult) => boolean,
+  tests?: readonly string[],
 ): Promise<Map<string, TestStats>> {
-  const stats = new Map<string, TestStats>();
-  const runIds = new Set<number>();
-  for await (const [run, results] of store.runsWithResults(filter)) {
-    runIds.add(run.id);
-    for (const { id, file = null, outcome, durationMs } of results.filter(isWanted)) {
-      const own = getOrCreate(stats, id, (test) => {
-        return { test, file, runs: 0, failures: 0, flakes: 0, mean_s: 0, max_s: 0, last_outcome: outcome };
-      });
-      if (outcome === 'skipped') continue;
-      own.runs++;
-      own.failures += Number(isFailure(outcome));
-      own.mean_s += (durationMs / 1000 - own.mean_s) / own.runs;
-      own.max_s = Math.max(own.max_s, toSeconds(durationMs));
-    }
-  }
-  for (const own of stats.values()) own.mean_s = toSeconds(own.mean_s * 1000);
-  for (const { testId, runId } of await store.flakes(filter)) {
-    const own = stats.get(testId);
-    if (own && runIds.has(runId)) own.flakes++;
-  }
-  return stats;
+  const tallies = await store.testTallies(filter, tests);
+  return new Map(
+    tallies.map(({ testId: test, file = null, runs, failures, flakes, meanMs, maxMs, lastOutcome }) => [
+      test,
+      {
+        test,
+        file,
+        runs,
+        failures,
+        flakes,
+        mean_s: toSeconds(meanMs),
+        max_s: toSeconds(maxMs),
+        last_outcome: lastOutcome,
+      },
+    ]),
+  );
 }
 
 /** The most recently tested first. */
 export async function branchesOf(store: Store, filter: RunFilter): Promise<BranchStats[]> {
-  const byBranch = new Map<string | null, RunSummary[]>();
-  for (const run of await store.recentRuns(filter, SEARCHED_RUNS)) addTo(byBranch, run.branch ?? null, run);
+  const byBranch = groupBy(await store.recentRuns(filter, SEARCHED_RUNS), ({ branch }) => branch ?? null);
   return [...byBranch].map(([branch, runs]) => {
     const { id, startedAt, counts } = runs[0] as RunSummary;
     return {
@@ -86,8 +81,7 @@ export async function branchesOf(store: Store, filter: RunFilter): Promise<Branc
 
 /** The most frequent first. @param failures the newest first */
 export function groupsOf(failures: readonly PastFailure[]): FailureGroup[] {
-  const bySignature = new Map<string, PastFailure[]>();
-  for (const failure of failures) addTo(bySignature, failure.way.signature, failure);
+  const bySignature = groupBy(failures, ({ way }) => way.signature);
   const groups = [...bySignature].map(([signature, own]) => ({
     signature,
     failures: own.length,

@@ -7,7 +7,7 @@ import type { Past } from '../../model/track-record.ts';
 import { digest, readText } from '../../system/files.ts';
 import { makePlan, type Plan } from '../plan.ts';
 import { codeId } from '../run-setting.ts';
-import { askStore, type Workspace } from '../workspace.ts';
+import { askStore, type Workspace, wantsOnlyTrusted } from '../workspace.ts';
 import type { ScheduleRequest } from './request.ts';
 import { type Basis, readSaved, type Saved, withSuites, writeSaved } from './saved.ts';
 
@@ -66,7 +66,7 @@ export async function fromPlan(
 ): Promise<Groundwork> {
   const { order = 'risk', variant = '', budget: budgetMs } = request;
   const stored = await askStore(survey.repository, async (store) =>
-    store.past(await survey.repoName(), variant),
+    store.past(await survey.repoName(), variant, wantsOnlyTrusted(store, survey.branches)),
   ).catch(
     (error: unknown) => void warnings.push(`The tests are ranked without their history. ${messageOf(error)}`),
   );

@@ -11,7 +11,7 @@ import { takeShard } from '../../risk/shards.ts';
 import { selectEverything } from '../../selection/select.ts';
 import { ciRunOf } from '../ci-run.ts';
 import { codeId } from '../run-setting.ts';
-import { askStore, type Workspace } from '../workspace.ts';
+import { askStore, type Workspace, wantsOnlyTrusted } from '../workspace.ts';
 import { type Errand, type Groundwork, layGroundwork, remember } from './basis.ts';
 import type { ScheduleRequest } from './request.ts';
 import type { Basis } from './saved.ts';
@@ -72,9 +72,9 @@ async function cautionFor(
   };
   // That the store fails has been said.
   return {
-    failingOrder: await askStore(survey.repository, (store) => store.failingOrder(run)).catch(
-      () => undefined,
-    ),
+    failingOrder: await askStore(survey.repository, (store) =>
+      store.failingOrder(run, wantsOnlyTrusted(store, survey.branches)),
+    ).catch(() => undefined),
   };
 }
 

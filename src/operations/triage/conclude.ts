@@ -1,12 +1,11 @@
 // What follows every run with results, whether thresher ran the tests or read their reports.
 import type { Repository } from '../../checkout/repository.ts';
-import { groupBy } from '../../model/collections.ts';
 import type { FlakyPolicy } from '../../model/config.ts';
 import { messageOf } from '../../model/errors.ts';
 import { countOutcomes, isFailure, type TestResult } from '../../model/result.ts';
-import { type QuarantineEntry, toFailure, windowStart } from '../../model/triage.ts';
+import { type QuarantineEntry, toFailure } from '../../model/triage.ts';
 import type { NewRun, Store } from '../../store/store.ts';
-import { applyPolicy } from '../../triage/quarantine.ts';
+import { enforcePolicy, movesTests } from '../flaky/policy.ts';
 import { askStore } from '../workspace.ts';
 import type { Bench } from './experiments.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
@@ -39,7 +38,7 @@ export async function legOf(run: NewRun, store?: Store, id?: number): Promise<Le
 
 export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
   const { repository, repo, leg, site, policy, warnings } = conclusion;
-  const hasPolicy = policy !== undefined && policy.quarantineAfter + policy.releaseAfter > 0;
+  const hasPolicy = policy !== undefined && movesTests(policy);
   if (leg.failures.length === 0 && !hasPolicy) return reportVerdicts([leg], [], conclusion);
   const rechecks =
     site && wantsRechecks(conclusion)
@@ -57,7 +56,8 @@ export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
     if (hasPolicy) await enforcePolicy(store, repo, policy, conclusion);
     const quarantine = await store.quarantine(repo);
     const judged = reportVerdicts([leg], quarantine, conclusion);
-    const pinned = leg.id === undefined ? [] : withFirstFailures(quarantine, leg, judged);
+    const mayPin = leg.id !== undefined && (policy !== undefined || !store.isShared);
+    const pinned = mayPin ? withFirstFailures(quarantine, leg, judged) : [];
     if (pinned.length > 0) await store.saveQuarantine(repo, pinned);
     return judged;
   }).catch((error: unknown) => {
@@ -81,27 +81,4 @@ function withFirstFailures(
       ...entry,
       ways: leg.failures.flatMap(({ testId, dossier }) => (testId === entry.testId ? dossier.way : [])),
     }));
-}
-
-/** Only what the default branch showed puts a test in quarantine, or takes it out. */
-export async function enforcePolicy(
-  store: Store,
-  repo: string,
-  policy: FlakyPolicy,
-  { windowDays, log }: TriageOptions,
-): Promise<void> {
-  const now = new Date();
-  const seen = await store.flakes({ repo, since: windowStart(windowDays, now) });
-  const flakes = groupBy(
-    seen.filter(({ trusted }) => trusted),
-    ({ testId }) => testId,
-  );
-  const changed = applyPolicy(policy, await store.quarantine(repo), flakes, now);
-  await store.saveQuarantine(repo, changed);
-  for (const { testId, releasedAt, passes, reason } of changed)
-    log?.(
-      releasedAt
-        ? `Released ${testId} from quarantine after ${passes} passes.`
-        : `Quarantined ${testId}: it ${reason}.`,
-    );
 }

@@ -17,8 +17,9 @@ export async function findRuns(store: Store, filter: RunFilter, attempt?: number
     (run) => run.source !== 'detect' && (run.attempt ?? 1) <= (attempt ?? Number.POSITIVE_INFINITY),
   );
   if (attempt !== undefined && !uploads.some((run) => run.attempt === attempt)) return [];
-  const legOf = ({ variant, shard, budget }: RunSummary): string =>
-    JSON.stringify([variant, shard, budget === 'rest']);
+  // Any writer of a shared store could else put a passing attempt in the place of the default branch's.
+  const legOf = ({ variant, shard, budget, trusted }: RunSummary): string =>
+    JSON.stringify([variant, shard, budget === 'rest', store.isShared && trusted]);
   const lastAttempts = new Map<string, number>();
   for (const run of uploads)
     lastAttempts.set(legOf(run), Math.max(run.attempt ?? 1, lastAttempts.get(legOf(run)) ?? 1));

@@ -1,5 +1,4 @@
 import { messageOf } from '../../model/errors.ts';
-import type { TestResult } from '../../model/result.ts';
 import type { RunSummary } from '../../store/store.ts';
 import { codeId, environmentId } from '../run-setting.ts';
 import { takeSurvey } from '../survey.ts';
@@ -27,10 +26,7 @@ export async function recheckStored(
       `run ${run.id} had another runtime, other packages or other arguments. Give each argument with --rerun-arg`,
     );
 
-  const results = await withStore(repository, async (store): Promise<readonly TestResult[]> => {
-    for await (const [, own] of store.runsWithResults({ repo, id: run.id })) return own;
-    return [];
-  });
+  const results = await withStore(repository, (store) => store.resultsOf(repo, run.id));
   const scene = await sceneOf(survey, request, run.trusted);
   await conclude({ ...conclusion, site: { scene, results, args, reports: [] } });
 }

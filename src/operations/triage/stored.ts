@@ -4,7 +4,7 @@ import { groupBy } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
 import type { Verdict } from '../../model/triage.ts';
 import { counted, grouped } from '../../model/wording.ts';
-import type { RunSummary } from '../../store/store.ts';
+import type { RunFilter, RunSummary, Store } from '../../store/store.ts';
 import { ciRunOf } from '../ci-run.ts';
 import { askStore, type Caller } from '../workspace.ts';
 import { countLeftOut, findRuns, missingShards } from './legs.ts';
@@ -47,15 +47,10 @@ export interface Rollup extends Triage {
 }
 
 export async function triageStored(request: StoredRequest, caller: Caller): Promise<Triage> {
-  const { repository, repo, runs, legs, report } = await judgeStored(request, caller);
-  if (!report) throw nothingStored(repo, request);
-  const triage = { repo, run_ids: runs.map(({ id }) => id), ...report, warnings: budgetWarnings(runs) };
-  const absent = request.run === undefined ? missingShards(runs).length : 0;
-  if (absent > 0)
-    triage.warnings.push(
-      `This leaves out ${counted(absent, 'shard')} with no run here. Only \`rollup\` fails a gate on that.`,
-    );
-  if (!wantsRechecks(request) || report.verdicts.length === 0) return triage;
+  const { repository, ...judged } = await judgeStored(request, caller);
+  const { repo, runs, legs } = judged;
+  const triage = toTriage(judged, request);
+  if (!wantsRechecks(request) || triage.verdicts.length === 0) return triage;
   const failing = legs.filter(({ failures }) => failures.length > 0);
   const run = runs.find(({ id }) => id === failing[0]?.id);
   if (!run || failing.length > 1) {
@@ -74,10 +69,25 @@ export async function triageStored(request: StoredRequest, caller: Caller): Prom
   return { ...triage, ...again.report };
 }
 
+export function toTriage({ repo, runs, report }: Judged, request: StoredRequest): Triage {
+  if (!report) throw nothingStored(repo, request);
+  const warnings = budgetWarnings(runs);
+  const absent = request.run === undefined ? missingShards(runs).length : 0;
+  if (absent > 0)
+    warnings.push(
+      `This leaves out ${counted(absent, 'shard')} with no run here. Only \`rollup\` fails a gate on that.`,
+    );
+  return { repo, run_ids: runs.map(({ id }) => id), ...report, warnings };
+}
+
 /** With nothing stored there is nothing to sum up, which only a gate takes for a failure. */
 export async function rollup(request: StoredRequest, caller: Caller): Promise<Rollup> {
   const { ciRunId } = ciRunOf(request);
-  const { repo, runs, report: found } = await judgeStored({ ...request, ciRunId }, caller);
+  return sumUp(await judgeStored({ ...request, ciRunId }, caller), { ...request, ciRunId });
+}
+
+export function sumUp({ repo, runs, report: found }: Judged, request: StoredRequest): Rollup {
+  const { ciRunId } = request;
   const report = found ?? {
     ...reportVerdicts([], [], request),
     gate_failed: Boolean(request.failOn?.length),
@@ -108,7 +118,7 @@ export async function rollup(request: StoredRequest, caller: Caller): Promise<Ro
     left_out: countLeftOut(runs),
     problems: [...report.problems, ...absences],
     gate_failed: report.gate_failed || (missing.length > 0 && Boolean(request.failOn?.length)),
-    warnings: found ? budgetWarnings(runs) : [nothingStored(repo, { ...request, ciRunId }).message],
+    warnings: found ? budgetWarnings(runs) : [nothingStored(repo, request).message],
   };
 }
 
@@ -119,8 +129,7 @@ function budgetWarnings(runs: readonly RunSummary[]): string[] {
     : [];
 }
 
-interface Judged {
-  repository: Repository;
+export interface Judged {
   repo: string;
   runs: RunSummary[];
   legs: Leg[];
@@ -128,22 +137,28 @@ interface Judged {
   report?: TriageReport;
 }
 
-async function judgeStored(request: StoredRequest, { cwd }: Caller): Promise<Judged> {
+async function judgeStored(
+  request: StoredRequest,
+  { cwd }: Caller,
+): Promise<Judged & { repository: Repository }> {
   const repository = await openRepository(cwd);
   const isNamed = request.run !== undefined || request.ciRunId !== undefined;
   const [repo, branch] = await Promise.all([
     request.repo ?? repositoryName(repository),
     isNamed ? undefined : (request.branch ?? readBranches(repository).then(({ current = '' }) => current)),
   ]);
-  const judged = await askStore(repository, async (store) => {
-    const { run: id, ciRunId, variant } = request;
-    const runs = await findRuns(store, { repo, id, ciRunId, variant, branch }, request.runAttempt);
-    if (runs.length === 0) return undefined;
-    const failures = await store.failures(repo, runs);
-    const legs = runs.map((run) => ({ ...run, failures: failures.get(run.id) ?? [] }));
-    return { runs, legs, report: reportVerdicts(legs, await store.quarantine(repo), request) };
-  });
+  const judged = await askStore(repository, (store) => judgeRuns(store, { repo, branch }, request));
   return { repository, repo, runs: [], legs: [], ...judged };
+}
+
+export async function judgeRuns(store: Store, filter: RunFilter, request: StoredRequest): Promise<Judged> {
+  const { repo } = filter;
+  const { run: id, ciRunId, variant } = request;
+  const runs = await findRuns(store, { ...filter, id, ciRunId, variant }, request.runAttempt);
+  if (runs.length === 0) return { repo, runs, legs: [] };
+  const failures = await store.failures(repo, runs);
+  const legs = runs.map((run) => ({ ...run, failures: failures.get(run.id) ?? [] }));
+  return { repo, runs, legs, report: reportVerdicts(legs, await store.quarantine(repo), request) };
 }
 
 function nothingStored(

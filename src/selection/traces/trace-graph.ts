@@ -1,5 +1,12 @@
 import { addTo } from '../../model/collections.ts';
-import type { Input, InputKind, Recording, TracedFile, Users } from '../../model/trace.ts';
+import {
+  type Input,
+  type InputKind,
+  type Recording,
+  type TracedFile,
+  type Users,
+  usersOf,
+} from '../../model/trace.ts';
 
 /** Nodes that a change touches, each with the reason that its users get. */
 export type TraceSeeds = Map<number, string>;
@@ -44,9 +51,7 @@ export class TraceGraph {
 
   usersOf(node: number): number[] {
     this.#users ??= this.recording.users();
-    const { starts, steps } = this.#users;
-    let user = 0;
-    return Array.from(steps.subarray(starts[node], starts[node + 1]), (step) => (user += step));
+    return usersOf(this.#users, node);
   }
 
   /** All that uses the seeds, however indirectly. */

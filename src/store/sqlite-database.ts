@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ThresherError } from '../model/errors.ts';
-import { createSqlStore } from './sql-store.ts';
+import { type OpenDatabase, refuseNewer } from './database.ts';
 import {
   BUSY_TIMEOUT_MS,
   type Connection,
@@ -11,38 +11,34 @@ import {
   RESULT_CODE,
   resultCodeOf,
 } from './sqlite.ts';
-import type { Store } from './store.ts';
 import { type Database, SCHEMA_VERSION } from './tables.ts';
 
-export async function openSqliteStore(file: string): Promise<Store> {
+/** `isShared` is for a server, which must not lose an upload that it has acknowledged. */
+export async function openSqlite(file: string, isShared = false): Promise<OpenDatabase> {
   let connection: Connection | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true });
     connection = connect(file);
-    return await storeOver(connection, file);
+    return await databaseOver(connection, file, isShared);
   } catch (error) {
     connection?.close();
     throw explain(file, error);
   }
 }
 
-async function storeOver(connection: Connection, file: string): Promise<Store> {
+async function databaseOver(connection: Connection, file: string, isShared: boolean): Promise<OpenDatabase> {
   const db = queryBuilder(connection);
   let version = readVersion(connection);
   if (version < SCHEMA_VERSION) version = await upgrade(connection, db);
-  if (version > SCHEMA_VERSION) {
-    throw new ThresherError(
-      'store_failed',
-      `${file} was written by a newer thresher (schema ${version}; this release knows ${SCHEMA_VERSION}). Upgrade thresher, or set THRESHER_STATE_DIR to another folder.`,
-    );
-  }
+  refuseNewer(version, file, isShared ? '' : ', or set THRESHER_STATE_DIR to another folder');
   // In WAL mode this cannot corrupt the file; a power cut may lose the last upload.
-  connection.exec('pragma synchronous = normal');
-  const store = createSqlStore(db, (error) => explain(file, error));
+  connection.exec(`pragma synchronous = ${isShared ? 'full' : 'normal'}`);
   return {
-    ...store,
+    db,
+    name: file,
+    explain: (error) => explain(file, error),
     async close() {
-      await store.close();
+      await db.destroy();
       if (connection.isOpen) connection.close();
     },
   };

@@ -1,0 +1,97 @@
+// Stores JUnit reports that come with no checkout, as from `curl`.
+import { type Counts, countOutcomes, numberRepeats, type TestResult } from '../../model/result.ts';
+import { WINDOW_DAYS } from '../../model/triage.ts';
+import { parseJunit } from '../../reports/junit/parse.ts';
+import { toResult } from '../../reports/junit/results.ts';
+import { badReport, Refusal } from '../../reports/report-error.ts';
+import type { NewRun, Store } from '../../store/store.ts';
+import { digest } from '../../system/files.ts';
+import { enforcePolicy, storedPolicy } from '../flaky/policy.ts';
+import { legOf } from '../triage/conclude.ts';
+import { reportVerdicts, type TriageReport } from '../triage/report.ts';
+
+type Facts =
+  | 'repo'
+  | 'ciRunId'
+  | 'attempt'
+  | 'branch'
+  | 'commit'
+  | 'baseCommit'
+  | 'variant'
+  | 'shard'
+  | 'trusted'
+  | 'startedAt'
+  | 'coveragePct';
+
+export interface Upload extends Pick<NewRun, Facts> {
+  reports: readonly { name: string; bytes: Uint8Array }[];
+  /** Starts each test's ID, in place of the name of its `<testsuite>`. */
+  suite?: string;
+}
+
+export interface Uploaded extends TriageReport {
+  run_id: number;
+  /** False where the same upload was already stored. */
+  created: boolean;
+  repo: string;
+  trusted: boolean;
+  counts: Counts;
+}
+
+const LONGEST_BASE_LINE = 500;
+/** The parser is given this much at a time, so that it refuses a bad report at its first fault. */
+const CHUNK_BYTES = 256 * 1024;
+
+export async function uploadReports(store: Store, { reports, suite, ...facts }: Upload): Promise<Uploaded> {
+  const { repo, trusted, branch, commit, baseCommit } = facts;
+  const read: TestResult[][] = [];
+  for (const report of reports) read.push(await resultsIn(report, suite));
+  const results = numberRepeats(read.flat());
+  const counts = countOutcomes(results);
+  const run: NewRun = {
+    ...facts,
+    source: 'record',
+    // No report shows that a run was whole, and these results have no files that a later selection could go by.
+    complete: false,
+    wholeFiles: [],
+    results,
+    reportDigest: digest(
+      JSON.stringify([reports.map(({ bytes }) => digest(bytes)).sort(), suite, branch, commit]),
+    ),
+    problems:
+      results.length === 0 ? [{ suite: suite ?? 'upload', message: 'The reports hold no tests.' }] : [],
+  };
+  if (counts.failed > 0 && baseCommit !== undefined) {
+    const completed = await store.completedCommits(repo, run.variant, LONGEST_BASE_LINE);
+    const baseLine = completed.includes(baseCommit)
+      ? completed.slice(completed.indexOf(baseCommit))
+      : [baseCommit];
+    run.inquiry = { baseLine, windowDays: WINDOW_DAYS, leads: new Map() };
+  }
+  const { id, created } = await store.saveRun(run);
+  if (trusted) await enforcePolicy(store, repo, await storedPolicy(store, repo), {});
+  const quarantine = counts.failed > 0 ? await store.quarantine(repo) : [];
+  return {
+    run_id: id,
+    created,
+    repo,
+    trusted,
+    counts,
+    ...reportVerdicts([await legOf(run, store, id)], quarantine, {}),
+  };
+}
+
+async function resultsIn({ name, bytes }: Upload['reports'][number], suite?: string): Promise<TestResult[]> {
+  const report = await parseJunit(chunksOf(bytes)).catch((error: unknown) => {
+    throw error instanceof Refusal ? badReport(name, error.message) : error;
+  });
+  if (report.damage) throw badReport(name, `${report.damage}, so nothing was stored. Send a whole report.`);
+  const renamed = suite === undefined ? undefined : { name: suite, file: '', hostname: '' };
+  return [...report.cases, ...report.suiteErrors].map((one) =>
+    toResult(renamed ? { ...one, suite: renamed } : one),
+  );
+}
+
+function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+}
