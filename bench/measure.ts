@@ -73,3 +73,20 @@ export function printRow(...cells: (string | number)[]): void {
   );
   console.log(`| ${texts.join(' | ')} |`);
 }
+
+/** `race` for requests. Each contender makes ready for its round, and returns the part that is timed. */
+export async function raceRequests(
+  rounds: number,
+  ...contenders: ((round: number) => () => Promise<unknown>)[]
+): Promise<number[]> {
+  const times = contenders.map((): number[] => []);
+  for (let round = 0; round <= rounds; round++) {
+    for (const [index, contender] of contenders.entries()) {
+      const send = contender(round);
+      const start = performance.now();
+      await send();
+      if (round > 0) times[index]?.push(performance.now() - start);
+    }
+  }
+  return times.map((own) => median(own) ?? Number.NaN);
+}

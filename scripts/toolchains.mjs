@@ -69,7 +69,16 @@ function installGradle() {
   attempt(['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', 'gradle=9']);
 }
 
+/** @returns {void} */
+function installPostgres() {
+  const prefix = join(toolchains, '.venv-postgres');
+  const isInstalled =
+    [prefix, '/usr/lib/postgresql'].some(existsSync) || !spawnSync('initdb', ['--version']).error;
+  if (!isInstalled) attempt(['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', 'postgresql']);
+}
+
 installNodeModules(toolchains);
 installPython('.venv', 'requirements.txt', () => defaultPython);
 installPython('.venv-other', 'requirements-pytest.txt', findOtherPython);
 installGradle();
+installPostgres();

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { once } from '../model/collections.ts';
 import { messageOf, ThresherError } from '../model/errors.ts';
@@ -27,7 +28,10 @@ export interface AppSettings {
   log: Log;
 }
 
-type Env = { Variables: { route?: string; grant?: Grant; repo?: string; refusal?: Refusal } };
+type Env = {
+  Bindings: HttpBindings;
+  Variables: { route?: string; grant?: Grant; repo?: string; refusal?: Refusal };
+};
 
 const HEALTH_TIMEOUT_MS = 2000;
 const WORTH_COMPRESSING = 16_384;
@@ -106,13 +110,13 @@ export function createApp(settings: AppSettings): Hono<Env> {
 
 async function readInput(
   { query, body, isForm, isTolerant }: Route,
-  { req }: Context<Env>,
+  { req, env }: Context<Env>,
   maxBytes: number,
   take: (bytes: number) => void,
 ): Promise<{ query: Record<string, unknown>; body: unknown; ignored: string[] }> {
   const given = Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ''));
   const asked = query ? validate(query, given, 'The query') : { value: {}, unknown: Object.keys(given) };
-  const bytes = body && (await readBody(req.raw, maxBytes, take));
+  const bytes = body && (await readBody(env.incoming, maxBytes, take));
   const parsed =
     bytes && (isForm ? await parseForm(bytes, req.header('content-type')) : parseJson(bytes, maxBytes));
   const sent = body && validate(body, parsed, 'The body');

@@ -1,4 +1,5 @@
 // Reads a request's body within bounds on its size, its nesting and what it unpacks to.
+import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../model/errors.ts';
 import { grouped } from '../model/wording.ts';
@@ -41,7 +42,7 @@ export class BodyBudget {
 }
 
 export async function readBody(
-  request: Request,
+  request: IncomingMessage,
   maxBytes: number,
   take: (bytes: number) => void,
 ): Promise<Buffer> {
@@ -50,11 +51,11 @@ export async function readBody(
       'too_large',
       `The body ${verb} more than ${grouped(maxBytes)} bytes. Send less at a time, or raise the server's THRESHER_MAX_UPLOAD_BYTES.`,
     );
-  const encoding = request.headers.get('content-encoding')?.toLowerCase() ?? 'identity';
+  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding !== 'identity' && encoding !== 'gzip')
     throw new Refusal('unsupported_type', 'The only Content-Encoding that is read is gzip.');
-  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge('has');
-  const gather = async (chunks: AsyncIterable<Uint8Array> | Uint8Array[], verb: string): Promise<Buffer> => {
+  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge('has');
+  const gather = async (chunks: AsyncIterable<Uint8Array>, verb: string): Promise<Buffer> => {
     const kept: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of chunks) {
@@ -66,8 +67,8 @@ export async function readBody(
     return Buffer.concat(kept);
   };
   try {
-    // Cancelling the stream would cut the connection before the refusal is sent.
-    const sent = await gather(request.body?.values({ preventCancel: true }) ?? [], 'has');
+    // Destroying the stream would cut the connection before the refusal is sent.
+    const sent = await gather(request.iterator({ destroyOnReturn: false }), 'has');
     if (encoding === 'identity') return sent;
     return await gather(createGunzip({ chunkSize: UNPACKED_CHUNK_BYTES }).end(sent), 'unpacks to');
   } catch (error) {

@@ -99,7 +99,7 @@ test('only --complete closes a failure that is not reported again, and completes
   await project.json('record', 'out/next.xml', '--main', '--complete');
   expect(await store.openFailures('shop', 'main')).toEqual([]);
   expect(await store.completedCommits('shop', '', 5)).toEqual([await headOf(project)]);
-  expect(await store.fileDurations('shop')).toEqual(new Map([['tests/test_cart.py', 2000]]));
+  expect((await store.past('shop', '')).fileDurations).toEqual(new Map([['tests/test_cart.py', 2000]]));
 });
 
 describe('trust', () => {

@@ -41,5 +41,5 @@ test('reads format 1 as it was first written', () => {
 });
 
 test('refuses a format it does not know', () => {
-  expect(() => unpack(Uint8Array.of(2, 0))).toThrow('a run is packed in format 2, unknown to this release');
+  expect(() => unpack(Uint8Array.of(9, 0))).toThrow('a run is packed in format 9, unknown to this release');
 });

@@ -1,7 +1,8 @@
 import { onTestFinished } from 'vitest';
 import type { Outcome, TestResult } from '../../src/model/result.ts';
 import { openStore } from '../../src/store/open.ts';
-import type { NewRun } from '../../src/store/store.ts';
+import { packRecording } from '../../src/store/packed-traces.ts';
+import type { NewRecording, NewRun } from '../../src/store/store.ts';
 import { Project } from '../support/project.ts';
 
 export const REPO = 'acme/shop';
@@ -29,5 +30,31 @@ export function run(minute: number, results: TestResult[], more: Partial<NewRun>
     results,
     wholeFiles: [],
     ...more,
+  };
+}
+
+export const KEY = { repo: REPO, suite: 's', environment: 'e' };
+
+/** One with no tests, made this many minutes into 2025 on the default branch or on another. */
+export function recording(id: string, minute: number, branch?: string): NewRecording {
+  const users = () => ({ starts: Uint32Array.of(0), steps: new Int32Array() });
+  const tree = { commit: id, edits: [] };
+  return {
+    ...KEY,
+    id,
+    scope: branch ? `branch ${branch}` : '',
+    trusted: !branch,
+    tree: 't',
+    recordedAt: run(minute, []).startedAt,
+    worth: new Map(),
+    packed: packRecording({
+      tree,
+      ignored: [],
+      variables: [],
+      surroundings: '',
+      inputs: [],
+      files: [],
+      users,
+    }),
   };
 }

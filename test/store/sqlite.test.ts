@@ -44,11 +44,13 @@ test('a current store opens and reads while another connection holds the write l
   connectTo(root).exec('begin immediate; delete from open_failures');
   const store = await openStore(root);
   expect(await store.openFailures(REPO, 'main')).toEqual([{ testId: 'a.py::x', file: 'a.py' }]);
-  expect(await store.fileDurations(REPO)).toEqual(new Map([['a.py', 1]]));
+  expect((await store.past(REPO, '')).fileDurations).toEqual(new Map([['a.py', 1]]));
   await store.close();
 });
 
-const UNDO_SCHEDULING = `drop table track_records; drop table shadow_runs; drop index run_details_by_code;
+const UNDO_TEAM = `${['flaky_policies', 'trusted_track_records', 'names', 'coverage', 'tokens'].map((name) => `drop table ${name}`).join('; ')};
+  drop index flakes_by_time; alter table quarantine drop column disabled; alter table run_details drop column coverage_pct`;
+const UNDO_SCHEDULING = `${UNDO_TEAM}; drop table track_records; drop table shadow_runs; drop index run_details_by_code;
   ${['dealing', 'budget', 'file_order'].map((name) => `alter table run_details drop column ${name}`).join('; ')}`;
 const UNDO_TRIAGE = `${UNDO_SCHEDULING};
   drop table run_details; drop table flakes; drop table detections; drop table quarantine;
@@ -59,6 +61,7 @@ test.each([
   [1, `${UNDO_TRIAGE}; drop table recordings`],
   [2, UNDO_TRIAGE],
   [3, UNDO_SCHEDULING],
+  [4, UNDO_TEAM],
 ])('a store of schema %i is migrated, and its failures are judged', async (version, undo) => {
   const { root } = new Project();
   const old = await openStore(root);

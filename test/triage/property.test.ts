@@ -90,7 +90,7 @@ test('reading verdicts takes as many queries for 500 failures in 22 variants as 
     transformQuery,
     transformResult: async (all) => all.result,
   });
-  const store = createSqlStore(counting, (error) => error);
+  const store = createSqlStore({ db: counting, explain: (error) => error });
   const queriesFor = async (repo, variants, failures) => {
     for (let variant = 0; variant < variants; variant++) {
       const results = Array.from({ length: failures }, (_, at) => result(`a.py::t${at}`, 'failed'));
