@@ -74,15 +74,17 @@ export function printRow(...cells: (string | number)[]): void {
   console.log(`| ${texts.join(' | ')} |`);
 }
 
+export type Timed = () => Promise<unknown>;
+
 /** `race` for requests. Each contender makes ready for its round, and returns the part that is timed. */
 export async function raceRequests(
   rounds: number,
-  ...contenders: ((round: number) => () => Promise<unknown>)[]
+  ...contenders: ((round: number) => Timed | Promise<Timed>)[]
 ): Promise<number[]> {
   const times = contenders.map((): number[] => []);
   for (let round = 0; round <= rounds; round++) {
     for (const [index, contender] of contenders.entries()) {
-      const send = contender(round);
+      const send = await contender(round);
       const start = performance.now();
       await send();
       if (round > 0) times[index]?.push(performance.now() - start);

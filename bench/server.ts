@@ -2,12 +2,12 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRemoteStore } from '../src/store/remote/remote-store.ts';
-import { CLI, printHeader, printRow, raceRequests } from './measure.ts';
-import { freePort, startPostgres } from './team/postgres.ts';
+import { CLI, printHeader, printRow, raceRequests, type Timed } from './measure.ts';
+import { freePort, query, startPostgres } from './team/postgres.ts';
 import { ADMIN_TOKEN, formOf, request, startReplica } from './team/replica.ts';
 import { junitOf, moduleOf, resultsOf, runOf } from './team/suite.ts';
 
-const ROUNDS = 15;
+const ROUNDS = 9;
 const [UPLOADED, SELECTED_FROM] = [10_000, 18_000];
 const FILES_PER_TEST = 30;
 
@@ -18,16 +18,19 @@ const cluster = await startPostgres();
 const ours = await startReplica(CLI, await cluster.createDatabase());
 const port = await freePort();
 const theirs = `http://127.0.0.1:${port}`;
+const theirDatabase = await cluster.createDatabase();
 const peer = spawn(program, ['server', 'start', '--port', String(port)], {
   stdio: 'ignore',
   env: {
     SIFTWISE_API_TOKEN: ADMIN_TOKEN,
-    SIFTWISE_DATABASE_URL: (await cluster.createDatabase()).replace(':', '+psycopg:'),
+    SIFTWISE_DATABASE_URL: theirDatabase.replace(':', '+psycopg:'),
   },
 });
 const commitOf = (round: number): string => String(round).padStart(40, 'a');
 
-function uploadToPeer(repo: string, round: number, tests: number): () => Promise<unknown> {
+async function uploadToPeer(repo: string, round: number, tests: number): Promise<Timed> {
+  // Without statistics, which a database in use would have, its queries get far slower plans.
+  await query(theirDatabase, 'analyze');
   const metadata = {
     repo,
     commit_sha: commitOf(round),
@@ -80,7 +83,8 @@ async function compareSelections(): Promise<void> {
     sha: commitOf(0),
     tests: tests.map(({ id, files }) => ({ id, files })),
   });
-  await uploadToPeer('selections', 0, SELECTED_FROM)();
+  await (await uploadToPeer('selections', 0, SELECTED_FROM))();
+  await query(theirDatabase, 'analyze');
   const picked = { own: 0, peer: 0 };
   const [own = 0, byPeer = 0] = await raceRequests(
     ROUNDS,

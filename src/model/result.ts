@@ -60,6 +60,9 @@ export interface Counts {
 
 export function countOutcomes(results: readonly TestResult[]): Counts {
   const counts: Counts = { passed: 0, failed: 0, skipped: 0 };
-  for (const { outcome } of results) counts[outcome === 'errored' ? 'failed' : outcome]++;
+  for (const { outcome } of results) {
+    if (outcome === 'passed') counts.passed++;
+    else counts[outcome === 'skipped' ? outcome : 'failed']++;
+  }
   return counts;
 }

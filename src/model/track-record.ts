@@ -73,24 +73,27 @@ export function functionKey({ id, file = id }: TestName): string {
 export function track(records: TrackRecords, run: TrackedRun, memory = MEMORY): void {
   const showings = new Map<string, Showing>();
   const unloaded = new Set<string>();
+  const show = (key: string, file: string, { outcome, durationMs }: TestResult): void => {
+    const showing = getOrCreate(showings, key, () => ({ file, hasFailed: false, ms: 0, tests: 0 }));
+    showing.hasFailed ||= isFailure(outcome);
+    showing.ms += durationMs;
+    showing.tests++;
+  };
+  const failing = new Set(run.results.filter(({ outcome }) => isFailure(outcome)).map(functionKey));
   for (const result of run.results) {
-    const { id, file, outcome, durationMs } = result;
+    const { id, file, outcome } = result;
     if (file === undefined) continue;
     if (id === file && isFailure(outcome)) unloaded.add(file);
-    for (const key of new Set([functionKey(result), file])) {
-      const showing = getOrCreate(showings, key, () => ({ file, hasFailed: false, ms: 0, tests: 0 }));
-      showing.hasFailed ||= isFailure(outcome);
-      showing.ms += durationMs;
-      showing.tests++;
-    }
+    const key = functionKey(result);
+    if (key !== file && (failing.has(key) || records.has(key))) show(key, file, result);
+    show(file, file, result);
   }
-  const updated = [...showings].flatMap(([key, showing]): [string, TrackRecord][] => {
+  const updated = [...showings].map(([key, showing]): [string, TrackRecord] => {
     const { file, hasFailed, tests } = showing;
-    if (key !== file && !hasFailed && !records.has(key)) return [];
     const before = records.get(key) ?? spotless(records.get(file)) ?? BLANK;
     const after = advance(before, hasFailed, run.startedAt.getTime(), memory);
     const isTimed = key !== file || (!unloaded.has(file) && run.isWhole(file, tests, before.tests));
-    return [[key, isTimed ? timed(after, showing, memory) : after]];
+    return [key, isTimed ? timed(after, showing, memory) : after];
   });
   for (const [key, record] of updated) records.set(key, record);
 }

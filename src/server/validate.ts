@@ -36,7 +36,8 @@ function findUnknown(given: unknown, read: unknown, place: string, found: Set<st
   if (Array.isArray(given) && Array.isArray(kept)) {
     given.forEach((item, at) => void findUnknown(item, kept[at], place, found));
   } else if (isRecord(given) && isRecord(kept)) {
-    for (const [key, value] of Object.entries(given)) {
+    for (const key of Object.keys(given)) {
+      const value = given[key];
       if (Object.hasOwn(kept, key)) {
         if (typeof value === 'object') findUnknown(value, kept[key], `${place}${key}.`, found);
       } else if (found.size < MOST_NAMED) found.add(place + key.slice(0, LONGEST_QUOTED));

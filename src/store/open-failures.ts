@@ -21,7 +21,11 @@ export async function updateOpenFailures(db: Database, run: NewRun, isShared: bo
     .where((where) => where.and(scope))
     .execute();
 
-  const closes = closedBy(run, isShared);
+  const closes = closedBy(
+    run,
+    isShared,
+    rows.map((row) => row.test_id),
+  );
   const closedKeys = rows
     .filter((row) => Number(row.failed_at) <= startedAt)
     .filter((row) => closes({ testId: row.test_id, file: row.file ?? undefined, trusted: row.trusted === 1 }))
@@ -73,19 +77,20 @@ async function failuresStillStanding(db: Database, run: NewRun, isShared: boolea
   const { repo, branch = '', variant } = run;
   const later = runsMatching(db, { repo, branch, variant }).where('started_at', '>', run.startedAt.getTime());
   for await (const [summary, content] of unpacked(db, repo, await summariesOf(later, LATER_RUNS_CHECKED))) {
-    const closes = closedBy({ ...summary, ...content }, isShared);
+    const closes = closedBy({ ...summary, ...content }, isShared, [...failed.keys()]);
     failures = failures.filter((failure) => !closes(failure));
   }
   return failures;
 }
 
-/** Tells whether a run shows an earlier failure to be over. */
-function closedBy(run: Witness, isShared: boolean): (failure: Failure) => boolean {
+/** Tells whether a run shows an earlier failure of one of these tests to be over. */
+function closedBy(run: Witness, isShared: boolean, tests: readonly string[]): (failure: Failure) => boolean {
   const { results, wholeFiles, source } = run;
   const failing = new Set<string>();
   const settled = new Set<string>();
+  const asked = new Set(tests);
   for (const { id, file, outcome } of results) {
-    (isFailure(outcome) ? failing : settled).add(id);
+    if (asked.has(id)) (isFailure(outcome) ? failing : settled).add(id);
     // A report has no case for "this file loaded". A test from the file shows that it did.
     if (source === 'record' && file !== undefined) settled.add(file);
   }

@@ -51,11 +51,11 @@ export function pack({ results, wholeFiles }: RunContent): Uint8Array {
 
 export function packNumbered(
   { results, wholeFiles }: RunContent,
-  numbers: ReadonlyMap<string, number>,
+  numberOf: (name: string) => number,
 ): Uint8Array {
   const steps = (names: readonly (string | undefined)[]): number[] =>
     names
-      .map((name) => (name === undefined ? 0 : (numbers.get(name) as number)))
+      .map((name) => (name === undefined ? 0 : numberOf(name)))
       .map((number, at, all) => number - (all[at - 1] ?? 0));
   return packJson(FORMAT.numbered, {
     test: steps(results.map(({ id }) => id)),

@@ -1,4 +1,4 @@
-import { countOutcomes, isFailure } from '../model/result.ts';
+import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
 import { shardIn } from '../model/schedule.ts';
 import { digest } from '../system/files.ts';
 import { type Findings, gather } from './dossiers.ts';
@@ -109,9 +109,10 @@ async function insertNonPasses(
   runId: number,
   failures: Findings['failures'],
 ): Promise<void> {
-  const nonPasses = [...results.entries()].filter(
-    ([, { outcome, passedAfterRetry }]) => outcome !== 'passed' || passedAfterRetry,
-  );
+  const nonPasses: [number, TestResult][] = [];
+  results.forEach((result, at) => {
+    if (result.outcome !== 'passed' || result.passedAfterRetry) nonPasses.push([at, result]);
+  });
   for (const batch of inBatches(nonPasses)) {
     const rows = batch.map(([position, { id, outcome, message }]) => ({
       repo,
@@ -130,6 +131,7 @@ async function insertNonPasses(
 /** Any run may set these, trusted or not: a duration never decides whether a test runs. */
 async function updateFileDurations(db: Database, run: NewRun): Promise<void> {
   const whole = new Set(run.wholeFiles);
+  if (whole.size === 0) return;
   // A file that did not load ended early, and its time says nothing of its tests.
   for (const { id, outcome } of run.results) if (isFailure(outcome)) whole.delete(id);
   const totals = new Map<string, number>();

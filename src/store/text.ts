@@ -5,7 +5,7 @@ const MESSAGE_BYTES = 4096;
 
 /** PostgreSQL refuses NUL and SQLite's driver cuts text at it; neither can hold half a surrogate pair. */
 export function storable(text: string): string {
-  return text.replace(/[\0\p{Cs}]/gu, '\uFFFD');
+  return text.toWellFormed().replaceAll('\0', '\uFFFD');
 }
 
 /** At most 4 KB of UTF-8, cut between characters. */
@@ -27,13 +27,13 @@ export function storableRun(run: NewRun): NewRun {
       ...run.inquiry,
       leads: new Map([...run.inquiry.leads].map(([id, lead]) => [storable(id), lead])),
     },
-    results: run.results.map(
-      (result): TestResult => ({
-        ...result,
-        id: storable(result.id),
-        file: result.file && storable(result.file),
-        durationMs: Number.isFinite(result.durationMs) ? Math.max(result.durationMs, 0) : 0,
-      }),
-    ),
+    results: run.results.map(storableResult),
   };
+}
+
+function storableResult(result: TestResult): TestResult {
+  const [id, file] = [storable(result.id), result.file && storable(result.file)];
+  const durationMs = Number.isFinite(result.durationMs) ? Math.max(result.durationMs, 0) : 0;
+  const isSound = id === result.id && file === result.file && durationMs === result.durationMs;
+  return isSound ? result : { ...result, id, file, durationMs };
 }

@@ -158,6 +158,7 @@ function plain(text = ''): string {
 
 /** Java writes times by locale: `1,234.5`, `1.234,5` or `0,25`. The last mark is the decimal one. */
 function toSeconds(time: string): number {
+  if (/^\d{1,9}(?:\.\d+)?$/.test(time)) return Number(time);
   const digits = time.replace(/[\s']/g, '');
   const mark = Math.max(digits.lastIndexOf('.'), digits.lastIndexOf(','));
   const number =

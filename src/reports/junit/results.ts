@@ -80,7 +80,7 @@ function toResults(located: readonly Located[]): TestResult[] {
 export function toResult(testCase: JunitCase): TestResult {
   const { suite, classname, name, outcome, seconds, message, passedAfterRetry, isTodo } = testCase;
   const result: TestResult = {
-    id: `${suite?.name ?? ''}::${[classname, name].filter(Boolean).join('.')}`,
+    id: `${suite?.name ?? ''}::${classname}${classname && name && '.'}${name}`,
     outcome: isTodo ? 'skipped' : outcome,
     durationMs: Math.round(seconds * 1e6) / 1000,
   };
