@@ -66,3 +66,9 @@ export function countOutcomes(results: readonly TestResult[]): Counts {
   }
   return counts;
 }
+
+/** For a test whose file is not known, this is its suite. */
+export function fileInId(id: string): string {
+  const end = id.indexOf('::');
+  return end < 0 ? id : id.slice(0, end);
+}

@@ -121,7 +121,7 @@ export async function runSchedule(
     return { trusted, leg: await legOf(newRun, store, id) };
   }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
   for (const recording of runs.flatMap(({ recording }) => recording ?? []))
-    await withStore(repository, (store) => store.saveRecording(recording)).catch(
+    await withStore(repository, (store) => store.saveRecording({ ...recording, shard: newRun.shard })).catch(
       (error: unknown) => stored && warnings.push(`The traces were not stored. ${messageOf(error)}`),
     );
 

@@ -2,6 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../model/errors.ts';
+import { LONG_NAME, MOST_LONG_NAMES } from '../model/long-names.ts';
 import { grouped } from '../model/wording.ts';
 import { decode } from '../system/files.ts';
 import { Refusal } from './refusal.ts';
@@ -90,16 +91,25 @@ export function parseJson(bytes: Buffer, maxBytes: number): unknown {
   }
 }
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, UNICODE_ESCAPE] =
+  Buffer.from('"\\,[]{}u');
 
 function checkBulk(bytes: Buffer, maxBytes: number): void {
   /** For each open container, how many more members it may have. */
   const room: number[] = [];
   let [containers, values] = [maxBytes / BYTES_PER_CONTAINER, maxBytes / BYTES_PER_VALUE];
+  let longStrings = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
+      let length = 0;
+      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++, length++)
+        if (bytes[at] === BACKSLASH) at += bytes[at + 1] === UNICODE_ESCAPE ? 5 : 1;
+      if (length > LONG_NAME && ++longStrings > MOST_LONG_NAMES)
+        throw new Refusal(
+          'too_large',
+          `The body has more than ${MOST_LONG_NAMES} strings of over ${grouped(LONG_NAME)} bytes.`,
+        );
     } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
       containers--;
       if (room.push(byte === OPEN_OBJECT ? MOST_KEYS : maxBytes) > MOST_DEPTH)

@@ -1,18 +1,22 @@
 // The failures that are known to have been chance, and what `flaky detect` found.
+import { groupBy } from '../model/collections.ts';
 import { digest } from '../system/files.ts';
 import { inTurn } from './lock.ts';
 import type { Detection, Flake, RunFilter } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable } from './text.ts';
 
-/** A failure is one flake however often that is shown, and the first showing dates it. */
+/** A failure is one flake however often that is shown, and the first showing dates it, or the first trusted one. */
 export async function insertFlakes(
   db: Database,
   repo: string,
   flakes: readonly Flake[],
   lastRunId: number,
 ): Promise<void> {
-  for (const batch of inBatches(flakes)) {
+  const distinct = [...groupBy(flakes, ({ runId, testId }) => `${runId} ${testId}`).values()].map(
+    ([first]) => first as Flake,
+  );
+  for (const batch of inBatches(distinct)) {
     const rows = batch.map(({ runId, testId, seenAt, branch = '', variant, trusted, way, proof }) => ({
       repo,
       run_id: runId,
@@ -29,7 +33,17 @@ export async function insertFlakes(
     await db
       .insertInto('flakes')
       .values(rows)
-      .onConflict((conflict) => conflict.doNothing())
+      .onConflict((conflict) =>
+        conflict
+          .columns(['repo', 'test_key', 'run_id'])
+          .doUpdateSet(({ ref }) => ({
+            trusted: 1,
+            known_at_run_id: lastRunId,
+            branch: ref('excluded.branch'),
+            way: ref('excluded.way'),
+          }))
+          .whereRef('flakes.trusted', '<', 'excluded.trusted'),
+      )
       .execute();
   }
 }

@@ -209,6 +209,8 @@ async function createSchedulingTables({ schema }: Database): Promise<void> {
 async function createTeamTables({ schema }: Database): Promise<void> {
   const statements = [
     schema.alterTable('run_details').addColumn('coverage_pct', 'double precision'),
+    schema.alterTable('run_details').addColumn('checkout_id', 'text'),
+    schema.alterTable('recordings').addColumn('shard', 'text', (column) => column.notNull().defaultTo('')),
     schema.alterTable('quarantine').addColumn('disabled', 'integer'),
     schema.createIndex('flakes_by_time').on('flakes').columns(['repo', 'seen_at']),
     schema

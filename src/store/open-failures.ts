@@ -3,7 +3,7 @@ import { isFailure } from '../model/result.ts';
 import { digest } from '../system/files.ts';
 import type { RunContent } from './packed.ts';
 import { runsMatching, summariesOf, unpacked } from './runs.ts';
-import type { NewRun, OpenFailure } from './store.ts';
+import { type NewRun, type OpenFailure, ownBranch } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 
 /** A late failure is checked against this many later runs. Past them it stays open, which only selects more. */
@@ -13,7 +13,15 @@ type Witness = RunContent & Pick<NewRun, 'source' | 'trusted' | 'ciRunId'>;
 type Failure = OpenFailure & { trusted: boolean };
 
 export async function updateOpenFailures(db: Database, run: NewRun, isShared: boolean): Promise<void> {
-  const scope = { repo: run.repo, branch: run.branch ?? '', variant: run.variant };
+  const { checkoutId, trusted } = run;
+  if (checkoutId !== undefined) await updateList(db, { ...run, trusted: false }, isShared);
+  if (checkoutId === undefined || trusted) await updateList(db, { ...run, checkoutId: undefined }, isShared);
+}
+
+/** That of the run's checkout where it has one, and else that of its branch. */
+async function updateList(db: Database, run: NewRun, isShared: boolean): Promise<void> {
+  const { repo, branch = '', variant, checkoutId } = run;
+  const scope = { repo, branch: checkoutId === undefined ? branch : ownBranch(branch, checkoutId), variant };
   const startedAt = run.startedAt.getTime();
   const rows = await db
     .selectFrom('open_failures')
@@ -74,9 +82,16 @@ async function failuresStillStanding(db: Database, run: NewRun, isShared: boolea
   );
   let failures = [...failed].map(([testId, file]): Failure => ({ testId, file, trusted: run.trusted }));
   if (failures.length === 0) return failures;
-  const { repo, branch = '', variant } = run;
-  const later = runsMatching(db, { repo, branch, variant }).where('started_at', '>', run.startedAt.getTime());
-  for await (const [summary, content] of unpacked(db, repo, await summariesOf(later, LATER_RUNS_CHECKED))) {
+  const { repo, branch = '', variant, checkoutId } = run;
+  const later = runsMatching(db, { repo, branch, variant, checkoutId }).where(
+    'started_at',
+    '>',
+    run.startedAt.getTime(),
+  );
+  const witnesses = (await summariesOf(later, LATER_RUNS_CHECKED)).filter(
+    (other) => other.trusted || other.checkoutId === checkoutId,
+  );
+  for await (const [summary, content] of unpacked(db, repo, witnesses)) {
     const closes = closedBy({ ...summary, ...content }, isShared, [...failed.keys()]);
     failures = failures.filter((failure) => !closes(failure));
   }

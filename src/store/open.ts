@@ -27,8 +27,8 @@ export async function openStore(stateDir: string): Promise<Store> {
 /** The server's store where THRESHER_SERVER names one, and else the local one. */
 export async function openChosenStore(stateDir: string): Promise<Store> {
   if (!hasServer()) return openStore(stateDir);
-  const { withLocalTraces } = await import('./remote/with-local-traces.ts');
-  return withLocalTraces(serverOf(), {
+  const { forCheckout } = await import('./remote/for-checkout.ts');
+  return forCheckout(serverOf(), {
     stateDir,
     hasStore: () => hasStore(stateDir),
     openStore: () => openStore(stateDir),

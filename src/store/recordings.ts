@@ -1,14 +1,19 @@
 import { sql } from 'kysely';
 import { DAY_MS } from '../model/triage.ts';
 import { inTurn } from './lock.ts';
-import type { NewRecording, RecordingKey, StoredRecordings } from './store.ts';
+import {
+  MOST_RECORDINGS_READ,
+  type NewRecording,
+  type RecordingKey,
+  type StoredRecordings,
+} from './store.ts';
 import type { Database } from './tables.ts';
 import { storable } from './text.ts';
 
 /** Each one that is kept costs every selection a comparison with its tree. */
 const MOST_KEPT = 16;
 /** Those that spoke for no test in the latest run may again, after a revert or a switch of branch. */
-const MOST_IDLE_KEPT = 6;
+const MOST_IDLE_KEPT = { whole: 6, shard: 1 };
 const LONGEST_IDLE_MS = 30 * DAY_MS;
 
 export async function readRecordings(
@@ -26,7 +31,7 @@ export async function readRecordings(
     .select(['id', 'recorded_at', unlessHad.as('packed')])
     .where('environment', '=', key.environment)
     .orderBy('recorded_at', 'desc')
-    .limit(2 * MOST_KEPT)
+    .limit(MOST_RECORDINGS_READ)
     .execute();
   const recordings = rows.map(({ id, recorded_at, packed }) => {
     return { id, recordedAt: new Date(Number(recorded_at)), packed: packed ?? new Uint8Array() };
@@ -36,14 +41,14 @@ export async function readRecordings(
 }
 
 export function saveRecording(db: Database, isShared: boolean, recording: NewRecording): Promise<void> {
-  const { id, suite, environment, tree, trusted, worth, packed } = recording;
+  const { id, suite, environment, tree, trusted, worth, packed, shard = '' } = recording;
   const [repo, scope, branch] = [recording.repo, recording.scope, recording.branch ?? ''].map(storable) as [
     string,
     string,
     string,
   ];
   const now = recording.recordedAt.getTime();
-  const group = { repo, suite, environment, scope };
+  const group = { repo, suite, environment, scope, shard };
   // What a branch relied on says nothing of what the default branch needs.
   const own = isShared && !trusted ? { repo, trusted: 0 } : { repo };
   return inTurn(db, repo, async (transaction) => {
@@ -79,7 +84,9 @@ export function saveRecording(db: Database, isShared: boolean, recording: NewRec
       .orderBy('worth_ms', 'desc')
       .execute();
     const inUse = others.filter((other) => worth.has(other.id)).length;
-    const dropped = others.slice(Math.min(MOST_KEPT - 1, inUse + MOST_IDLE_KEPT)).map((other) => other.id);
+    const dropped = others
+      .slice(Math.min(MOST_KEPT - 1, inUse + MOST_IDLE_KEPT[shard ? 'shard' : 'whole']))
+      .map((other) => other.id);
     await transaction
       .deleteFrom('recordings')
       .where((where) => where.and(own))

@@ -32,6 +32,7 @@ const DETAIL_COLUMNS = [
   'problems',
   'budget',
   'coverage_pct',
+  'checkout_id',
 ] as const;
 
 /** Bounds the packed runs held in memory at once. */
@@ -43,12 +44,14 @@ type SummaryRow = Pick<Selectable<RunsTable>, (typeof SUMMARY_COLUMNS)[number]> 
 export type RunQuery = SelectQueryBuilder<Tables, 'runs', object>;
 
 export function runsMatching(db: Database, filter: RunFilter): RunQuery {
-  const { repo, branch, variant, id, ids, ciRunId, reportsStamp, since, until, olderThan } = filter;
+  const { repo, branch, variant, id, ids, ciRunId, reportsStamp, checkoutId, since, until, olderThan } =
+    filter;
   let query = db.selectFrom('runs').where('runs.repo', '=', storable(repo));
   if (branch !== undefined) query = query.where('branch', '=', storable(branch));
   if (variant !== undefined) query = query.where('variant', '=', storable(variant));
   if (id !== undefined) query = query.where('id', '=', id);
   if (ids !== undefined) query = query.where('id', 'in', ids);
+  if (filter.onlyTrusted) query = query.where('trusted', '=', 1);
   if (ciRunId !== undefined) query = query.where('ci_run_id', '=', storable(ciRunId));
   if (since !== undefined) query = query.where('started_at', '>=', since.getTime());
   if (until !== undefined) query = query.where('started_at', '<=', until.getTime());
@@ -56,12 +59,14 @@ export function runsMatching(db: Database, filter: RunFilter): RunQuery {
     const place = [olderThan.startedAt.getTime(), olderThan.id] as const;
     query = query.where(({ eb, refTuple, tuple }) => eb(refTuple('started_at', 'id'), '<', tuple(...place)));
   }
-  if (reportsStamp === undefined) return query;
-  const stamped = db
+  if (reportsStamp === undefined && checkoutId === undefined) return query;
+  const detailed = db
     .selectFrom('run_details')
     .select('run_id')
-    .where((where) => where.and({ repo: storable(repo), reports_stamp: reportsStamp }));
-  return query.where('id', 'in', stamped);
+    .where((where) =>
+      where.and({ repo: storable(repo), reports_stamp: reportsStamp, checkout_id: checkoutId }),
+    );
+  return query.where('id', 'in', detailed);
 }
 
 export function withDetails(query: RunQuery): SelectQueryBuilder<Tables, 'runs' | 'run_details', object> {
@@ -127,6 +132,7 @@ function toSummary(row: SummaryRow): RunSummary {
     reportsStamp: row.reports_stamp ?? undefined,
     problems: row.problems === null ? undefined : JSON.parse(row.problems),
     budget: row.budget === null ? undefined : JSON.parse(row.budget),
+    checkoutId: row.checkout_id ?? undefined,
     coveragePct: row.coverage_pct ?? undefined,
   };
 }

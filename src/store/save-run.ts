@@ -69,6 +69,7 @@ export async function saveRun(db: Database, isShared: boolean, given: NewRun): P
         dealing: run.dealing ?? null,
         budget: run.budget ? JSON.stringify(run.budget) : null,
         file_order: run.fileOrder ? JSON.stringify(run.fileOrder) : null,
+        checkout_id: run.checkoutId ?? null,
         coverage_pct: run.coveragePct ?? null,
       })
       .execute();

@@ -49,6 +49,8 @@ export interface NewRun {
   reportsStamp?: string;
   /** The runners that failed with no failing test to show for it. */
   problems?: { suite: string; message: string }[];
+  /** For a run outside CI in a shared store: tells it from those of other people on a branch of the same name. */
+  checkoutId?: string;
   /** The share of lines that the tests ran, as the uploader gave it. */
   coveragePct?: number;
   /** For a run with failures. */
@@ -132,6 +134,8 @@ export interface RunFilter {
   variant?: string;
   id?: number;
   ids?: readonly number[];
+  onlyTrusted?: boolean;
+  checkoutId?: string;
   ciRunId?: string;
   reportsStamp?: string;
   since?: Date;
@@ -174,6 +178,8 @@ export interface NewRecording extends RecordingKey {
   id: string;
   /** Who may use it; '' for all. */
   scope: string;
+  /** Each shard's recordings are limited apart, or the last shard of a run would drop the first one's. */
+  shard?: string;
   branch?: string;
   trusted: boolean;
   tree: string;
@@ -188,6 +194,11 @@ export function branchScope(branch: string): string {
   return `branch ${branch}`;
 }
 
+/** The branch under which a checkout's own open failures are kept. Git allows no space in a real one. */
+export function ownBranch(branch: string | undefined, checkoutId: string): string {
+  return `${branch ?? ''} ${checkoutId}`;
+}
+
 export function isBranchScope(scope: string): boolean {
   return scope.startsWith(branchScope(''));
 }
@@ -199,6 +210,8 @@ export interface StoredRecordings {
   areOnlyElsewhere: boolean;
 }
 
+export const MOST_RECORDINGS_READ = 1000;
+
 /** Looking for a test unpacks whole runs, so it goes back this many and no further. */
 export const SEARCHED_RUNS = 500;
 
@@ -209,6 +222,8 @@ export interface Store {
    * answered from that alone.
    */
   readonly isShared: boolean;
+  /** What the runs that are saved through it get as theirs. */
+  readonly checkoutId?: string;
   saveRun(run: NewRun): Promise<SavedRun>;
   /** Across all variants. A detached head has no branch, and its runs are kept together. */
   openFailures(repo: string, branch: string | undefined, onlyTrusted?: boolean): Promise<OpenFailure[]>;

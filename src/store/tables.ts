@@ -56,6 +56,7 @@ export interface Tables {
     budget: string | null;
     file_order: string | null;
     coverage_pct: number | null;
+    checkout_id: string | null;
   };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {
@@ -136,6 +137,7 @@ export interface Tables {
     suite: string;
     environment: string;
     scope: string;
+    shard: string;
     branch: string;
     trusted: number;
     tree: string;

@@ -1,7 +1,13 @@
 // What a quarantine covers, and what the policy does to it.
 import type { FlakyPolicy } from '../model/config.ts';
 import { isSameWay, type Way } from '../model/signature.ts';
-import { DAY_MS, type Dossier, type QuarantineEntry, type Verdict } from '../model/triage.ts';
+import {
+  DAY_MS,
+  type Dossier,
+  LONGEST_QUARANTINE_DAYS,
+  type QuarantineEntry,
+  type Verdict,
+} from '../model/triage.ts';
 import { counted } from '../model/wording.ts';
 import { countFailedAgain, countRechecks, triesFor } from './judge.ts';
 
@@ -61,4 +67,21 @@ export function applyPolicy(
     ];
   });
   return [...released, ...added];
+}
+
+/** Whether it is what the default branch's CI does by itself: applying the policy, or noting a test's first failure. */
+export function isUpkeep(
+  entry: QuarantineEntry,
+  held: QuarantineEntry | undefined,
+  hasFlaked: boolean,
+  now: Date,
+): boolean {
+  if (held?.expiresAt.getTime() === entry.expiresAt.getTime()) {
+    const terms = ({ ticket, source, disabled, ways }: QuarantineEntry): string =>
+      JSON.stringify([ticket, source, disabled === true, held.ways.length > 0 && ways]);
+    return terms(held) === terms(entry) && (entry.releasedAt ? held.passes > 0 : !held.releasedAt);
+  }
+  const isFree = held?.source !== 'manual' || !isInForce(held, now);
+  const isBounded = entry.expiresAt.getTime() <= now.getTime() + LONGEST_QUARANTINE_DAYS * DAY_MS;
+  return entry.source === 'policy' && !entry.disabled && hasFlaked && isFree && isBounded;
 }

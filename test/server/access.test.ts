@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { formOf } from '../../bench/team/replica.ts';
+import { DAY_MS } from '../../src/model/triage.ts';
 import { toJson } from '../../src/store/remote/shapes.ts';
 import { KEY, REPO, recording, result, run } from '../store/runs.ts';
 import { junit, SHOP, testServer } from '../support/server.ts';
@@ -210,17 +211,41 @@ describe('a pull request', () => {
 test("the default branch's CI applies the policy, but quarantines nothing by hand", async () => {
   const server = await testServer();
   const main = server.store(await server.token('write-main'));
+  const expiresAt = new Date(Date.now() + DAY_MS);
   const entry = {
     testId: 'a.py::x',
     ticket: '',
+    source: 'policy',
     addedAt: new Date(0),
-    expiresAt: new Date(9e12),
+    expiresAt,
     ways: [],
     passes: 0,
   };
-  await expect(main.saveQuarantine(REPO, [{ ...entry, source: 'manual' }])).rejects.toThrow(
-    'needs a token with manage access',
-  );
-  await main.saveQuarantine(REPO, [{ ...entry, source: 'policy' }]);
-  expect(await main.quarantine(REPO)).toMatchObject([{ source: 'policy' }]);
+  const refused = (more) =>
+    expect(main.saveQuarantine(REPO, [{ ...entry, ...more }])).rejects.toThrow(
+      'needs a token with manage access',
+    );
+  await refused({});
+  await main.saveRun(run(1, [result('a.py::x', 'passed', { passedAfterRetry: true })], { trusted: true }));
+  for (const more of [{ source: 'manual' }, { disabled: true }, { expiresAt: new Date(9e12) }])
+    await refused(more);
+  for (const ways of [[], [{ signature: 'first' }]]) await main.saveQuarantine(REPO, [{ ...entry, ways }]);
+  await refused({ ways: [{ signature: 'another' }] });
+  await server.ok('POST', `${SHOP}/tests/a.py%3A%3Ax/quarantine`, { ticket: 'T-1' });
+  await refused({});
+});
+
+test("a pull request neither hides the default branch's flake nor gets its own excused there", async () => {
+  const server = await testServer();
+  const store = server.store();
+  const save = (results, more) => store.saveRun(run(0, results, { startedAt: new Date(), ...more }));
+  await save(fails, { tree: 'm', trusted: true });
+  await save(passes, { tree: 'm', branch: 'topic' });
+  await save(passes, { tree: 'm', trusted: true });
+  expect(await store.flakes({ repo: REPO })).toMatchObject([{ runId: 1, trusted: true, branch: 'main' }]);
+  for (const results of [[result('a.py::x', 'failed', { message: 'a regression' })], passes])
+    await save(results, { tree: 'p' });
+  expect(await server.ok('POST', `${SHOP}/tests/a.py%3A%3Ax/quarantine`, { ticket: 'T-1' })).toMatchObject({
+    signatures: ['the secret of acme'],
+  });
 });

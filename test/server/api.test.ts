@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { ADMIN_TOKEN, formOf } from '../../bench/team/replica.ts';
 import { DAY_MS } from '../../src/model/triage.ts';
-import { REPO } from '../store/runs.ts';
+import { SEARCHED_RUNS } from '../../src/store/store.ts';
+import { REPO, run } from '../store/runs.ts';
 import { Project } from '../support/project.ts';
 import { junit, SHOP, testServer } from '../support/server.ts';
 
@@ -104,6 +105,19 @@ test('pages hold each entry once, though an upload arrives between them', async 
   ]);
   expect(await walk('/test-runs', 'runs', () => upload({ tax: 1 }))).toEqual([[5, 4], [3, 2], [1]]);
   expect(await walk(`${OF_TOTAL}/history`, 'results')).toEqual([[5, 4], [3, 2], [1]]);
+});
+
+test("a test's history goes on past a stretch of runs without it", async () => {
+  const { upload, get, store } = await shop();
+  await upload({ total: 1 }, { started_at: daysAgo(1) });
+  for (let count = 0; count < SEARCHED_RUNS; count++)
+    await store().saveRun(run(0, [], { startedAt: new Date() }));
+  const { results, next_cursor } = await get(`${OF_TOTAL}/history`);
+  expect(results).toEqual([]);
+  expect(await get(`${OF_TOTAL}/history?cursor=${next_cursor}`)).toMatchObject({
+    results: [{ run_id: 1 }],
+    next_cursor: null,
+  });
 });
 
 test('a failure is judged against the base, and a rollup misses no shard', async () => {

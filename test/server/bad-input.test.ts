@@ -17,6 +17,8 @@ async function* endless() {
 
 const withResults = (results: string) =>
   JSON.stringify({ run: run(1, []) }).replace('"results":[]', `"results":${results}`);
+const named = (length: number, tests: number) =>
+  `<testsuite name="${'s'.repeat(length)}">${'<testcase name="a"/>'.repeat(tests)}</testsuite>`;
 const two = formOf(FIELDS, junit({ good: 1 }));
 two.set('second', new Blob(['<testsuite><testcase name="a">']), 'cut.xml');
 
@@ -74,6 +76,15 @@ test('a bad body gets a 4xx that names the cause, and nothing is stored', async 
       {},
       400,
       'declares XML entities',
+    ],
+    ['test-runs', formOf(FIELDS, named(20_000, 300)), {}, 400, 'more than 200 IDs of over 16,000 characters'],
+    ['test-runs', formOf(FIELDS, named(10_000, 30)), {}, 400, 'longer IDs, than one upload may'],
+    [
+      'test-runs',
+      formOf({ ...FIELDS, started_at: '0000-01-01T00:00:00+10:00' }, junit({ a: 1 })),
+      {},
+      400,
+      'a year from 1 to 9999',
     ],
     ['test-runs', two, {}, 400, 'cut.xml is cut off inside <testcase>'],
   ] as const;

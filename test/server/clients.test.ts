@@ -9,7 +9,7 @@ import { createRemoteStore } from '../../src/store/remote/remote-store.ts';
 import { REPO, result, run } from '../store/runs.ts';
 import { Project, repository } from '../support/project.ts';
 import { ADMIN_TOKEN, junit, SHOP, testServer } from '../support/server.ts';
-import { shop, source } from '../support/shop.ts';
+import { CART, selected, shop, source } from '../support/shop.ts';
 import { describeWithPython } from '../support/toolchains.ts';
 import { chosen, maths, TESTS, testsOfMaths } from '../traces/support.ts';
 
@@ -69,6 +69,9 @@ describeWithPython('a team', () => {
       run: ['tests/test_other.py::test_other'],
       skip: [`${TESTS}::test_double`, `${TESTS}::test_half`],
     });
+    await (await ci.commit(maths({ half: 'number * 0.5' }))).thresher('run', '--no-trace');
+    const untraced = { changed_files: ['other.py'], base_sha: (await ci.sh('git rev-parse HEAD')).trim() };
+    expect(await server.ok('POST', `${SHOP}/tia/select`, untraced)).toMatchObject({ run_all: true });
   });
 });
 
@@ -103,6 +106,20 @@ test('the commands give the same answers from a server as from the local store',
   expect(local[1].tests).toMatchObject([{ test: 'unit::Cart.total', flakes: 1, quarantined: true }]);
   pointAt(project, `${server.url}/`, ` ${ADMIN_TOKEN}\n`, { THRESHER_STATE_DIR: new Project().root });
   expect(await answers()).toEqual(local);
+});
+
+test("checkouts on branches of one name keep their own failures, and a manager's speaks not for CI", async () => {
+  const server = await testServer();
+  const one = pointAt(await shop(), server.url, await server.token('manage'));
+  expect(await one.json('run')).toMatchObject({ warnings: [] });
+  expect((await server.get('/test-runs')).runs).toMatchObject([{ trusted: false }]);
+
+  const other = pointAt(new Project(), server.url, await server.token('write'));
+  await other.sh(`git clone -q ${one.root} .`);
+  await one.write({ 'src/cart.js': source('cart', 2) }).thresher('run');
+  await other.write({ 'src/cart.js': source('cart', '2 - 1') }).thresher('run');
+  expect(await one.json('triage')).toMatchObject({ run_ids: [2], verdicts: [{ verdict: 'new_regression' }] });
+  expect(await selected(one.write({ 'src/cart.js': source('cart'), 'README.md': 'Hello' }))).toEqual([CART]);
 });
 
 test('tokens are made, listed and revoked from the command line', async () => {

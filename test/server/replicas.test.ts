@@ -91,6 +91,20 @@ describeWithPostgres('replicas on PostgreSQL', (cluster) => {
     expect(await send('GET', '/healthz')).toMatchObject({ status: 200 });
   });
 
+  test('number names rightly after the database has gone back to an earlier state', async () => {
+    const databaseUrl = await newDatabase();
+    const [one, other] = [
+      (await testServer({ databaseUrl })).store(),
+      (await testServer({ databaseUrl })).store(),
+    ];
+    const [lost, later] = [[result('a.py::lost', 'passed')], [result('b.py::later', 'passed')]];
+    await one.saveRun(run(1, lost));
+    await query(databaseUrl, 'truncate names, runs, run_details, repositories');
+    await other.saveRun(run(2, later));
+    await one.saveRun(run(3, lost));
+    expect([await one.resultsOf(REPO, 1), await other.resultsOf(REPO, 2)]).toEqual([later, lost]);
+  });
+
   test('drop what is older than the retention, and keep the names that newer runs use', async () => {
     const databaseUrl = await newDatabase();
     const store = (await testServer({ databaseUrl })).store();

@@ -1,6 +1,7 @@
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { REPO, result, run } from '../store/runs.ts';
+import { REPO, recording, result, run } from '../store/runs.ts';
 import { SHOP, testServer } from '../support/server.ts';
 
 const COVERAGE = {
@@ -96,13 +97,31 @@ describe('selection from a list of files', () => {
     });
   });
 
+  test('runs a test whose own file changed, though its coverage leaves that file out', async () => {
+    const { select, cover } = await covered();
+    await cover({ [FIRST]: ['test_cart.py'] });
+    expect((await select(['test_cart.py'])).skip).toEqual([NAME]);
+  });
+
+  test('runs everything where a recording cannot be read', async () => {
+    const { select, store } = await covered();
+    await store().saveRecording({
+      ...recording('r', 1),
+      packed: Buffer.concat([Buffer.of(1, 0, 0, 0, 0), gzipSync('?')]),
+    });
+    expect(await select(['prices.py'])).toMatchObject({
+      run_all: true,
+      reasons: [expect.stringContaining('A recording cannot be used')],
+    });
+  });
+
   test('with a base, goes only by what was measured on it', async () => {
     const { select, cover } = await covered();
     await cover({ [NAME]: ['users.py'] }, { sha: 'c2' });
     expect((await select(['prices.py'], { base_sha: 'c2' })).skip).toEqual([NAME]);
     expect(await select(['prices.py'], { base_sha: 'c3' })).toMatchObject({
       run_all: true,
-      reasons: ['No coverage or completed run is stored for the base c3.'],
+      reasons: ['No coverage or trace was recorded on the base c3.'],
     });
   });
 

@@ -49,7 +49,8 @@ test('a current store opens and reads while another connection holds the write l
 });
 
 const UNDO_TEAM = `${['flaky_policies', 'trusted_track_records', 'names', 'coverage', 'tokens'].map((name) => `drop table ${name}`).join('; ')};
-  drop index flakes_by_time; alter table quarantine drop column disabled; alter table run_details drop column coverage_pct`;
+  drop index flakes_by_time; alter table quarantine drop column disabled; alter table run_details drop column coverage_pct;
+  alter table run_details drop column checkout_id; alter table recordings drop column shard`;
 const UNDO_SCHEDULING = `${UNDO_TEAM}; drop table track_records; drop table shadow_runs; drop index run_details_by_code;
   ${['dealing', 'budget', 'file_order'].map((name) => `alter table run_details drop column ${name}`).join('; ')}`;
 const UNDO_TRIAGE = `${UNDO_SCHEDULING};

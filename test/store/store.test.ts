@@ -376,4 +376,11 @@ describeEachStore((storeWith) => {
       areOnlyElsewhere: false,
     });
   });
+
+  test("no shard's recording drops another's", async () => {
+    const store = await storeWith();
+    for (let shard = 1; shard <= 20; shard++)
+      await store.saveRecording({ ...recording(`r${shard}`, shard), shard: `${shard}/20` });
+    expect((await store.recordings(KEY, [''])).recordings).toHaveLength(20);
+  });
 });

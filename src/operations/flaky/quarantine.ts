@@ -46,24 +46,31 @@ export async function addToQuarantine(request: AddRequest): Promise<Quarantined 
     const isUnseen = matches.length === 0 && /.::./.test(request.test);
     const testId = isUnseen ? request.test : oneTestAmong(matches, request.test, `in the history of ${repo}`);
     const warnings = isUnseen ? [`No stored run has ${testId}. Check that this is its whole ID.`] : [];
-    return { ...(await putInQuarantine(store, { repo, testId }, request, [current, main])), warnings };
+    return { ...(await putInQuarantine(store, { repo, testId }, request, { current, main })), warnings };
   });
 }
 
 /**
- * It covers the ways in which the test has flaked, and the way in which it last failed on the first of these branches
- * where it has. On any other, its latest failure may be that branch's regression.
+ * It covers the ways in which the test has flaked, and the way in which it last failed here or on the default branch. On
+ * any other, its latest failure may be that branch's regression. In a shared store so may another branch's flake.
  */
 export async function putInQuarantine(
   store: Store,
   { repo, testId }: { repo: string; testId: string },
   { ticket, reason, expires, disabled }: Terms,
-  branches: readonly string[],
+  { current, main }: { current?: string; main?: string } = {},
 ): Promise<Quarantined> {
   const filter = { repo, since: windowStart() };
-  const flakes = (await store.flakes(filter)).filter((flake) => flake.testId === testId);
+  const own = store.isShared && current === main ? undefined : current;
+  const flakes = (await store.flakes(filter)).filter(
+    (flake) => flake.testId === testId && (!store.isShared || flake.trusted || (own && flake.branch === own)),
+  );
+  const places = [
+    ...(own === undefined ? [] : [{ branch: own }]),
+    store.isShared ? { onlyTrusted: true } : { branch: main },
+  ];
   let latest: PastFailure | undefined;
-  for (const branch of branches) latest ??= (await store.pastFailures({ ...filter, branch }, testId))[0];
+  for (const place of places) latest ??= (await store.pastFailures({ ...filter, ...place }, testId))[0];
   const addedAt = new Date();
   const entry: QuarantineEntry = {
     testId,

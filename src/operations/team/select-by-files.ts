@@ -3,42 +3,45 @@ import { isWorkflow, roleOf } from '../../change/roles.ts';
 import { languageOfManifest } from '../../languages/index.ts';
 import { unique } from '../../model/collections.ts';
 import { CONFIG_FILES } from '../../model/config.ts';
+import { messageOf } from '../../model/errors.ts';
 import { baseName } from '../../model/paths.ts';
 import { Evidence } from '../../selection/listed/evidence.ts';
 import { type ListedSelection, selectFromList } from '../../selection/listed/select.ts';
+import { unpackRecording } from '../../store/packed-traces.ts';
 import type { TeamDatabase } from '../../store/team/index.ts';
 
 export interface FilesRequest {
   repo: string;
   changed?: readonly string[];
   tests?: readonly string[];
-  /** The commit that the change starts from. Only evidence that is up to date with it then counts. */
+  /** The commit that the change starts from. Only what was measured on it then counts. */
   base?: string;
   branch?: string;
-  variant?: string;
 }
 
 const RUNNER_SETTINGS =
   /^(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|(?:jest|vitest|vite|playwright)\.(?:[\w-]+\.)?(?:config|setup|workspace)\.[\w.]+|\.mocharc\.\w+)$/;
-const COMPLETED_COMMITS_TRIED = 1000;
 
 export async function selectByFiles(database: TeamDatabase, request: FilesRequest): Promise<ListedSelection> {
-  const { repo, base, branch, variant = '' } = request;
+  const { repo, base, branch } = request;
   const { store } = database;
   const changed = request.changed && unique(request.changed);
   const [coverage, traces, main] = await Promise.all([
     database.readCoverage(repo),
-    database.trustedRecordings(repo),
+    database.trustedRecordings(repo, base),
     database.defaultBranch(repo),
   ]);
   const evidence = new Evidence(changed ?? []);
   for (const suite of coverage) evidence.addCoverage(suite, base);
-  const areTracesCurrent =
-    base === undefined ||
-    (await store.completedCommits(repo, variant, COMPLETED_COMMITS_TRIED)).includes(base);
-  for (const recordings of areTracesCurrent ? traces : []) evidence.addTraces(recordings);
-  const isCurrent =
-    (areTracesCurrent && traces.length > 0) || coverage.some(({ commits }) => commits.includes(base ?? ''));
+  const doubts: string[] = [];
+  try {
+    for (const recordings of traces) evidence.addTraces(recordings.map((packed) => unpackRecording(packed)));
+  } catch (error) {
+    doubts.push(`A recording cannot be used: ${messageOf(error)}.`);
+  }
+  const isMeasured =
+    base === undefined || traces.length > 0 || coverage.some(({ commits }) => commits.includes(base));
+  if (!isMeasured) doubts.push(`No coverage or trace was recorded on the base ${base}.`);
 
   const failing = [
     ...(main === undefined ? [] : await store.openFailures(repo, main, true)),
@@ -50,8 +53,7 @@ export async function selectByFiles(database: TeamDatabase, request: FilesReques
     evidence,
     failing: failing.map(({ testId }) => testId),
     isSetting,
-    doubts:
-      base === undefined || isCurrent ? [] : [`No coverage or completed run is stored for the base ${base}.`],
+    doubts,
   });
 }
 

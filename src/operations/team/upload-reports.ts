@@ -1,6 +1,10 @@
 // Stores JUnit reports that come with no checkout, as from `curl`.
+import { setImmediate } from 'node:timers/promises';
+import { sumOf } from '../../model/collections.ts';
+import { LONG_NAME, MOST_LONG_NAMES } from '../../model/long-names.ts';
 import { type Counts, countOutcomes, numberRepeats, type TestResult } from '../../model/result.ts';
 import { WINDOW_DAYS } from '../../model/triage.ts';
+import { grouped } from '../../model/wording.ts';
 import { parseJunit } from '../../reports/junit/parse.ts';
 import { toResult } from '../../reports/junit/results.ts';
 import { badReport, Refusal } from '../../reports/report-error.ts';
@@ -27,6 +31,8 @@ export interface Upload extends Pick<NewRun, Facts> {
   reports: readonly { name: string; bytes: Uint8Array }[];
   /** Starts each test's ID, in place of the name of its `<testsuite>`. */
   suite?: string;
+  /** The limit on a request, which holds for the IDs too: each repeats its suite's name. */
+  maxBytes: number;
 }
 
 export interface Uploaded extends TriageReport {
@@ -39,14 +45,16 @@ export interface Uploaded extends TriageReport {
 }
 
 const LONGEST_BASE_LINE = 500;
-/** The parser is given this much at a time, so that it refuses a bad report at its first fault. */
+const LEAST_BYTES_PER_RESULT = 100;
+/** Other requests are served between two of these. */
 const CHUNK_BYTES = 256 * 1024;
 
-export async function uploadReports(store: Store, { reports, suite, ...facts }: Upload): Promise<Uploaded> {
+export async function uploadReports(
+  store: Store,
+  { reports, suite, maxBytes, ...facts }: Upload,
+): Promise<Uploaded> {
   const { repo, trusted, branch, commit, baseCommit } = facts;
-  const read: TestResult[][] = [];
-  for (const report of reports) read.push(await resultsIn(report, suite));
-  const results = numberRepeats(read.flat());
+  const results = await resultsInAll(reports, suite, maxBytes);
   const counts = countOutcomes(results);
   const run: NewRun = {
     ...facts,
@@ -81,6 +89,29 @@ export async function uploadReports(store: Store, { reports, suite, ...facts }: 
   };
 }
 
+async function resultsInAll(
+  reports: Upload['reports'],
+  suite: string | undefined,
+  maxBytes: number,
+): Promise<TestResult[]> {
+  const read: TestResult[][] = [];
+  let [bytes, longNames] = [0, 0];
+  for (const report of reports) {
+    const results = await resultsIn(report, suite);
+    bytes += sumOf(results, ({ id }) => Math.max(id.length, LEAST_BYTES_PER_RESULT));
+    longNames += sumOf(results, ({ id }) => Number(id.length > LONG_NAME));
+    if (longNames > MOST_LONG_NAMES)
+      throw badReport(
+        report.name,
+        `has more than ${MOST_LONG_NAMES} IDs of over ${grouped(LONG_NAME)} characters. Shorten the names.`,
+      );
+    if (bytes > maxBytes)
+      throw badReport(report.name, 'has more tests, or longer IDs, than one upload may. Send it in parts.');
+    read.push(results);
+  }
+  return numberRepeats(read.flat());
+}
+
 async function resultsIn({ name, bytes }: Upload['reports'][number], suite?: string): Promise<TestResult[]> {
   const report = await parseJunit(chunksOf(bytes)).catch((error: unknown) => {
     throw error instanceof Refusal ? badReport(name, error.message) : error;
@@ -92,6 +123,7 @@ async function resultsIn({ name, bytes }: Upload['reports'][number], suite?: str
   );
 }
 
-function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
-  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+async function* chunksOf(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
+    yield await setImmediate(bytes.subarray(at, at + CHUNK_BYTES));
 }

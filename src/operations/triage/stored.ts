@@ -147,7 +147,13 @@ async function judgeStored(
     request.repo ?? repositoryName(repository),
     isNamed ? undefined : (request.branch ?? readBranches(repository).then(({ current = '' }) => current)),
   ]);
-  const judged = await askStore(repository, (store) => judgeRuns(store, { repo, branch }, request));
+  const judged = await askStore(repository, async (store) => {
+    // On a server, the branch's latest run may be a colleague's.
+    const checkoutId = isNamed || request.branch !== undefined ? undefined : store.checkoutId;
+    const own =
+      checkoutId === undefined ? undefined : await judgeRuns(store, { repo, branch, checkoutId }, request);
+    return own?.report ? own : judgeRuns(store, { repo, branch }, request);
+  });
   return { repository, repo, runs: [], legs: [], ...judged };
 }
 

@@ -55,10 +55,7 @@ export class Evidence {
         names.forEach((name, at) => {
           const hasRun = states[at] !== TRACE_STATE.none || (ms[at] ?? 0) > 0 || name === '';
           if (!hasRun || !units.has(name) || units.get(name) !== undefined) return;
-          units.set(
-            name,
-            states[at] === TRACE_STATE.passed && !reach.has(first + at) && !this.#changed.has(path),
-          );
+          units.set(name, states[at] === TRACE_STATE.passed && !reach.has(first + at));
         });
       }
     }

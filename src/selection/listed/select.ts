@@ -1,6 +1,7 @@
 // Selection from the names of the changed files alone.
 import { addTo, unique } from '../../model/collections.ts';
 import { baseName } from '../../model/paths.ts';
+import { fileInId } from '../../model/result.ts';
 import { functionOf } from '../../model/selection.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import { counted, grouped, listed } from '../../model/wording.ts';
@@ -41,13 +42,13 @@ export function selectFromList(change: ListedChange): ListedSelection {
   const reasons = [
     ...(changed.length === 0 ? ['The change is empty or not known.'] : []),
     ...change.doubts,
-    ...(isRecorded ? [] : ['No coverage or trace has been recorded.']),
+    ...(isRecorded || change.doubts.length > 0 ? [] : ['No coverage or trace has been recorded.']),
     ...(settings.length > 0 ? [`Settings, dependencies or the build changed: ${listed(settings)}.`] : []),
     ...(unknown.length > 0 && isRecorded ? [`Nothing shows which tests use ${listed(unknown)}.`] : []),
   ];
   if (reasons.length > 0) return { run_all: true, reasons, run: tests, skip: [], unknown_files: unknown };
 
-  const isClear = clearance(evidence, failing);
+  const isClear = clearance(evidence, failing, changed);
   const [run, skip]: [string[], string[]] = [[], []];
   for (const test of tests) (isClear(test) ? skip : run).push(test);
   const reason = `${grouped(run.length)} of ${counted(tests.length, 'test')} use a changed file, last failed, or have no record.`;
@@ -55,21 +56,25 @@ export function selectFromList(change: ListedChange): ListedSelection {
 }
 
 /** A test may be named in more detail than its record has, or in less: it is clear only if all that it covers is. */
-function clearance({ isClear, wholeFiles }: Evidence, failing: readonly string[]): (test: string) => boolean {
-  const unclear = new Set(failing.flatMap((test) => [test, functionIdOf(test), fileOf(test)]));
-  const failedFiles = new Set(failing.filter((test) => test === fileOf(test)));
+function clearance(
+  { isClear, wholeFiles }: Evidence,
+  failing: readonly string[],
+  changed: readonly string[],
+): (test: string) => boolean {
+  const unclear = new Set(failing.flatMap((test) => [test, functionIdOf(test), fileInId(test)]));
+  // Coverage often leaves the tests' own files out.
+  const doubtedFiles = new Set([...changed, ...failing.filter((test) => test === fileInId(test))]);
   let partsOf: Map<string, string[]> | undefined;
   const indexParts = (): Map<string, string[]> => {
     const parts = new Map<string, string[]>();
     for (const test of isClear.keys())
-      for (const whole of [functionIdOf(test), fileOf(test)]) if (whole !== test) addTo(parts, whole, test);
+      for (const whole of [functionIdOf(test), fileInId(test)]) if (whole !== test) addTo(parts, whole, test);
     return parts;
   };
-  const isMixed = wholeFiles.size + failedFiles.size > 0;
   return (test) => {
     if (unclear.has(test)) return false;
-    const file = isMixed ? fileOf(test) : test;
-    if (failedFiles.has(file) || (wholeFiles.has(file) && !isClear.get(file))) return false;
+    const file = fileInId(test);
+    if (doubtedFiles.has(file) || (wholeFiles.has(file) && !isClear.get(file))) return false;
     const own = isClear.get(test) ?? isClear.get(functionIdOf(test)) ?? (wholeFiles.has(file) || undefined);
     if (own !== undefined && test.includes('::')) return own;
     partsOf ??= indexParts();
@@ -78,12 +83,7 @@ function clearance({ isClear, wholeFiles }: Evidence, failing: readonly string[]
   };
 }
 
-function fileOf(test: string): string {
-  const end = test.indexOf('::');
-  return end < 0 ? test : test.slice(0, end);
-}
-
 function functionIdOf(test: string): string {
-  const file = fileOf(test);
+  const file = fileInId(test);
   return file + functionOf(test.slice(file.length));
 }

@@ -145,15 +145,8 @@ export const FLAKY_ROUTES = [
     needs: 'manage',
     body: terms,
     answer: quarantined,
-    async handle({ database, store, repo, id, body: { expires_at, ...rest } }) {
-      const main = await database.defaultBranch(repo);
-      return putInQuarantine(
-        store,
-        { repo, testId: id },
-        { ...rest, expires: expires_at },
-        main === undefined ? [] : [main],
-      );
-    },
+    handle: ({ store, repo, id, body: { expires_at, ...rest } }) =>
+      putInQuarantine(store, { repo, testId: id }, { ...rest, expires: expires_at }),
   }),
   route({
     method: 'DELETE',

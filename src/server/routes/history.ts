@@ -38,7 +38,7 @@ export const HISTORY_ROUTES = [
   route({
     method: 'GET',
     path: `${PROJECT}/tests/{id}/history`,
-    summary: `A test's results, newest first. Each page looks through ${SEARCHED_RUNS} runs`,
+    summary: `A test's results, newest first. Each page looks through ${SEARCHED_RUNS} runs, so one may be short or empty and still have a next`,
     needs: 'read',
     query: reading,
     answer: z.object({
@@ -59,6 +59,7 @@ export const HISTORY_ROUTES = [
         query,
         (filter, limit) => store.testHistory(filter, id, limit),
         ({ run }) => run,
+        async (filter) => (await store.recentRuns(filter, SEARCHED_RUNS))[SEARCHED_RUNS - 1],
       );
       return { test: id, results: results.map(toResultEntry), next_cursor };
     },

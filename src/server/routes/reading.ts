@@ -1,7 +1,7 @@
 // What every read takes: a window, a branch and a page.
 import * as z from 'zod';
 import { DAY_MS } from '../../model/triage.ts';
-import { label } from '../../store/remote/shapes.ts';
+import { label, time } from '../../store/remote/shapes.ts';
 import type { RunFilter, RunSummary } from '../../store/store.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -20,7 +20,7 @@ export const moment = z
   .pipe(
     z.iso.datetime({ offset: true, error: 'Expected a time with its zone, such as 2025-03-01T14:30:00Z' }),
   )
-  .transform((iso) => new Date(iso));
+  .pipe(time);
 
 export const whole = z.coerce
   .number()
@@ -68,13 +68,12 @@ export async function pageByRun<Item>(
   { limit, cursor }: Paging,
   read: (filter: RunFilter, limit: number) => Promise<Item[]>,
   runOf: (item: Item) => RunSummary,
+  gaveUpAt?: (filter: RunFilter) => Promise<RunSummary | undefined>,
 ): Promise<[Item[], string | null]> {
-  const [time, id = 0] = numbersIn(cursor, /^(-?\d{1,14})_(\d{1,9})$/);
-  const items = await read(
-    { ...filter, olderThan: time === undefined ? undefined : { id, startedAt: new Date(time) } },
-    limit + 1,
-  );
-  const last = items.length > limit ? runOf(items[limit - 1] as Item) : undefined;
+  const [ms, id = 0] = numbersIn(cursor, /^(-?\d{1,14})_(\d{1,9})$/);
+  const rest = { ...filter, olderThan: ms === undefined ? undefined : { id, startedAt: new Date(ms) } };
+  const items = await read(rest, limit + 1);
+  const last = items.length > limit ? runOf(items[limit - 1] as Item) : await gaveUpAt?.(rest);
   return [items.slice(0, limit), last ? `${last.startedAt.getTime()}_${last.id}` : null];
 }
 

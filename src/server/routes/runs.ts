@@ -160,7 +160,7 @@ export const RUN_ROUTES = [
       counts,
       ignored: z.array(text).describe('The fields that this release does not know'),
     }),
-    async handle({ store, grant, repo, body, ignored }) {
+    async handle({ store, grant, repo, body, ignored, maxBytes }) {
       if (body.main) demand(grant, 'write-main', 'main=true');
       const reports = body.files.map(async (file) => ({
         name: file.name,
@@ -170,6 +170,7 @@ export const RUN_ROUTES = [
         repo,
         reports: await Promise.all(reports),
         suite: body.suite,
+        maxBytes,
         ciRunId: body.run_id,
         attempt: body.run_attempt,
         branch: body.branch,

@@ -1,6 +1,6 @@
 // Per-test coverage, and selection from it and from traces.
 import * as z from 'zod';
-import { getOrCreate } from '../../model/collections.ts';
+import { getOrCreate, groupBy } from '../../model/collections.ts';
 import { resolveFrom } from '../../model/paths.ts';
 import { selectByFiles } from '../../operations/team/select-by-files.ts';
 import { count, label, text } from '../../store/remote/shapes.ts';
@@ -43,8 +43,12 @@ export const SELECTION_ROUTES = [
     answer: z.object({ stored: count, tests: count.describe('How many the suite now has') }),
     async handle({ database, repo, body: { sha, suite, tests, replace } }) {
       const readPaths = createPathReader();
-      const files = new Map<string, string[]>();
-      for (const { id, files: own } of tests) files.set(id, [...(files.get(id) ?? []), ...readPaths(own)]);
+      const files = new Map(
+        Array.from(
+          groupBy(tests, ({ id }) => id),
+          ([id, entries]) => [id, entries.flatMap((entry) => readPaths(entry.files))],
+        ),
+      );
       return {
         stored: files.size,
         tests: await database.saveCoverage({ repo, suite, commit: sha, files, replace }),
@@ -59,13 +63,10 @@ export const SELECTION_ROUTES = [
     body: z.object({
       changed_files: paths.nullish(),
       tests: z.array(text).nullish().describe('IDs or test files. By default, all that are recorded'),
-      base_sha: commit.optional().describe('Go only by evidence that is up to date with this commit'),
+      base_sha: commit.optional().describe('Go only by what was measured on this commit'),
       branch: label
         .optional()
         .describe('A test that last failed on it runs, as one does that last failed on the default branch'),
-      variant: label
-        .optional()
-        .describe('The one in which `base_sha` must have completed, for traces to count'),
     }),
     answer: z.object({
       run_all: z.boolean(),
@@ -74,14 +75,13 @@ export const SELECTION_ROUTES = [
       skip: z.array(text),
       unknown_files: z.array(text),
     }),
-    handle: ({ database, repo, body: { changed_files, tests, base_sha, branch, variant } }) =>
+    handle: ({ database, repo, body: { changed_files, tests, base_sha, branch } }) =>
       selectByFiles(database, {
         repo,
         changed: changed_files ? createPathReader()(changed_files) : undefined,
         tests: tests ?? undefined,
         base: base_sha,
         branch,
-        variant,
       }),
   }),
 ];

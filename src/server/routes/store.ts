@@ -1,9 +1,9 @@
 // The store, for thresher's own clients. The repository always comes from the path, never from the body.
 import { messageOf } from '../../model/errors.ts';
-import type { QuarantineEntry } from '../../model/triage.ts';
 import { checkRecording } from '../../store/packed-traces.ts';
 import { type AnswerOf, CALLS, type CallName, type RequestOf } from '../../store/remote/calls.ts';
 import { isBranchScope } from '../../store/store.ts';
+import { isUpkeep } from '../../triage/quarantine.ts';
 import { Refusal } from '../refusal.ts';
 import { demand, notAfterNow, PROJECT, type Route, type Visit } from '../route.ts';
 
@@ -45,7 +45,12 @@ const HANDLERS: Handlers = {
   },
   async saveQuarantine({ entries }, { store, repo, grant }) {
     const held = new Map((await store.quarantine(repo)).map((entry) => [entry.testId, entry]));
-    if (!entries.every((entry) => isUpkeep(entry, held.get(entry.testId))))
+    const flaky = new Set(
+      (await store.flakes({ repo })).flatMap(({ testId, trusted }) => (trusted ? testId : [])),
+    );
+    if (
+      !entries.every((entry) => isUpkeep(entry, held.get(entry.testId), flaky.has(entry.testId), new Date()))
+    )
       demand(grant, 'manage', 'A quarantine by hand');
     await store.saveQuarantine(repo, entries);
   },
@@ -80,13 +85,6 @@ async function checkRun({ store, repo, grant }: Visit<unknown, unknown>, id: num
   const [run] = await store.recentRuns({ repo, id }, 1);
   if (!run) throw new Refusal('not_found', `${repo} has no run ${id}.`);
   if (run.trusted) demand(grant, 'write-main', 'Adding to a trusted run');
-}
-
-/** What the default branch's CI does by itself: it applies the policy, and notes a quarantined test's first failure. */
-function isUpkeep(entry: QuarantineEntry, held: QuarantineEntry | undefined): boolean {
-  if (entry.disabled && !held?.disabled) return false;
-  if (held?.expiresAt.getTime() !== entry.expiresAt.getTime()) return entry.source === 'policy';
-  return entry.releasedAt ? held.passes > 0 : held.ways.length === 0;
 }
 
 export const STORE_ROUTES: Route[] = Object.entries(CALLS).map(

@@ -3,6 +3,7 @@
 // an old key, so that each end can name what the other lacks.
 import * as z from 'zod';
 import type { Access } from '../../model/access.ts';
+import { MOST_RECORDINGS_READ } from '../store.ts';
 import * as shape from './shapes.ts';
 
 const { count, label, text, runFilter: filter } = shape;
@@ -30,7 +31,7 @@ function call<Keys extends z.ZodRawShape, Answer extends z.ZodType>(
 
 const nothing = z.null();
 const onlyTrusted = z.boolean().optional();
-const limit = count.max(10_000);
+const limit = count;
 
 export const CALLS = {
   saveRun: call(
@@ -64,7 +65,7 @@ export const CALLS = {
     {
       key: shape.recordingKey,
       scopes: z.array(label).min(1).max(10),
-      had: z.array(shape.recordingId).max(100),
+      had: z.array(shape.recordingId).max(2 * MOST_RECORDINGS_READ),
     },
     shape.storedRecordings,
   ),

@@ -1,7 +1,7 @@
 // The store of a server, through its API.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { allows, LEVELS } from '../../model/access.ts';
+import { allows, LEVELS, type Level } from '../../model/access.ts';
 import { messageOf, ThresherError } from '../../model/errors.ts';
 import { isFailure } from '../../model/result.ts';
 import { wayIn } from '../../model/triage.ts';
@@ -28,7 +28,8 @@ type Sendable<Request> = {
   [Key in keyof Request]: Request[Key] | Readonly<Request[Key]> | ReadonlyMap<string, unknown>;
 };
 
-export function createRemoteStore(server: Server): RemoteStore {
+/** @param isPersonal outside CI, where a manager's token is there for the quarantine, and not to speak for CI */
+export function createRemoteStore(server: Server, isPersonal = false): RemoteStore {
   const call = <Name extends CallName>(
     name: Name,
     repo: string,
@@ -47,15 +48,17 @@ export function createRemoteStore(server: Server): RemoteStore {
   };
   const write = async <Name extends CallName>(...args: Parameters<typeof call<Name>>): Promise<void> =>
     void (await call(...args));
-  let isAllowed: boolean | undefined;
-  const mayWriteMain = async (): Promise<boolean> =>
-    (isAllowed ??= allows((await askSession(server, 'write')).access, 'write-main'));
+  let access: Level | undefined;
+  const mayWriteMain = async (isMeant = false): Promise<boolean> => {
+    access ??= (await askSession(server, 'write')).access;
+    return allows(access, 'write-main') && (access !== 'manage' || !isPersonal || isMeant);
+  };
 
   return {
     isShared: true,
     mayWriteMain,
     async saveRun(given) {
-      const isDemoted = given.trusted && !(await mayWriteMain());
+      const isDemoted = given.trusted && !(await mayWriteMain(given.source === 'record'));
       // With a key, a request that is repeated stores nothing twice.
       const reportDigest = given.reportDigest ?? (given.ciRunId === undefined ? randomUUID() : undefined);
       const run = { ...toSent(given), reportDigest, ...(isDemoted && { trusted: false }) };

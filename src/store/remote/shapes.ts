@@ -3,7 +3,16 @@ import * as z from 'zod';
 import { MISS_CAUSES, type ShadowResult } from '../../model/shadow.ts';
 import type { Past } from '../../model/track-record.ts';
 import { type Failure, type QuarantineEntry, VERDICTS } from '../../model/triage.ts';
-import type { Detection, Flake, NewRecording, NewRun, RunFilter, RunSummary, TestTally } from '../store.ts';
+import {
+  type Detection,
+  type Flake,
+  MOST_RECORDINGS_READ,
+  type NewRecording,
+  type NewRun,
+  type RunFilter,
+  type RunSummary,
+  type TestTally,
+} from '../store.ts';
 
 export function toJson(value: unknown): string {
   return JSON.stringify(value, function (this: Record<string, unknown>, key, replaced: unknown) {
@@ -17,6 +26,11 @@ export function toJson(value: unknown): string {
 
 /** Each check aborts, so that a list of a million faults is refused at its first. */
 const abort = true;
+
+/** Any other would be written with a sign, which no client reads. */
+function isWritable(date: Date): boolean {
+  return date.getUTCFullYear() > 0 && date.getUTCFullYear() < 10_000;
+}
 
 /** PostgreSQL indexes these, up to four to an entry, and an entry holds 2,700 bytes. */
 function indexed(bytes: number): z.ZodString {
@@ -33,7 +47,10 @@ export const count = z
   .int({ abort })
   .min(0, { abort })
   .max(2 ** 31 - 1, { abort });
-export const time = z.iso.datetime({ offset: true, abort }).transform((iso) => new Date(iso));
+export const time = z.iso
+  .datetime({ offset: true, abort })
+  .transform((iso) => new Date(iso))
+  .refine(isWritable, { error: 'Expected a year from 1 to 9999', abort });
 const amount = z.number().min(0, { abort }).max(1e15, { abort });
 const bytes = z
   .string()
@@ -95,6 +112,7 @@ const runFacts = z.object({
   reportsStamp: label.optional(),
   problems: z.array(z.object({ suite: text, message: text })).optional(),
   coveragePct: amount.optional(),
+  checkoutId: label.optional(),
 });
 
 export const newRun: z.ZodType<Omit<NewRun, 'repo'>> = runFacts.extend({
@@ -123,6 +141,8 @@ export const runFilter: z.ZodType<Omit<RunFilter, 'repo'>> = z.object({
   branch: label.optional(),
   variant: label.optional(),
   id: count.optional(),
+  onlyTrusted: z.boolean().optional(),
+  checkoutId: label.optional(),
   ciRunId: label.optional(),
   reportsStamp: label.optional(),
   since: time.optional(),
@@ -259,11 +279,15 @@ export const recordingKey = z.object({ suite: label, environment: label });
 export const newRecording: z.ZodType<Omit<NewRecording, 'repo'>> = recordingKey.extend({
   id: recordingId,
   scope: label,
+  shard: label.optional(),
   branch: label.optional(),
   trusted: z.boolean(),
   tree: label,
   recordedAt: time,
-  worth: mapOf(recordingId, amount).refine(({ size }) => size <= 100, 'Expected at most 100 entries'),
+  worth: mapOf(recordingId, amount).refine(
+    ({ size }) => size <= 2 * MOST_RECORDINGS_READ,
+    'Expected fewer entries',
+  ),
   packed: bytes,
 });
 

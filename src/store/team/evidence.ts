@@ -1,6 +1,6 @@
 // What a server knows of the files that each test uses: uploaded coverage, and the default branch's traces.
 import { addTo, groupBy, sumOf } from '../../model/collections.ts';
-import { type Recording, type TestCoverage, type Users, usersOf } from '../../model/trace.ts';
+import { type TestCoverage, type Users, usersOf } from '../../model/trace.ts';
 import { inTurn } from '../lock.ts';
 import { packRecording, unpackRecording } from '../packed-traces.ts';
 import type { Database } from '../tables.ts';
@@ -70,15 +70,25 @@ export async function readCoverage(db: Database, repo: string): Promise<TestCove
   return rows.map(({ packed }) => unpackRecording<TestCoverage>(packed));
 }
 
-/** One list for each suite and environment, newest first. */
-export async function trustedRecordings(db: Database, repo: string): Promise<Recording[][]> {
+/** One list for each suite and environment, newest first. With a commit, only those that were made on it. */
+export async function trustedRecordings(
+  db: Database,
+  repo: string,
+  commit?: string,
+): Promise<Uint8Array[][]> {
+  const trusted = { repo: storable(repo), trusted: 1 };
+  const trees = db
+    .selectFrom('runs')
+    .select('tree')
+    .where((where) => where.and({ ...trusted, commit_id: commit }));
   const rows = await db
     .selectFrom('recordings')
     .select(['suite', 'environment', 'packed'])
-    .where((where) => where.and({ repo: storable(repo), trusted: 1 }))
+    .where((where) => where.and(trusted))
+    .$if(commit !== undefined, (query) => query.where('tree', 'in', trees))
     .orderBy('recorded_at', 'desc')
     .execute();
   return [...groupBy(rows, ({ suite, environment }) => `${suite} ${environment}`).values()].map((own) =>
-    own.map(({ packed }) => unpackRecording(packed)),
+    own.map(({ packed }) => packed),
   );
 }

@@ -1,8 +1,11 @@
 // A server's store as one checkout uses it. Traces that can serve nobody else stay here, and the server's are cached.
+// Outside CI, its runs and open failures are told from those of other checkouts.
 import { readdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { isCi } from '../../checkout/repository.ts';
 import { digest, readBytes, writeAtomically } from '../../system/files.ts';
-import { isBranchScope, type RecordingKey, type Store, type StoredRecordings } from '../store.ts';
+import { isBranchScope, ownBranch, type RecordingKey, type Store, type StoredRecordings } from '../store.ts';
 import type { Server } from './address.ts';
 import { createRemoteStore } from './remote-store.ts';
 
@@ -12,12 +15,21 @@ export interface LocalState {
   openStore(): Promise<Store>;
 }
 
-export function withLocalTraces(server: Server, state: LocalState): Store {
-  const remote = createRemoteStore(server);
+export function forCheckout(server: Server, state: LocalState): Store {
+  const remote = createRemoteStore(server, !isCi());
+  const checkoutId = isCi() ? undefined : digest(JSON.stringify([hostname(), state.stateDir]));
   let opened: Promise<Store> | undefined;
   const local = (): Promise<Store> => (opened ??= state.openStore());
   return {
     ...remote,
+    checkoutId,
+    saveRun: (run) => remote.saveRun({ ...run, checkoutId }),
+    async openFailures(repo, branch, onlyTrusted) {
+      const shared = await remote.openFailures(repo, branch, onlyTrusted);
+      const own =
+        checkoutId === undefined ? [] : await remote.openFailures(repo, ownBranch(branch, checkoutId));
+      return [...new Map([...shared, ...own].map((failure) => [failure.testId, failure])).values()];
+    },
     async saveRecording(recording) {
       const isForOthers = recording.trusted ? await remote.mayWriteMain() : isBranchScope(recording.scope);
       await (isForOthers ? remote : await local()).saveRecording(recording);
