@@ -74,6 +74,8 @@ export function printRow(...cells: (string | number)[]): void {
   console.log(`| ${texts.join(' | ')} |`);
 }
 
+const WARM_UP_ROUNDS = 4;
+
 export type Timed = () => Promise<unknown>;
 
 /** `race` for requests. Each contender makes ready for its round, and returns the part that is timed. */
@@ -82,12 +84,12 @@ export async function raceRequests(
   ...contenders: ((round: number) => Timed | Promise<Timed>)[]
 ): Promise<number[]> {
   const times = contenders.map((): number[] => []);
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
     for (const [index, contender] of contenders.entries()) {
       const send = await contender(round);
       const start = performance.now();
       await send();
-      if (round > 0) times[index]?.push(performance.now() - start);
+      if (round >= WARM_UP_ROUNDS) times[index]?.push(performance.now() - start);
     }
   }
   return times.map((own) => median(own) ?? Number.NaN);

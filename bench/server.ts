@@ -15,7 +15,8 @@ const [program] = process.argv.slice(2);
 if (!program) throw new Error('Usage: server.ts PATH_OF_SIFTWISE');
 
 const cluster = await startPostgres();
-const ours = await startReplica(CLI, await cluster.createDatabase());
+const ourDatabase = await cluster.createDatabase();
+const ours = await startReplica(CLI, ourDatabase);
 const port = await freePort();
 const theirs = `http://127.0.0.1:${port}`;
 const theirDatabase = await cluster.createDatabase();
@@ -28,9 +29,13 @@ const peer = spawn(program, ['server', 'start', '--port', String(port)], {
 });
 const commitOf = (round: number): string => String(round).padStart(40, 'a');
 
+/** Without statistics, which a database in use would have, the peer's uploads take ten times as long. */
+async function analyze(): Promise<void> {
+  for (const database of [ourDatabase, theirDatabase]) await query(database, 'analyze');
+}
+
 async function uploadToPeer(repo: string, round: number, tests: number): Promise<Timed> {
-  // Without statistics, which a database in use would have, its queries get far slower plans.
-  await query(theirDatabase, 'analyze');
+  await analyze();
   const metadata = {
     repo,
     commit_sha: commitOf(round),
@@ -84,7 +89,7 @@ async function compareSelections(): Promise<void> {
     tests: tests.map(({ id, files }) => ({ id, files })),
   });
   await (await uploadToPeer('selections', 0, SELECTED_FROM))();
-  await query(theirDatabase, 'analyze');
+  await analyze();
   const picked = { own: 0, peer: 0 };
   const [own = 0, byPeer = 0] = await raceRequests(
     ROUNDS,
