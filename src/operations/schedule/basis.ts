@@ -67,9 +67,10 @@ export async function fromPlan(
   const { order = 'risk', variant = '', budget: budgetMs } = request;
   const stored = await askStore(survey.repository, async (store) =>
     store.past(await survey.repoName(), variant, wantsOnlyTrusted(store, survey.branches)),
-  ).catch(
-    (error: unknown) => void warnings.push(`The tests are ranked without their history. ${messageOf(error)}`),
-  );
+  ).catch((error: unknown) => {
+    const isSaid = selection.reason.includes(messageOf(error).replace(/\.$/, ''));
+    if (!isSaid) warnings.push(`The tests are ranked without their history. ${messageOf(error)}`);
+  });
   const past: Past = stored ?? { records: new Map(), flakes: new Map(), fileDurations: new Map() };
   const ranking = {
     order,

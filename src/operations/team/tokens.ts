@@ -28,7 +28,15 @@ export async function createToken(request: {
   access: Access;
 }): Promise<z.output<typeof newToken>> {
   const { cwd, name, access } = request;
-  const repo = request.repo ?? (await repositoryName(await openRepository(cwd)));
+  const repo =
+    request.repo ??
+    (process.env.THRESHER_REPO ||
+      (await openRepository(cwd).then(repositoryName, () => {
+        throw new ThresherError(
+          'usage',
+          'Outside a checkout, name the repository with --repo, such as acme/shop.',
+        );
+      })));
   return askServer({
     method: 'POST',
     path: '/v1/tokens',
