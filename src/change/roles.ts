@@ -1,4 +1,4 @@
-import { LANGUAGES } from '../languages/index.ts';
+import { LANGUAGES, languageOf, languageOfManifest } from '../languages/index.ts';
 import type { FileRole } from '../model/change.ts';
 import { CONFIG_FILES } from '../model/config.ts';
 import { isGenerated } from '../model/generated.ts';
@@ -74,4 +74,22 @@ export function roleOf(
   // With no tests of its own language, a source may be there to be built into something that the others load.
   const isTested = suites.some(({ language }) => LANGUAGES[language].owns(path));
   return FOREIGN_SOURCE.test(name) && !isTested ? 'foreign' : 'data';
+}
+
+const OTHER_SETTINGS =
+  /^(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.(?:cfg|py)|composer\.(?:json|lock)|(?:Gem|Pip)file(?:\.lock)?|(?:jest|vitest|vite|playwright)\.(?:[\w-]+\.)?(?:config|setup|workspace)\.[\w.]+|\.mocharc\.\w+)$/i;
+
+/** By its name alone: a manifest, a lockfile, or a setting of a runner, the build or CI. */
+export function isSetting(path: string): boolean {
+  return (
+    isWorkflow(path) ||
+    CONFIG_FILES.includes(path) ||
+    OTHER_SETTINGS.test(baseName(path)) ||
+    languageOfManifest(path) !== undefined ||
+    roleOf(path, { isDeclaredGenerated: () => false, suites: [] }) === 'tooling'
+  );
+}
+
+export function isSource(path: string): boolean {
+  return languageOf(path) !== undefined || FOREIGN_SOURCE.test(path);
 }

@@ -50,6 +50,6 @@ function linesOf(code: string): string[] {
 /** A joiner after `@` keeps a host from notifying whoever has that name. */
 function plain(text: string): string {
   return inert(text)
-    .replace(/[\\`*_[\]<>|&~#$]/g, '\\$&')
+    .replace(/[\\`*[\]<>|&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
     .replaceAll('@', '@\u2060');
 }

@@ -11,3 +11,11 @@ export function isNamedAsTest(path: string): boolean {
 export function isTestSide(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path);
 }
+
+const DOCUMENT =
+  /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|LICEN[SC]E(?:-\w+)?|COPYING|NOTICE|AUTHORS)(?:\.txt)?$/i;
+
+/** Among the tests, such a file is more likely a sample. */
+export function isDocument(path: string): boolean {
+  return DOCUMENT.test(path) && !isTestSide(path);
+}

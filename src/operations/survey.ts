@@ -78,7 +78,7 @@ export function readConfig({ read }: Pick<Checkout, 'read'>): Promise<LoadedConf
   return loadConfig(read, RUNNER_NAMES);
 }
 
-async function configAt(snapshot: Snapshot, checkout: Checkout, current: Config): Promise<Config> {
+export async function configAt(snapshot: Snapshot, checkout: Checkout, current: Config): Promise<Config> {
   if (CONFIG_FILES.every((file) => snapshot.files.get(file) === checkout.files.get(file))) return current;
   const contents = await snapshot.read(CONFIG_FILES);
   const read = (file: string): string | undefined => {

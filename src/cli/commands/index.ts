@@ -12,6 +12,7 @@ import { registerRollup } from './rollup.ts';
 import { registerRun } from './run.ts';
 import { registerSelect } from './select.ts';
 import { registerServer } from './server.ts';
+import { registerSuggest } from './suggest.ts';
 import { registerToken } from './token.ts';
 import { registerTriage } from './triage.ts';
 
@@ -20,6 +21,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
   registerSelect,
   registerExplain,
+  registerSuggest,
   registerTriage,
   registerFlaky,
   registerQuarantine,

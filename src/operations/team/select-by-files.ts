@@ -1,10 +1,7 @@
 // Selection for a caller with no thresher of its own, who sends the names of the changed files.
-import { isWorkflow, roleOf } from '../../change/roles.ts';
-import { languageOfManifest } from '../../languages/index.ts';
+import { isSetting } from '../../change/roles.ts';
 import { unique } from '../../model/collections.ts';
-import { CONFIG_FILES } from '../../model/config.ts';
 import { messageOf } from '../../model/errors.ts';
-import { baseName } from '../../model/paths.ts';
 import { Evidence } from '../../selection/listed/evidence.ts';
 import { type ListedSelection, selectFromList } from '../../selection/listed/select.ts';
 import { unpackRecording } from '../../store/packed-traces.ts';
@@ -18,9 +15,6 @@ export interface FilesRequest {
   base?: string;
   branch?: string;
 }
-
-const RUNNER_SETTINGS =
-  /^(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|(?:jest|vitest|vite|playwright)\.(?:[\w-]+\.)?(?:config|setup|workspace)\.[\w.]+|\.mocharc\.\w+)$/;
 
 export async function selectByFiles(database: TeamDatabase, request: FilesRequest): Promise<ListedSelection> {
   const { repo, base, branch } = request;
@@ -55,14 +49,4 @@ export async function selectByFiles(database: TeamDatabase, request: FilesReques
     isSetting,
     doubts,
   });
-}
-
-function isSetting(path: string): boolean {
-  return (
-    isWorkflow(path) ||
-    CONFIG_FILES.includes(path) ||
-    RUNNER_SETTINGS.test(baseName(path)) ||
-    languageOfManifest(path) !== undefined ||
-    roleOf(path, { isDeclaredGenerated: () => false, suites: [] }) === 'tooling'
-  );
 }

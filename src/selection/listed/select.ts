@@ -1,9 +1,8 @@
 // Selection from the names of the changed files alone.
 import { addTo, unique } from '../../model/collections.ts';
-import { baseName } from '../../model/paths.ts';
 import { fileInId } from '../../model/result.ts';
 import { functionOf } from '../../model/selection.ts';
-import { isTestSide } from '../../model/test-side.ts';
+import { isDocument } from '../../model/test-side.ts';
 import { counted, grouped, listed } from '../../model/wording.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -29,14 +28,10 @@ export interface ListedSelection {
   unknown_files: string[];
 }
 
-const DOCUMENT =
-  /\.(?:md|markdown|rst|adoc)$|^(?:README|CHANGELOG|LICEN[SC]E(?:-\w+)?|COPYING|NOTICE|AUTHORS)(?:\.txt)?$/i;
-
 export function selectFromList(change: ListedChange): ListedSelection {
   const { changed = [], evidence, failing, isSetting } = change;
   const tests = change.tests ? unique(change.tests) : [...evidence.isClear.keys()];
   const settings = changed.filter(isSetting);
-  const isDocument = (path: string): boolean => DOCUMENT.test(baseName(path)) && !isTestSide(path);
   const unknown = changed.filter((path) => !evidence.used.has(path) && !isDocument(path) && !isSetting(path));
   const isRecorded = evidence.isClear.size > 0;
   const reasons = [

@@ -1,0 +1,81 @@
+// The change that advice is wanted on: a diff that is handed in, or the checkout's own.
+import { changedPaths } from '../../change/change.ts';
+import { baseOfDiff } from '../../change/from-diff.ts';
+import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
+import { git } from '../../checkout/git.ts';
+import { ThresherError } from '../../model/errors.ts';
+import { parseDiff } from '../../reports/diff.ts';
+import { configAt, type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
+import { type Caller, openWorkspace } from '../workspace.ts';
+import type { Changed } from './by-names.ts';
+
+export interface Subject {
+  changed: Changed[];
+  /** As text, for a model. */
+  diff: string;
+  /** Undefined where there is no checkout that the change belongs to. Its base differs from the checkout by the change. */
+  survey?: Survey;
+  inexact: string[];
+}
+
+export async function subjectOfDiff(
+  { text, name }: { text: string; name: string },
+  request: SurveyRequest,
+  caller: Caller,
+  warnings: string[],
+): Promise<Subject> {
+  const changed = parseDiff(text, name);
+  const alone = { changed, diff: text, inexact: [] };
+  const workspace = await openWorkspace(caller).catch((error: unknown) => {
+    if (!(error instanceof ThresherError)) throw error;
+  });
+  if (!workspace) return alone;
+  const checkout = await workspace.checkout;
+  const stranger = changed.find(({ path, status }) => status === 'edited' && !checkout.files.has(path));
+  if (stranger) {
+    warnings.push(
+      `Only names are compared, because the diff edits ${stranger.path}, which this checkout lacks.`,
+    );
+    return alone;
+  }
+  const own = await takeSurvey(request, workspace);
+  const snapshot = baseOfDiff(changed, checkout, workspace.repository.objectFormat);
+  const baseConfig = await configAt(snapshot, checkout, own.head.config);
+  const base = { commit: 'the diff', ref: 'the start of the diff' };
+  return { ...alone, inexact: snapshot.inexact, survey: { ...own, base, snapshot, baseConfig } };
+}
+
+/** @param listPath absolute; the list of tests is no part of the change */
+export async function subjectOfCheckout(
+  request: SurveyRequest,
+  caller: Caller,
+  listPath?: string,
+): Promise<Subject> {
+  const workspace = await openWorkspace(caller);
+  const { root } = workspace.repository;
+  const own = [listPath && toRepositoryPath(root, listPath)];
+  const checkout = workspace.checkout.then((all) => withoutUntracked(all, own));
+  const survey = await takeSurvey(request, { ...workspace, checkout });
+  const { base, snapshot } = survey;
+  if ('problem' in base && request.base)
+    throw new ThresherError('git_failed', `Nothing can be compared, because ${base.problem}.`);
+  const flags = [
+    '--no-color',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--submodule=short',
+    '--src-prefix=a/',
+    '--dst-prefix=b/',
+  ];
+  const diff = base.commit ? (await git(root, ['diff', ...flags, base.commit, '--'])).toString() : '';
+  const lines = new Map((diff ? parseDiff(diff, 'git diff') : []).map(({ path, line }) => [path, line]));
+  const changed = (snapshot ? changedPaths(snapshot, survey.checkout) : []).map((path): Changed => {
+    const status = snapshot?.files.has(path)
+      ? survey.checkout.files.has(path)
+        ? 'edited'
+        : 'deleted'
+      : 'added';
+    return { path, status, line: lines.get(path) };
+  });
+  return { changed, diff, survey, inexact: [] };
+}
