@@ -10,6 +10,7 @@ const LAYERS = [
   'cli',
   'server',
   'operations',
+  'hosts',
   'audit',
   'recording',
   'triage',

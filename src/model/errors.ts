@@ -17,6 +17,7 @@ const EXIT_BY_CODE = {
   no_runner: EXIT.noCommand,
   git_failed: EXIT.failed,
   store_failed: EXIT.failed,
+  host_failed: EXIT.failed,
   audit_failed: EXIT.failed,
   interrupted: EXIT.interrupted,
 } as const;

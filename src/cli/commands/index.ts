@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
+import { registerBackfill } from './backfill.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerExplain } from './explain.ts';
 import { registerFlaky } from './flaky.ts';
@@ -28,6 +29,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerDoctor,
   registerAudit,
   registerRecord,
+  registerBackfill,
   registerRollup,
   registerReport,
   registerHistory,

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Outcome } from '../../model/result.ts';
 import { grouped } from '../../model/wording.ts';
-import { Refusal } from '../report-error.ts';
+import { NotJunit, Refusal } from '../report-error.ts';
 import { readXml, type XmlHandler } from '../xml.ts';
 import type { JunitCase, JunitReport, JunitSuite } from './report.ts';
 
@@ -93,7 +93,7 @@ function collectInto(report: JunitReport): XmlHandler {
     open(name, attributes) {
       if (frames.length === 0) {
         if (name !== 'testsuites' && name !== 'testsuite') {
-          throw new Refusal(
+          throw new NotJunit(
             `is not a JUnit report: its root is <${name.slice(0, 40)}>, not <testsuites> or <testsuite>. Give the file that the runner's JUnit reporter wrote.`,
           );
         }

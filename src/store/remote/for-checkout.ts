@@ -23,7 +23,7 @@ export function forCheckout(server: Server, state: LocalState): Store {
   return {
     ...remote,
     checkoutId,
-    saveRun: (run) => remote.saveRun({ ...run, checkoutId }),
+    saveRun: (run) => remote.saveRun(run.ciRunId === undefined ? { ...run, checkoutId } : run),
     async openFailures(repo, branch, onlyTrusted) {
       const shared = await remote.openFailures(repo, branch, onlyTrusted);
       const own =
