@@ -2,6 +2,7 @@
 import { applyPatch, reversePatch } from 'diff';
 import type { Checkout } from '../checkout/checkout.ts';
 import { blobIdOf, hashBlob } from '../checkout/content-id.ts';
+import { childOf, isInside, pathWithin } from '../model/paths.ts';
 import { UNKNOWN_CONTENT } from '../model/trace.ts';
 import type { DiffedFile } from '../reports/diff.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -9,6 +10,30 @@ import type { Snapshot } from './snapshot.ts';
 export interface DiffBase extends Snapshot {
   /** The edited files whose other version cannot be worked out. Each counts as changed throughout. */
   inexact: string[];
+}
+
+/** The diff's files under every path that the checkout lists them by. @param here the folder that thresher was started in */
+export function placeInCheckout(diff: readonly DiffedFile[], checkout: Checkout, here: string): DiffedFile[] {
+  const { files, links, nested } = checkout;
+  const isHeld = ({ path }: DiffedFile): boolean => files.has(path) || nested.includes(path);
+  const fits = (placed: readonly DiffedFile[]): boolean =>
+    placed.some(isHeld) && placed.every((file) => file.status !== 'edited' || isHeld(file));
+  // `git diff --relative` starts its paths here. Where both readings fit, both count.
+  const fromHere = here ? diff.map((file) => ({ ...file, path: childOf(here, file.path) })) : [];
+  const placed = fits(fromHere) ? [...fromHere, ...(fits(diff) ? diff : [])] : diff;
+  const all = placed.flatMap((file) => {
+    const inside = nested.includes(file.path)
+      ? [...files.keys()].filter((path) => isInside(path, file.path))
+      : [];
+    if (inside.length > 0)
+      return inside.map((path): DiffedFile => ({ path, status: 'edited', isBinary: false, line: 1 }));
+    const aliases = [...links].filter(([, to]) => isInside(file.path, to));
+    return [
+      file,
+      ...aliases.map(([from, to]) => ({ ...file, path: childOf(from, pathWithin(to, file.path)) })),
+    ];
+  });
+  return [...new Map(all.map((file) => [file.path, file])).values()];
 }
 
 export function baseOfDiff(diff: readonly DiffedFile[], checkout: Checkout, objectFormat: string): DiffBase {
@@ -24,14 +49,16 @@ export function baseOfDiff(diff: readonly DiffedFile[], checkout: Checkout, obje
       continue;
     }
     const before = textBefore(file, id === undefined ? '' : (checkout.read(path) ?? ''));
-    if (before === undefined) {
+    const content = before === undefined ? undefined : Buffer.from(before);
+    const oldId = content && hashBlob(objectFormat, content);
+    // The ids differ where the diff left something out, as `git diff -w` does.
+    if (!content || !oldId?.startsWith(file.oldId ?? '')) {
       files.set(path, UNKNOWN_CONTENT);
       if (status === 'edited') inexact.push(path);
       continue;
     }
-    const content = Buffer.from(before);
     contents.set(path, content);
-    files.set(path, hashBlob(objectFormat, content) + (id?.slice(blobIdOf(id).length) ?? ''));
+    files.set(path, oldId + (id?.slice(blobIdOf(id).length) ?? ''));
   }
   const read = async (paths: readonly string[]): Promise<Map<string, Buffer>> =>
     new Map(

@@ -16,7 +16,7 @@ const workflowRun = z.object({
   head_sha: z.string(),
   created_at: time,
   repository: z.object({ id: z.number() }),
-  head_repository: z.object({ id: z.number() }).nullish(),
+  head_repository: z.object({ id: z.number(), owner: z.object({ login: z.string() }).nullish() }).nullish(),
 });
 
 const artifact = z.object({

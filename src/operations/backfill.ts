@@ -4,7 +4,7 @@ import { repositoryName } from '../checkout/repository.ts';
 import { HostApi, HostError } from '../hosts/api.ts';
 import { type Artifact, GithubActions, type WorkflowRun } from '../hosts/github-actions.ts';
 import { groupBy } from '../model/collections.ts';
-import { ThresherError } from '../model/errors.ts';
+import { messageOf, ThresherError } from '../model/errors.ts';
 import { ancestorsOf } from '../model/paths.ts';
 import type { TestResult } from '../model/result.ts';
 import { counted } from '../model/wording.ts';
@@ -179,7 +179,10 @@ async function importArtifact(
       attempt,
       variant: job.variantOf(artifact.name) ?? '',
       commit: run.head_sha,
-      branch: run.head_branch ?? undefined,
+      // Many pull requests come from a fork's `main`.
+      branch: isOwn
+        ? (run.head_branch ?? undefined)
+        : `${run.head_repository?.owner?.login ?? 'fork'}:${run.head_branch}`,
       trusted: isOwn && TRUSTED_EVENTS.includes(run.event) && run.head_branch === job.defaultBranch,
       complete: false,
       wholeFiles: [],
@@ -210,8 +213,12 @@ async function resultsIn({ toResults }: Job, path: string, bytes: Uint8Array): P
 function noteLoss(tally: Backfill, run: WorkflowRun, error: unknown): void {
   if (error instanceof HostError && [404, 410].includes(error.status)) {
     tally.expired++;
-  } else if (error instanceof ThresherError && error.code === 'bad_report') {
+  } else if (
+    error instanceof HostError
+      ? error.status >= 500
+      : error instanceof ThresherError && error.code === 'bad_report'
+  ) {
     tally.unreadable++;
-    tally.warnings.push(`In CI run ${run.id}, ${error.message}`);
+    tally.warnings.push(`In CI run ${run.id}, ${messageOf(error)}`);
   } else throw error;
 }

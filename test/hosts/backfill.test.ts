@@ -55,7 +55,10 @@ async function checkoutOf(runs: object[]) {
 test('stores each artifact as a leg, oldest first, and trusts only pushes to the default branch', async () => {
   const { host, project, backfill } = await checkoutOf([
     ciRun(5, [artifact(50, 'junit-linux', PASSED)], { status: 'in_progress' }),
-    ciRun(4, [artifact(40, 'junit-linux', report())], { event: 'pull_request', head_repository: { id: 2 } }),
+    ciRun(4, [artifact(40, 'junit-linux', report())], {
+      event: 'pull_request',
+      head_repository: { id: 2, owner: { login: 'fork' } },
+    }),
     ciRun(3, [
       artifact(30, 'junit-linux', zip({ 'a.xml': report(), 'b.xml': '<testsuite>' })),
       artifact(31, 'junit-mac', PASSED, { expired: true }),
@@ -79,7 +82,7 @@ test('stores each artifact as a leg, oldest first, and trusts only pushes to the
     ],
   });
   expect((await project.json('history')).runs).toMatchObject([
-    { run_id: 3, ci_run_id: '4', trusted: false },
+    { run_id: 3, ci_run_id: '4', trusted: false, branch: 'fork:main' },
     { run_id: 2, ci_run_id: '2', run_attempt: 2, variant: 'linux', trusted: true, complete: false },
     { run_id: 1, ci_run_id: '2', run_attempt: 1, counts: { failed: 1 } },
   ]);

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parseDiff } from '../../src/reports/diff.ts';
 import { parseTestList } from '../../src/reports/test-list.ts';
 import { testsNamedAfter } from '../../src/selection/listed/by-test-names.ts';
-import { repository } from '../support/project.ts';
+import { Project, repository } from '../support/project.ts';
 
 const read = (text: string) =>
   parseDiff(text, 'pr.diff')
@@ -45,6 +45,9 @@ describe('a diff', () => {
       'diff --color=always HEAD^',
       'diff --binary -U0 HEAD^',
       'diff --no-renames HEAD^',
+      '-c diff.mnemonicPrefix=true diff --cached HEAD^',
+      'diff --no-prefix HEAD^',
+      'diff --src-prefix=old/ --dst-prefix=new/ HEAD^',
       'show',
       'format-patch -1 --stdout',
       '-c core.quotepath=off diff HEAD^',
@@ -53,6 +56,32 @@ describe('a diff', () => {
       expect(read(text), command).toEqual(expected);
       expect(read(text.replaceAll('\n', '\r\n')), command).toEqual(expected);
     }
+  });
+
+  test('of two folders gives paths inside them', async () => {
+    const project = new Project().write({
+      'old/src/a.py': '1\n',
+      'new/src/a.py': '2\n',
+      'old/x.bin': '\0a',
+      'new/x.bin': '\0b',
+      'old/gone.py': '1\n',
+      'new/fresh.py': '1\n',
+    });
+    const diff = async (flags: string) => (await project.exec(['diff', flags, 'old', 'new'])).stdout;
+    expect(read(await diff('-ruN'))).toEqual([
+      'added fresh.py',
+      'deleted gone.py',
+      'edited src/a.py',
+      'edited x.bin',
+    ]);
+    expect(await diff('-ru').then(read).catch(String)).toContain('has "Only in new: fresh.py"');
+  });
+
+  test('of several commits ends as the last of them left each file', async () => {
+    const project = await repository({ 'a.py': '1\n' });
+    await (await project.commit({ 'a.py': '2\n', 'b.py': 'b\n' })).commit({ 'a.py': null, 'b.py': 'c\n' });
+    await project.sh('git commit -q --amend -m Tidy -m "Only in CI: drop it"');
+    expect(read(await project.sh('git format-patch -2 --stdout'))).toEqual(['added b.py', 'deleted a.py']);
   });
 
   test('may come from diff -u, and points at its first changed line', () => {
@@ -67,7 +96,7 @@ describe('a diff', () => {
     ['a diff that is cut off', EDIT.slice(0, -7), 'is cut off or damaged'],
     ['hunks with no file', '@@ -1 +1 @@\n-a\n+b\n', 'whose file cannot be told'],
     ['a path outside the repository', EDIT.replaceAll('/a.py', '/../a.py'), 'whose file cannot be told'],
-    ["a merge's combined diff", `${EDIT}diff --cc b.py\n`, 'has "diff --cc"'],
+    ["a merge's combined diff", `${EDIT}diff --cc b.py\n`, 'has "diff --cc b.py"'],
     ['UTF-16', Buffer.from(`\ufeff${EDIT}`, 'utf16le').toString(), 'is in UTF-16'],
   ])('is not %s', (_title, text, cause) => {
     expect(() => read(text)).toThrow(cause);

@@ -118,6 +118,51 @@ describe('with a checkout', () => {
     });
   });
 
+  const BROKEN = { 'src/prices.js': PRICES.replace('1', '2') };
+  const READER =
+    "import { readFileSync } from 'node:fs';\nreadFileSync(new URL('./limit.dat', import.meta.url));\n";
+  const SUBMODULE =
+    'git init -q vendor && echo 1 > vendor/v && git -C vendor add v && git -C vendor commit -qm v && git add vendor';
+
+  test.each([
+    [
+      'leaves white space out',
+      'true',
+      { 'src/prices.js': `${PRICES.replace('return 1', 'return  1')}// note\n` },
+      'git diff -w',
+      CART,
+    ],
+    [
+      'moves a submodule too',
+      SUBMODULE,
+      BROKEN,
+      'git -C vendor commit -q --allow-empty -m next && git diff',
+      CART,
+    ],
+    [
+      'adds a link, which selects everything',
+      'true',
+      BROKEN,
+      'ln -s src lib && git add -N lib && git diff',
+      CART,
+    ],
+    [
+      'edits what a link leads to',
+      `echo 1 > v.dat && ln -s ../v.dat test/limit.dat && printf '%s' "${READER}" > test/limit.test.js`,
+      { 'v.dat': '2\n' },
+      'git diff',
+      'test/limit.test.js',
+    ],
+    ['starts its paths in a subfolder', 'true', BROKEN, 'cd src && git diff --relative', CART],
+  ])('a diff that %s still requires its test', async (_title, setUp, edits, command, test) => {
+    const project = await priced();
+    await project.sh(setUp);
+    (await project.commit()).write(edits);
+    expect(
+      JSON.parse(await project.sh(`${command} | node ${cliPath()} suggest --json --diff -`)).required,
+    ).toContain(test);
+  });
+
   test('local tells what the code requires from what a setting recommends', async () => {
     const project = (await priced()).write({ 'src/prices.js': PRICES.replace('1', '2'), '.nvmrc': '22\n' });
     expect(await project.json('local')).toMatchObject({

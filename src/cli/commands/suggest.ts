@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { unique } from '../../model/collections.ts';
 import { EXIT } from '../../model/errors.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { Suggestion, SuggestRequest } from '../../operations/suggest/index.ts';
@@ -83,15 +84,23 @@ function blocksOf(suggestion: Suggestion): Block[] {
   const { required, recommended, optional, missing, reasons, reasoning, estimated_savings_pct } = suggestion;
   const section = (heading: string, items: string[]): Block[] =>
     items.length > 0 ? [{ heading }, { items }] : [];
-  const withReason = (test: string): string => `${test}: ${reasons[test]}`;
+  const explained = (heading: string, tests: string[]): Block[] => {
+    const [only, ...others] = unique(tests.map((test) => reasons[test]));
+    if (tests.length < 2 || others.length > 0)
+      return section(
+        heading,
+        tests.map((test) => `${test}: ${reasons[test]}`),
+      );
+    return [{ heading }, { text: `For each: ${only}.` }, { items: tests }];
+  };
   return [
     { text: reasoning },
-    ...section('Required (must run)', required.map(withReason)),
+    ...explained('Required (must run)', required),
     ...section(
       'Missing from the list',
       missing.map(({ test }) => test),
     ),
-    ...section('Recommended', recommended.map(withReason)),
+    ...explained('Recommended', recommended),
     ...section('Optional (can skip)', optional),
     { text: `Estimated CI time savings: ${estimated_savings_pct}%`, style: 'bold' },
   ];

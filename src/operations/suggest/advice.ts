@@ -23,3 +23,8 @@ export function raise(
   advice[bucket].set(test, reason);
   return true;
 }
+
+/** Among them are the paths that a reason names. */
+export function wordsIn(reason: string): string[] {
+  return reason.split(/,? /);
+}

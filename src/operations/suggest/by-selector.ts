@@ -1,6 +1,7 @@
 // Advice from the selector, where there is a checkout.
 import { withOnly } from '../../change/from-diff.ts';
 import { isSetting } from '../../change/roles.ts';
+import { isLink } from '../../checkout/content-id.ts';
 import { isSubstantial } from '../../model/change.ts';
 import { unique } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
@@ -10,7 +11,7 @@ import { isTestSide } from '../../model/test-side.ts';
 import { selectEverything } from '../../selection/select.ts';
 import { type Choice, type ChoiceRequest, choose } from '../choose.ts';
 import type { Survey } from '../survey.ts';
-import { type Advice, raise } from './advice.ts';
+import { type Advice, raise, wordsIn } from './advice.ts';
 import { adviseByNames, type Changed } from './by-names.ts';
 
 export interface SelectorRequest extends ChoiceRequest {
@@ -37,9 +38,9 @@ export async function adviseBySelector(
   const known = unique(suites.flatMap(testsOf));
   const advice: Advice = { required: new Map(), recommended: new Map(), known, untested: [], reasoning: [] };
   if (changed.length === 0 && request.hasIgnoredChanges) return advice;
-  const chooseFor = (paths: readonly string[]): Promise<Choice> => {
+  const chooseFor = (paths: readonly string[], baseConfig = survey.baseConfig): Promise<Choice> => {
     const snapshot = survey.snapshot && withOnly(survey.snapshot, survey.checkout, paths);
-    return choose({ ...survey, snapshot }, suites, { ...request, reuse: false }, warnings).catch(
+    return choose({ ...survey, snapshot, baseConfig }, suites, { ...request, reuse: false }, warnings).catch(
       (error: unknown) => {
         if (survey.signal.aborted) throw error;
         return {
@@ -51,10 +52,15 @@ export async function adviseBySelector(
   };
   const paths = changed.map(({ path }) => path);
   const { selection, changes } = await chooseFor(paths);
-  // A setting that selects every test hides which of them the code requires.
-  const code = paths.filter((path) => !isSetting(path));
+  // A setting or a link that selects every test hides which of them the code requires.
+  const isLinkOn = (path: string): boolean =>
+    [survey.checkout, survey.snapshot].some((side) => isLink(side?.files.get(path) ?? ''));
+  const code = paths.filter((path) => !isSetting(path) && !isLinkOn(path));
+  const sameRunners = { ...survey.baseConfig, runners: survey.head.config.runners };
   const ofCode =
-    code.length > 0 && code.length < paths.length ? (await chooseFor(code)).selection.suites : [];
+    code.length > 0 && code.length < paths.length
+      ? (await chooseFor(code, sameRunners)).selection.suites
+      : [];
   for (const { selected } of [...ofCode, ...selection.suites])
     for (const [test, { evidence, reason }] of selected)
       raise(advice, PRECAUTIONS.includes(evidence) ? 'recommended' : 'required', test, reason);
@@ -75,17 +81,17 @@ export async function adviseBySelector(
   ))
     advice.reasoning.push(`All of ${suiteLabel(part.suite)} is to run: ${part.whole}.`);
 
-  const reasons = [...advice.required.values()];
+  const explained = new Set([...advice.required.values()].flatMap(wordsIn));
   const unexplained = changes.filter(
     (change) =>
       change.code &&
       change.status !== 'deleted' &&
       isSubstantial(change) &&
       !isTestSide(change.path) &&
-      !reasons.some((reason) => reason.includes(change.path)),
+      !explained.has(change.path),
   );
   for (const { path } of request.findsUntested ? unexplained.slice(0, MOST_TRIED_ALONE) : []) {
-    const { suites: alone } = (await chooseFor([path])).selection;
+    const { suites: alone } = (await chooseFor([path], sameRunners)).selection;
     if (!alone.some(({ selected }) => [...selected.values()].some(({ evidence }) => evidence !== 'history')))
       advice.untested.push(path);
   }

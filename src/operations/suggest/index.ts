@@ -12,7 +12,7 @@ import { decode } from '../../system/files.ts';
 import type { ChoiceRequest } from '../choose.ts';
 import type { Survey, SurveyRequest } from '../survey.ts';
 import { askStore, type Caller } from '../workspace.ts';
-import { type Advice, raise } from './advice.ts';
+import { type Advice, raise, wordsIn } from './advice.ts';
 import { adviseByNames } from './by-names.ts';
 import { adviseBySelector } from './by-selector.ts';
 import type { LlmRequest } from './llm.ts';
@@ -71,6 +71,8 @@ export async function suggest(request: SuggestRequest, caller: Caller): Promise<
       : await subjectOfDiff(await readInput(caller.cwd, diff), request, caller, warnings);
   const { survey } = subject;
   const list = listText && parseTestList(listText.text, listText.name, survey?.repository.root ?? caller.cwd);
+  if (listText?.text.includes('::'))
+    warnings.push("Only files are compared, so one test's ID in the list stands for its whole file.");
   const { advice, method } = await advise(subject, list, request, warnings);
   if (request.llm) {
     const change = { files: subject.changed.map(({ path }) => path), diff: subject.diff };
@@ -96,7 +98,7 @@ export async function suggest(request: SuggestRequest, caller: Caller): Promise<
     .filter(([test]) => !isListed(test))
     .map(([test, reason]) => ({
       test,
-      ...placeOf([...lines.keys()].find((path) => reason.includes(path)) ?? test),
+      ...placeOf(wordsIn(reason).findLast((word) => lines.has(word)) ?? test),
     }));
   const optional = advice.known.filter(
     (test) => !advice.required.has(test) && !advice.recommended.has(test) && isListed(test),

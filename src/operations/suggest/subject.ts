@@ -1,8 +1,11 @@
 // The change that advice is wanted on: a diff that is handed in, or the checkout's own.
+
+import { realpathSync } from 'node:fs';
 import { changedPaths } from '../../change/change.ts';
-import { baseOfDiff } from '../../change/from-diff.ts';
+import { baseOfDiff, placeInCheckout } from '../../change/from-diff.ts';
 import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
 import { git } from '../../checkout/git.ts';
+import { unique } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { parseDiff } from '../../reports/diff.ts';
 import { configAt, type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
@@ -31,18 +34,32 @@ export async function subjectOfDiff(
   });
   if (!workspace) return alone;
   const checkout = await workspace.checkout;
-  const stranger = changed.find(({ path, status }) => status === 'edited' && !checkout.files.has(path));
-  if (stranger) {
-    warnings.push(
-      `Only names are compared, because the diff edits ${stranger.path}, which this checkout lacks.`,
-    );
+  const here = toRepositoryPath(workspace.repository.root, realpathSync(caller.cwd)) ?? '';
+  const placed = placeInCheckout(changed, checkout, here);
+  const lacking = placed.filter(({ path }) => !checkout.files.has(path));
+  const stranger = lacking.find(({ status }) => status === 'edited');
+  // Applied or not, a checkout has either what a diff adds or what it deletes.
+  if (
+    lacking.length === placed.length &&
+    (stranger || unique(lacking.map(({ status }) => status)).length > 1)
+  ) {
+    warnings.push('Only names are compared, because this checkout has none of the files in the diff.');
     return alone;
   }
+  if (stranger)
+    warnings.push(
+      `The diff edits ${stranger.path}, which this checkout lacks. Check out what the diff was made from.`,
+    );
   const own = await takeSurvey(request, workspace);
-  const snapshot = baseOfDiff(changed, checkout, workspace.repository.objectFormat);
+  const snapshot = baseOfDiff(placed, checkout, workspace.repository.objectFormat);
   const baseConfig = await configAt(snapshot, checkout, own.head.config);
   const base = { commit: 'the diff', ref: 'the start of the diff' };
-  return { ...alone, inexact: snapshot.inexact, survey: { ...own, base, snapshot, baseConfig } };
+  return {
+    ...alone,
+    changed: placed,
+    inexact: snapshot.inexact,
+    survey: { ...own, base, snapshot, baseConfig },
+  };
 }
 
 /** @param listPath absolute; the list of tests is no part of the change */
@@ -68,7 +85,7 @@ export async function subjectOfCheckout(
     '--dst-prefix=b/',
   ];
   const diff = base.commit ? (await git(root, ['diff', ...flags, base.commit, '--'])).toString() : '';
-  const lines = new Map((diff ? parseDiff(diff, 'git diff') : []).map(({ path, line }) => [path, line]));
+  const lines = firstLinesIn(diff);
   const changed = (snapshot ? changedPaths(snapshot, survey.checkout) : []).map((path): Changed => {
     const status = snapshot?.files.has(path)
       ? survey.checkout.files.has(path)
@@ -78,4 +95,13 @@ export async function subjectOfCheckout(
     return { path, status, line: lines.get(path) };
   });
   return { changed, diff, survey, inexact: [] };
+}
+
+/** They only place a finding, so the change is known without them. */
+function firstLinesIn(diff: string): Map<string, number> {
+  try {
+    return new Map(parseDiff(diff, 'git diff').map(({ path, line }) => [path, line]));
+  } catch {
+    return new Map();
+  }
 }
