@@ -8,6 +8,8 @@ import type { Database } from './tables.ts';
 
 const FORMAT = 1;
 const FORGOTTEN_AFTER_MS = 365 * DAY_MS;
+/** Each upload rewrites the row, and in time nearly every test function has failed once. */
+const MOST_MENDED_FUNCTIONS = 2000;
 
 type Table = 'track_records' | 'trusted_track_records';
 
@@ -47,12 +49,21 @@ async function updateTable(db: Database, table: Table, run: NewRun): Promise<voi
       whole.has(file) || (tests >= before && (before > 0 || source === 'record')),
   });
   const recent = [...records].filter(([, { seenAt }]) => startedAt.getTime() - seenAt < FORGOTTEN_AFTER_MS);
-  const packed = packJson(FORMAT, recent);
+  const packed = packJson(FORMAT, withinLimit(recent));
   await db
     .insertInto(table)
     .values({ repo, variant, packed })
     .onConflict((conflict) => conflict.columns(['repo', 'variant']).doUpdateSet({ packed }))
     .execute();
+}
+
+/** Of the functions that pass again, those that have broken least of late go, and then rank as their file does. */
+function withinLimit(records: [string, TrackRecord][]): [string, TrackRecord][] {
+  const mended = records.filter(([key, { isFailing }]) => !isFailing && key.includes('::'));
+  const dropped = new Set(
+    mended.sort(([, one], [, other]) => other.breaks - one.breaks).slice(MOST_MENDED_FUNCTIONS),
+  );
+  return records.filter((record) => !dropped.has(record));
 }
 
 /** A pass after a retry is no failure in a track record, so it is none to discount. */

@@ -182,6 +182,21 @@ describeEachStore((storeWith) => {
     expect(await durations(store, 'other')).toEqual(new Map());
   });
 
+  test('after a mass failure, the functions that keep a track record are the ones that break most', async () => {
+    const all = (outcome) => Array.from({ length: 2100 }, (_, at) => result(`a.py::t${at}`, outcome));
+    const habitual = (outcome) => [result('a.py::t2099', outcome)];
+    const store = await storeWith(
+      run(1, all('failed')),
+      run(2, habitual('passed')),
+      run(3, habitual('failed')),
+      run(4, all('passed')),
+    );
+    const { records } = await store.past(REPO, '');
+    expect([records.size, records.get('a.py::t2099')?.failures, records.get('a.py')?.runs]).toEqual([
+      2001, 2, 4,
+    ]);
+  });
+
   test('completed commits are those of trusted, complete runs of the variant, newest first', async () => {
     const done = { trusted: true, complete: true };
     const store = await storeWith(
