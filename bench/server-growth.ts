@@ -8,7 +8,7 @@ import { resultsOf, runOf } from './team/suite.ts';
 
 const TESTS = 10_000;
 const SIZES = [200, 2000];
-const ROUNDS = 21;
+const ROUNDS = 15;
 /** Both have had a run every hour, so the larger has a longer past. */
 const HOUR_MS = 3_600_000;
 
