@@ -6,7 +6,9 @@ import {
   openRepository,
   type Repository,
   readBranches,
+  repositoryName,
 } from '../checkout/repository.ts';
+import { messageOf, ThresherError } from '../model/errors.ts';
 import { hasStore, openChosenStore } from '../store/open.ts';
 import { hasServer } from '../store/remote/address.ts';
 import type { Store } from '../store/store.ts';
@@ -37,8 +39,28 @@ export async function openWorkspace({ cwd, signal, progress }: Caller): Promise<
   return { cwd, signal, progress, repository, startedAt, checkout, branches: await readBranches(repository) };
 }
 
+export type State = Pick<Repository, 'stateDir'>;
+
+/** Whose history is meant. A server's can be read with no checkout, as the last job of a matrix does. */
+export async function locateHistory(
+  cwd: string,
+  given?: string,
+): Promise<{ repo: string; state: State; repository?: Repository }> {
+  const named = given ?? (process.env.THRESHER_REPO || undefined);
+  try {
+    const repository = await openRepository(cwd);
+    return { repo: named ?? (await repositoryName(repository)), state: repository, repository };
+  } catch (error) {
+    if (!hasServer()) throw error;
+    if (named === undefined)
+      throw new ThresherError('usage', `${messageOf(error)} Or name the repository with --repo.`);
+    // Only traces are kept there, and none is read without a checkout.
+    return { repo: named, state: { stateDir: cwd } };
+  }
+}
+
 export async function withStore<Value>(
-  { stateDir }: Repository,
+  { stateDir }: State,
   use: (store: Store) => Promise<Value>,
 ): Promise<Value> {
   const store = await openChosenStore(stateDir);
@@ -51,7 +73,7 @@ export async function withStore<Value>(
 
 /** Undefined where nothing was ever stored. */
 export async function askStore<Value>(
-  repository: Repository,
+  repository: State,
   ask: (store: Store) => Promise<Value>,
 ): Promise<Value | undefined> {
   return hasServer() || hasStore(repository.stateDir) ? withStore(repository, ask) : undefined;

@@ -106,6 +106,8 @@ test('the commands give the same answers from a server as from the local store',
   expect(local[1].tests).toMatchObject([{ test: 'unit::Cart.total', flakes: 1, quarantined: true }]);
   pointAt(project, `${server.url}/`, ` ${ADMIN_TOKEN}\n`, { THRESHER_STATE_DIR: new Project().root });
   expect(await answers()).toEqual(local);
+  const outside = pointAt(new Project(), server.url, ADMIN_TOKEN);
+  expect(await outside.json('rollup', '--ci-run-id', '0')).toEqual(local[2]);
 });
 
 test("checkouts on branches of one name keep their own failures, and a manager's speaks not for CI", async () => {

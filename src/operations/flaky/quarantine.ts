@@ -1,5 +1,5 @@
 // Puts tests in quarantine by hand, and takes them out.
-import { openRepository, readBranches, repositoryName } from '../../checkout/repository.ts';
+import { readBranches } from '../../checkout/repository.ts';
 import { unique } from '../../model/collections.ts';
 import { EMPTY_CONFIG } from '../../model/config.ts';
 import { ThresherError } from '../../model/errors.ts';
@@ -7,7 +7,7 @@ import { DAY_MS, type QuarantineEntry, windowStart } from '../../model/triage.ts
 import type { PastFailure, Store } from '../../store/store.ts';
 import { distinctWays, isInForce } from '../../triage/quarantine.ts';
 import { askHistory, oneTestAmong, type Scope } from '../history/scope.ts';
-import { withStore } from '../workspace.ts';
+import { locateHistory, withStore } from '../workspace.ts';
 
 export interface Quarantined {
   test: string;
@@ -38,10 +38,10 @@ export interface Terms {
 export type AddRequest = TestRequest & Terms;
 
 export async function addToQuarantine(request: AddRequest): Promise<Quarantined & { warnings: string[] }> {
-  const repository = await openRepository(request.cwd);
-  const repo = request.repo ?? (await repositoryName(repository));
-  const { current = '', default: main = '' } = await readBranches(repository);
-  return withStore(repository, async (store) => {
+  const { repo, state, repository } = await locateHistory(request.cwd, request.repo);
+  const branches = repository && (await readBranches(repository));
+  const { current = '', default: main = '' } = branches ?? {};
+  return withStore(state, async (store) => {
     const matches = await store.findTests({ repo }, request.test);
     const isUnseen = matches.length === 0 && /.::./.test(request.test);
     const testId = isUnseen ? request.test : oneTestAmong(matches, request.test, `in the history of ${repo}`);

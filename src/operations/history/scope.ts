@@ -1,10 +1,9 @@
 // Which part of the history a question is about.
-import { openRepository, repositoryName } from '../../checkout/repository.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { windowStart } from '../../model/triage.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { RunFilter, Store } from '../../store/store.ts';
-import { askStore } from '../workspace.ts';
+import { askStore, locateHistory } from '../workspace.ts';
 
 export interface Scope {
   cwd: string;
@@ -20,10 +19,9 @@ export async function askHistory<Value>(
   { cwd, repo: given, branch, variant, windowDays }: Scope,
   ask: (store: Store, filter: RunFilter) => Promise<Value>,
 ): Promise<{ repo: string; found?: Value }> {
-  const repository = await openRepository(cwd);
-  const repo = given ?? (await repositoryName(repository));
+  const { repo, state } = await locateHistory(cwd, given);
   const filter = { repo, branch, variant, since: windowStart(windowDays) };
-  return { repo, found: await askStore(repository, (store) => ask(store, filter)) };
+  return { repo, found: await askStore(state, (store) => ask(store, filter)) };
 }
 
 export function scopeOf({ repo, branch, variant }: RunFilter): string {

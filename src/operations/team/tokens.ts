@@ -1,10 +1,10 @@
 // A server's tokens, managed through its API with the administrator's.
 import * as z from 'zod';
-import { openRepository, repositoryName } from '../../checkout/repository.ts';
 import { ACCESS, type Access } from '../../model/access.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { hasServer, serverOf } from '../../store/remote/address.ts';
 import { ask, type Errand } from '../../store/remote/client.ts';
+import { locateHistory } from '../workspace.ts';
 
 export const tokenEntry = z.object({
   id: z.string(),
@@ -28,15 +28,7 @@ export async function createToken(request: {
   access: Access;
 }): Promise<z.output<typeof newToken>> {
   const { cwd, name, access } = request;
-  const repo =
-    request.repo ??
-    (process.env.THRESHER_REPO ||
-      (await openRepository(cwd).then(repositoryName, () => {
-        throw new ThresherError(
-          'usage',
-          'Outside a checkout, name the repository with --repo, such as acme/shop.',
-        );
-      })));
+  const { repo } = await locateHistory(cwd, request.repo);
   return askServer({
     method: 'POST',
     path: '/v1/tokens',

@@ -1,19 +1,18 @@
 // What follows every run with results, whether thresher ran the tests or read their reports.
-import type { Repository } from '../../checkout/repository.ts';
 import type { FlakyPolicy } from '../../model/config.ts';
 import { messageOf } from '../../model/errors.ts';
 import { countOutcomes, isFailure, type TestResult } from '../../model/result.ts';
 import { type QuarantineEntry, toFailure } from '../../model/triage.ts';
 import type { NewRun, Store } from '../../store/store.ts';
 import { enforcePolicy, movesTests } from '../flaky/policy.ts';
-import { askStore } from '../workspace.ts';
+import { askStore, type State } from '../workspace.ts';
 import type { Bench } from './experiments.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
 import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
 import type { Scene } from './scene.ts';
 
 export interface Conclusion extends TriageOptions {
-  repository: Repository;
+  repository: State;
   repo: string;
   leg: Leg;
   warnings: string[];

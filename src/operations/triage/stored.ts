@@ -1,12 +1,12 @@
 // Triage of runs that are in the store. Without re-runs it needs no checkout, and three queries.
-import { openRepository, type Repository, readBranches, repositoryName } from '../../checkout/repository.ts';
+import { readBranches } from '../../checkout/repository.ts';
 import { groupBy } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
 import type { Verdict } from '../../model/triage.ts';
 import { counted, grouped } from '../../model/wording.ts';
 import type { RunFilter, RunSummary, Store } from '../../store/store.ts';
 import { ciRunOf } from '../ci-run.ts';
-import { askStore, type Caller } from '../workspace.ts';
+import { askStore, type Caller, locateHistory, type State } from '../workspace.ts';
 import { countLeftOut, findRuns, missingShards } from './legs.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
 import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
@@ -47,7 +47,7 @@ export interface Rollup extends Triage {
 }
 
 export async function triageStored(request: StoredRequest, caller: Caller): Promise<Triage> {
-  const { repository, ...judged } = await judgeStored(request, caller);
+  const { state, ...judged } = await judgeStored(request, caller);
   const { repo, runs, legs } = judged;
   const triage = toTriage(judged, request);
   if (!wantsRechecks(request) || triage.verdicts.length === 0) return triage;
@@ -61,7 +61,7 @@ export async function triageStored(request: StoredRequest, caller: Caller): Prom
   }
   const { recheckStored } = await import('./recheck-stored.ts');
   await recheckStored(
-    { ...request, repository, repo, leg: failing[0] as Leg, warnings: triage.warnings },
+    { ...request, repository: state, repo, leg: failing[0] as Leg, warnings: triage.warnings },
     run,
     caller,
   );
@@ -137,24 +137,20 @@ export interface Judged {
   report?: TriageReport;
 }
 
-async function judgeStored(
-  request: StoredRequest,
-  { cwd }: Caller,
-): Promise<Judged & { repository: Repository }> {
-  const repository = await openRepository(cwd);
+async function judgeStored(request: StoredRequest, { cwd }: Caller): Promise<Judged & { state: State }> {
+  const { repo, state, repository } = await locateHistory(cwd, request.repo);
   const isNamed = request.run !== undefined || request.ciRunId !== undefined;
-  const [repo, branch] = await Promise.all([
-    request.repo ?? repositoryName(repository),
-    isNamed ? undefined : (request.branch ?? readBranches(repository).then(({ current = '' }) => current)),
-  ]);
-  const judged = await askStore(repository, async (store) => {
+  const branch = isNamed
+    ? undefined
+    : (request.branch ?? (repository && ((await readBranches(repository)).current ?? '')));
+  const judged = await askStore(state, async (store) => {
     // On a server, the branch's latest run may be a colleague's.
     const checkoutId = isNamed || request.branch !== undefined ? undefined : store.checkoutId;
     const own =
       checkoutId === undefined ? undefined : await judgeRuns(store, { repo, branch, checkoutId }, request);
     return own?.report ? own : judgeRuns(store, { repo, branch }, request);
   });
-  return { repository, repo, runs: [], legs: [], ...judged };
+  return { state, repo, runs: [], legs: [], ...judged };
 }
 
 export async function judgeRuns(store: Store, filter: RunFilter, request: StoredRequest): Promise<Judged> {
