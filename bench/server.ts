@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createRemoteStore } from '../src/store/remote/remote-store.ts';
 import { CLI, printHeader, printRow, raceRequests, type Timed } from './measure.ts';
 import { freePort, query, startPostgres } from './team/postgres.ts';
-import { ADMIN_TOKEN, formOf, request, startReplica } from './team/replica.ts';
+import { ADMIN_TOKEN, encode, formOf, request, startReplica } from './team/replica.ts';
 import { junitOf, moduleOf, resultsOf, runOf } from './team/suite.ts';
 
-const ROUNDS = 9;
+const ROUNDS = 15;
 const [UPLOADED, SELECTED_FROM] = [10_000, 18_000];
 const FILES_PER_TEST = 30;
 
@@ -43,7 +43,9 @@ async function uploadToPeer(repo: string, round: number, tests: number): Promise
     is_main: true,
     ci_run_id: String(round),
   };
-  const form = formOf({ metadata: JSON.stringify(metadata) }, junitOf(resultsOf(round, tests)), 'files');
+  const form = await encode(
+    formOf({ metadata: JSON.stringify(metadata) }, junitOf(resultsOf(round, tests)), 'files'),
+  );
   return () => request(`${theirs}/runs`, form);
 }
 
@@ -51,9 +53,9 @@ async function compareUploads(): Promise<void> {
   const store = createRemoteStore({ url: ours.url, token: ADMIN_TOKEN });
   const [asJunit = 0, asClient = 0, byPeer = 0] = await raceRequests(
     ROUNDS,
-    (round) => {
+    async (round) => {
       const fields = { run_id: String(round), branch: 'main', sha: commitOf(round), main: 'true' };
-      const form = formOf(fields, junitOf(resultsOf(round, UPLOADED)));
+      const form = await encode(formOf(fields, junitOf(resultsOf(round, UPLOADED))));
       return () => request(`${ours.url}/v1/projects/junit/test-runs`, form);
     },
     (round) => {

@@ -36,16 +36,27 @@ export async function startReplica(cli: string, databaseUrl: string, ...args: st
   };
 }
 
+export interface Encoded {
+  bytes: Uint8Array;
+  type: string;
+}
+
+/** Lets a benchmark leave its own work out of the time. */
+export async function encode(body: FormData | object = {}): Promise<Encoded> {
+  const response = body instanceof FormData ? new Response(body) : Response.json(body);
+  return {
+    bytes: new Uint8Array(await response.arrayBuffer()),
+    type: response.headers.get('content-type') ?? '',
+  };
+}
+
 /** Throws unless it is answered with 200. */
-export async function request<Answer>(url: string, body?: FormData | object): Promise<Answer> {
-  const isJson = body !== undefined && !(body instanceof FormData);
+export async function request<Answer>(url: string, body?: Encoded | FormData | object): Promise<Answer> {
+  const { bytes, type } = body && 'bytes' in body ? body : await encode(body);
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
-    headers: {
-      authorization: `Bearer ${ADMIN_TOKEN}`,
-      ...(isJson && { 'content-type': 'application/json' }),
-    },
-    body: isJson ? JSON.stringify(body) : body,
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': type },
+    body: body && bytes,
   });
   if (response.ok) return (await response.json()) as Answer;
   throw new Error(`${response.status} from ${url}: ${await response.text()}`);

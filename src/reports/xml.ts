@@ -1,4 +1,5 @@
 // Streams XML through htmlparser2, which forgives anything, and notices what it forgave.
+import { decodeXML } from 'entities/decode';
 import { Parser } from 'htmlparser2';
 import { Refusal } from './report-error.ts';
 
@@ -15,7 +16,8 @@ export interface XmlHandler {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
 const FORBIDDEN = /[\0-\x08\v\f\x0e-\x1a\x1c-\x1f\ufffe\uffff]/g;
 const DECLARATION_BYTES = 256;
-const LESS_THAN = 0x3c;
+const OPEN_ENTITY = /&[#\w]*$/;
+const LONGEST_ENTITY = 32;
 
 class Damage extends Error {}
 
@@ -26,12 +28,16 @@ export async function readXml(
 ): Promise<string | undefined> {
   const parser = new WatchfulParser(handler);
   let isBlank = true;
+  let held = '';
   try {
     for await (const chunk of decoded(chunks)) {
-      const text = chunk.replace(FORBIDDEN, '');
+      const text = held + chunk.replace(FORBIDDEN, '');
       isBlank &&= text.trim() === '';
-      if (text) parser.write(text);
+      // An entity is decoded only if it arrives in one piece.
+      held = OPEN_ENTITY.exec(text.slice(-LONGEST_ENTITY))?.[0] ?? '';
+      if (text.length > held.length) parser.write(text.slice(0, text.length - held.length));
     }
+    if (held) parser.write(held);
   } catch (error) {
     if (error instanceof Damage) return `is not well-formed XML: ${error.message}`;
     throw error;
@@ -76,8 +82,9 @@ function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
 interface State {
   hasRoot: boolean;
   open: string[];
-  /** Those of the attribute being read. */
-  escapedBrackets: number;
+  /** Of the tag being read. */
+  hasEntities: boolean;
+  isInCdata: boolean;
   /** Those caused by the end tag being read; undefined between end tags. */
   closes?: number;
 }
@@ -86,7 +93,7 @@ class WatchfulParser extends Parser {
   readonly state: State;
 
   constructor(handler: XmlHandler) {
-    const state: State = { hasRoot: false, open: [], escapedBrackets: 0 };
+    const state: State = { hasRoot: false, open: [], hasEntities: false, isInCdata: false };
     const outsideRoot = (): Error =>
       state.hasRoot
         ? new Damage('more follows the end of its root element')
@@ -99,17 +106,26 @@ class WatchfulParser extends Parser {
           if (state.open.push(name) > MAX_DEPTH) {
             throw new Refusal(`nests more than ${MAX_DEPTH} elements deep. Check what wrote it.`);
           }
+          if (state.hasEntities)
+            for (const [key, value] of Object.entries(attributes)) attributes[key] = decodeXML(value);
+          state.hasEntities = false;
           handler.open(name, attributes);
         },
         onattribute(name, value) {
           // A lost quote swallows the elements after it, and this is its only sign.
-          if (state.hasRoot && value.includes('<') && value.split('<').length - 1 > state.escapedBrackets) {
+          if (state.hasRoot && value.includes('<')) {
             throw new Damage(`the attribute "${name.slice(0, 40)}" holds a raw "<"`);
           }
-          state.escapedBrackets = 0;
+          state.hasEntities ||= value.includes('&');
+        },
+        oncdatastart() {
+          state.isInCdata = true;
+        },
+        oncdataend() {
+          state.isInCdata = false;
         },
         ontext(text) {
-          if (state.open.length > 0) handler.text(text);
+          if (state.open.length > 0) handler.text(state.isInCdata ? text : decodeXML(text));
           else if (text.trim()) throw outsideRoot();
         },
         onclosetag(name, isImplied) {
@@ -126,14 +142,10 @@ class WatchfulParser extends Parser {
           }
         },
       },
-      { xmlMode: true, lowerCaseTags: true, lowerCaseAttributeNames: true },
+      // Left to decode entities, the parser looks at each character alone, and takes twice as long.
+      { xmlMode: true, decodeEntities: false, lowerCaseTags: true, lowerCaseAttributeNames: true },
     );
     this.state = state;
-  }
-
-  override onattribentity(codePoint: number): void {
-    if (codePoint === LESS_THAN) this.state.escapedBrackets++;
-    super.onattribentity(codePoint);
   }
 
   /** The library drops an end tag that matches nothing without telling its handler. */

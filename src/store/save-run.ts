@@ -19,9 +19,11 @@ export async function saveRun(db: Database, isShared: boolean, given: NewRun): P
   // Done before the transaction, so that other writers wait for the writing alone.
   const run = storableRun(given);
   const { repo } = run;
-  const packed = isShared ? packNumbered(run, await numberNames(db, repo, run)) : pack(run);
+  const [packed, { failures, flakes }] = await Promise.all([
+    isShared ? numberNames(db, repo, run).then((numberOf) => packNumbered(run, numberOf)) : pack(run),
+    gather(db, { run, id: NEXT_RUN }),
+  ]);
   const uploadKey = uploadKeyOf(run, packed, isShared);
-  const { failures, flakes } = await gather(db, { run, id: NEXT_RUN });
 
   return inTurn(db, repo, async (transaction, lastRunId) => {
     const id = lastRunId + 1;

@@ -5,7 +5,7 @@ const MESSAGE_BYTES = 4096;
 
 /** PostgreSQL refuses NUL and SQLite's driver cuts text at it; neither can hold half a surrogate pair. */
 export function storable(text: string): string {
-  return text.toWellFormed().replaceAll('\0', '\uFFFD');
+  return (text.includes('\0') ? text.replaceAll('\0', '\uFFFD') : text).toWellFormed();
 }
 
 /** At most 4 KB of UTF-8, cut between characters. */

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { sumOf } from '../../model/collections.ts';
 import { LONG_NAME, MOST_LONG_NAMES } from '../../model/long-names.ts';
 import { type Counts, countOutcomes, numberRepeats, type TestResult } from '../../model/result.ts';
-import { WINDOW_DAYS } from '../../model/triage.ts';
+import { type QuarantineEntry, WINDOW_DAYS } from '../../model/triage.ts';
 import { grouped } from '../../model/wording.ts';
 import { parseJunit } from '../../reports/junit/parse.ts';
 import { toResult } from '../../reports/junit/results.ts';
@@ -77,15 +77,18 @@ export async function uploadReports(
     run.inquiry = { baseLine, windowDays: WINDOW_DAYS, leads: new Map() };
   }
   const { id, created } = await store.saveRun(run);
-  if (trusted) await enforcePolicy(store, repo, await storedPolicy(store, repo), {});
-  const quarantine = counts.failed > 0 ? await store.quarantine(repo) : [];
+  const held = async (): Promise<QuarantineEntry[]> => {
+    if (trusted) await enforcePolicy(store, repo, await storedPolicy(store, repo), {});
+    return counts.failed > 0 ? store.quarantine(repo) : [];
+  };
+  const [quarantine, leg] = await Promise.all([held(), legOf(run, store, id)]);
   return {
     run_id: id,
     created,
     repo,
     trusted,
     counts,
-    ...reportVerdicts([await legOf(run, store, id)], quarantine, {}),
+    ...reportVerdicts([leg], quarantine, {}),
   };
 }
 

@@ -128,7 +128,7 @@ function toCase(attributes: Attributes, suite: JunitSuite | undefined): JunitCas
     classname: plain(attributes.classname),
     name: plain(attributes.name),
     file: attributes.file ?? '',
-    outcome: SKIPPED_STATUS.test(attributes.status ?? '') ? 'skipped' : 'passed',
+    outcome: attributes.status && SKIPPED_STATUS.test(attributes.status) ? 'skipped' : 'passed',
     seconds: toSeconds(attributes.time ?? ''),
     passedAfterRetry: false,
     isTodo: false,
@@ -153,7 +153,7 @@ function toMessage(note: { summary: string; body: string }): string {
 
 function plain(text = ''): string {
   const uncoloured = text.includes('\x1b') ? stripVTControlCharacters(text).replaceAll('\x1b', '') : text;
-  return uncoloured.replaceAll('\r\n', '\n');
+  return uncoloured.includes('\r') ? uncoloured.replaceAll('\r\n', '\n') : uncoloured;
 }
 
 /** Java writes times by locale: `1,234.5`, `1.234,5` or `0,25`. The last mark is the decimal one. */
