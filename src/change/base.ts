@@ -20,12 +20,26 @@ export interface BaseRequest {
 }
 
 export async function findBase(repository: Repository, request: BaseRequest): Promise<Base> {
-  if (repository.isShallow) {
-    return {
-      problem:
-        'this clone is shallow, so the change is not known. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`',
-    };
-  }
+  const base = await search(repository, request);
+  if (!repository.isShallow || (base.commit !== undefined && (await isWhole(repository, base)))) return base;
+  return {
+    problem:
+      'this clone is too shallow to show the change. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`',
+  };
+}
+
+/** A later merge base may hide behind a cut in the history, unless this one is the tip itself or no cut lies above it. */
+async function isWhole(
+  repository: Repository,
+  { commit, ref }: { commit: string; ref: string },
+): Promise<boolean> {
+  if (ref === LAST_COMPLETED) return true;
+  const tip = await resolveCommit(repository, ref);
+  if (tip === undefined || tip === commit) return tip === commit;
+  return (await askGit(repository.root, ['rev-list', '--max-parents=0', 'HEAD', tip, `^${commit}`])) === '';
+}
+
+async function search(repository: Repository, request: BaseRequest): Promise<Base> {
   const { branches } = request;
   const { env } = process;
   const named = request.ref || env.THRESHER_BASE_REF;

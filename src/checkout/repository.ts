@@ -70,12 +70,18 @@ export async function readBranches({ root }: Repository): Promise<Branches> {
     [`refs/remotes/origin/${name}`, `refs/heads/${name}`].filter((ref) => refs.has(ref));
   const { env } = process;
   const defaultBranch =
+    env.THRESHER_DEFAULT_BRANCH ||
     env.CI_DEFAULT_BRANCH ||
     refs.get('refs/remotes/origin/HEAD')?.slice('refs/remotes/origin/'.length) ||
     USUAL_DEFAULTS.find((name) => refsOf(name).length > 0);
   // CI checks out a bare commit and names the branch in the environment.
   const current =
-    checkedOut || env.GITHUB_HEAD_REF || env.GITHUB_REF_NAME || env.CI_COMMIT_REF_NAME || undefined;
+    env.THRESHER_BRANCH ||
+    checkedOut ||
+    env.GITHUB_HEAD_REF ||
+    env.GITHUB_REF_NAME ||
+    env.CI_COMMIT_REF_NAME ||
+    undefined;
   return { current, default: defaultBranch, defaultRefs: defaultBranch ? refsOf(defaultBranch) : [] };
 }
 

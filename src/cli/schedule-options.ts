@@ -47,13 +47,13 @@ export function toShard(text: string): Shard {
   );
 }
 
-function toOrder(text: string): Order {
+export function toOrder(text: string): Order {
   const order = ORDERS.find((known) => known === text.trim().toLowerCase());
   if (order) return order;
   throw new InvalidArgumentError(`Give one of ${ORDERS.join(', ')}.`);
 }
 
-function toPercentage(text: string): number {
+export function toPercentage(text: string): number {
   const word = text.trim().toLowerCase();
   const percent =
     word === 'always' ? 100 : word === 'off' ? 0 : Number(/^(\d+(?:\.\d+)?) ?%$/.exec(word)?.[1]);

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { redact } from '../system/secrets.ts';
 
 type Stream = NodeJS.WriteStream;
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
@@ -31,7 +32,9 @@ export function printJson(value: unknown): void {
 /** A summary or a warning, on stderr. */
 export function tell(message: string, style?: Style): void {
   clearProgress();
-  const text = style ? paint(style, inert(message), process.stderr) : inert(message);
+  // GitHub's runner takes `##[` for a command anywhere in a line.
+  const plain = inert(redact(message)).replaceAll('##[', '## [');
+  const text = style ? paint(style, plain, process.stderr) : plain;
   process.stderr.write(`${paint('dim', 'thresher:', process.stderr)} ${text}\n`);
 }
 

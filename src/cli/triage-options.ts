@@ -59,7 +59,7 @@ export function windowOption(): Option {
     .env('THRESHER_STATS_WINDOW_DAYS');
 }
 
-function toVerdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
+export function toVerdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
   const verdicts = text.split(/[\s,]+/).flatMap((word) => {
     const verdict = VERDICTS.find((known) => known === word.toLowerCase().replaceAll('-', '_'));
     if (word && !verdict) throw new InvalidArgumentError(`"${word}" is none of ${VERDICTS.join(', ')}.`);
@@ -68,7 +68,7 @@ function toVerdicts(text: string, earlier: readonly Verdict[] = []): Verdict[] {
   return [...earlier, ...verdicts];
 }
 
-function toMinutes(text: string): number {
+export function toMinutes(text: string): number {
   const minutes = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) : 0;
   if (minutes > 0 && minutes <= MINUTES_IN_A_DAY) return minutes;
   throw new InvalidArgumentError(`Give a number above 0 and up to ${MINUTES_IN_A_DAY}, such as 10 or 0.5.`);

@@ -1,6 +1,6 @@
 // How verdicts look in a terminal.
 import { groupBy } from '../model/collections.ts';
-import { VERDICTS, type Verdict } from '../model/triage.ts';
+import { describeVerdicts, VERDICTS, type Verdict } from '../model/triage.ts';
 import { counted, grouped, listed } from '../model/wording.ts';
 import type { TriageReport, VerdictEntry } from '../operations/triage/report.ts';
 import { inert, paint, print, type Style, tell } from './terminal.ts';
@@ -53,14 +53,7 @@ export function tellSummary({ verdict_counts: counts, groups }: TriageReport): v
   for (const { signature, tests } of groups.slice(0, MOST_CAUSES))
     if (signature && tests.length > 1)
       tell(`${counted(tests.length, 'test')} fail with: ${headlineOf(signature)}`);
-  const parts = {
-    new_regression: counted(counts.new_regression, 'new regression'),
-    unknown: `${grouped(counts.unknown)} unknown`,
-    flaky: `${grouped(counts.flaky)} flaky`,
-    pre_existing: `${grouped(counts.pre_existing)} pre-existing`,
-  };
-  const found = VERDICTS.flatMap((verdict) => (counts[verdict] > 0 ? parts[verdict] : []));
-  tell(`${counted(total, 'failing test')}: ${found.join(', ')}.`, 'bold');
+  tell(`${counted(total, 'failing test')}: ${describeVerdicts(counts)}.`, 'bold');
 }
 
 export function headlineOf(signature: string): string {

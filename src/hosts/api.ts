@@ -13,6 +13,8 @@ export interface HostSettings {
   signal: AbortSignal;
   /** A rate limit that asks for more is an error. */
   longestWaitMs: number;
+  /** For one request. */
+  timeoutMs?: number;
   log(line: string): void;
 }
 
@@ -50,6 +52,10 @@ export class HostApi {
     return this.#read(await this.fetch(path), shape);
   }
 
+  async send(method: 'POST' | 'PATCH' | 'PUT', path: string, body: object): Promise<void> {
+    await (await this.fetch(path, method, JSON.stringify(body))).body?.cancel();
+  }
+
   /** Each page is asked for only when it is reached. */
   async *pages<Page>(path: string, shape: z.ZodType<Page>): AsyncGenerator<Page> {
     for (let next: string | undefined = path; next !== undefined; ) {
@@ -60,27 +66,31 @@ export class HostApi {
   }
 
   /** Throws unless it succeeds. A redirect to another origin is followed without the token. */
-  async fetch(path: string): Promise<Response> {
-    const { name, token, signal, longestWaitMs, log } = this.#settings;
+  async fetch(path: string, method = 'GET', body?: string): Promise<Response> {
+    const { name, token, signal, longestWaitMs, timeoutMs = TIMEOUT_MS, log } = this.#settings;
     const url = new URL(path, this.#base);
     if (url.origin !== this.#base.origin)
       throw new HostError(0, `${name} gave a next page on another host, which does not get the token.`);
     const headers = {
       accept: 'application/json',
       'user-agent': `thresher/${VERSION}`,
+      ...(body && { 'content-type': 'application/json' }),
       ...(token && { authorization: `Bearer ${token}` }),
     };
     for (let tries = 1; ; tries++) {
       const answer = await fetch(url, {
+        method,
         headers,
-        signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+        body,
+        signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
       }).catch((error: Error) => messageOf(error.cause ?? error));
       if (typeof answer !== 'string' && answer.ok) return answer;
       const [status, said] =
         typeof answer === 'string' ? [0, answer] : [answer.status, await messageIn(answer)];
       const limitMs = typeof answer === 'string' ? undefined : waitOf(answer, said);
-      const waitMs =
-        limitMs ?? (status === 0 || status >= 500 ? FIRST_PAUSE_MS * 2 ** (tries - 1) : undefined);
+      // A POST that seemed to fail may have been carried out.
+      const isPassing = (status === 0 || status >= 500) && method !== 'POST';
+      const waitMs = limitMs ?? (isPassing ? FIRST_PAUSE_MS * 2 ** (tries - 1) : undefined);
       if (signal.aborted) throw new ThresherError('interrupted', 'Interrupted.');
       if (waitMs === undefined || waitMs > longestWaitMs || tries === MOST_TRIES) {
         const cause = (token ? said.replaceAll(token, '***') : said).slice(0, 300).replace(/\.$/, '');

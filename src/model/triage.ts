@@ -1,11 +1,38 @@
+import { groupBy } from './collections.ts';
 import type { Counts, TestResult } from './result.ts';
 import { signatureOf, type Way } from './signature.ts';
+import { counted, grouped } from './wording.ts';
 
 /** From the one that most needs attention. */
 export const VERDICTS = ['new_regression', 'unknown', 'flaky', 'pre_existing'] as const;
 
 export type Verdict = (typeof VERDICTS)[number];
 export type Confidence = 'high' | 'medium' | 'low';
+
+/** A test that fails in several variants counts once, under its worst verdict. */
+export function countVerdicts(
+  entries: readonly { test: string; verdict: Verdict }[],
+): Record<Verdict, number> {
+  const counts = { new_regression: 0, unknown: 0, flaky: 0, pre_existing: 0 };
+  for (const [first] of groupBy(worstFirst(entries), ({ test }) => test).values())
+    if (first) counts[first.verdict]++;
+  return counts;
+}
+
+export function worstFirst<Entry extends { verdict: Verdict }>(entries: readonly Entry[]): Entry[] {
+  return entries.toSorted((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
+}
+
+/** "2 new regressions, 1 flaky". */
+export function describeVerdicts(counts: Record<Verdict, number>): string {
+  const parts = {
+    new_regression: counted(counts.new_regression, 'new regression'),
+    unknown: `${grouped(counts.unknown)} unknown`,
+    flaky: `${grouped(counts.flaky)} flaky`,
+    pre_existing: `${grouped(counts.pre_existing)} pre-existing`,
+  };
+  return VERDICTS.flatMap((verdict) => (counts[verdict] > 0 ? parts[verdict] : [])).join(', ');
+}
 
 export const WINDOW_DAYS = 90;
 export const DAY_MS = 86_400_000;

@@ -9,6 +9,8 @@ import type { Workspace } from './workspace.ts';
 
 export interface PlanRequest extends SurveyRequest, ChoiceRequest {
   all?: boolean;
+  /** Why `all` is set, where no flag did it. */
+  allBecause?: string;
 }
 
 export interface Plan {
@@ -37,7 +39,8 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
   }
   try {
     if (!request.all) return { survey, warnings, ...(await choose(survey, suites, request, warnings)) };
-    return { survey, warnings, selection: selectEverything(suites, '--all was given'), changes: [] };
+    const selection = selectEverything(suites, request.allBecause ?? '--all was given');
+    return { survey, warnings, selection, changes: [] };
   } catch (error) {
     if (workspace.signal.aborted) throw error;
     const reason = `selection failed: ${messageOf(error).replace(/\.$/, '')}`;

@@ -2,7 +2,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { toRepositoryPath, withoutUntracked } from '../checkout/checkout.ts';
-import { isCi, repositoryName, resolveCommit } from '../checkout/repository.ts';
+import { repositoryName } from '../checkout/repository.ts';
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { ancestorsOf } from '../model/paths.ts';
@@ -104,7 +104,7 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
 
   const args = request.rerunArg ?? [];
   const asked = { ...request, args };
-  const scene = (await holdsCommit(workspace, run.commit))
+  const scene = origin.tree
     ? await takeSurvey(asked, { ...workspace, checkout: Promise.resolve(checkout) })
         .then((survey) => sceneOf(survey, asked, run.trusted))
         .catch((error: unknown) => {
@@ -117,12 +117,6 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
     warnings.push('Nothing is run again, because this checkout is not what was tested.');
   run.inquiry = await inquire(workspace, scene, run, request);
   return { run, paths, warnings, site: scene && { scene, results, args, reports: paths } };
-}
-
-/** CI tests a pull request's commit merged with its base. */
-async function holdsCommit({ repository }: Workspace, commit: string | undefined): Promise<boolean> {
-  const [head, merged] = await Promise.all(['HEAD', 'HEAD^2'].map((ref) => resolveCommit(repository, ref)));
-  return commit === head || (merged !== undefined && commit === merged && isCi());
 }
 
 async function readWhole(root: string, cwd: string, path: string): Promise<FoundReport> {

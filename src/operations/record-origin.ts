@@ -1,7 +1,13 @@
 // Works out what a recorded run tested, and whether it may speak for the default branch.
 import { type Checkout, treeId } from '../checkout/checkout.ts';
 import { askGit, tryGit } from '../checkout/git.ts';
-import { isOnDefaultBranch, type Repository, readBranches, resolveCommit } from '../checkout/repository.ts';
+import {
+  isCi,
+  isOnDefaultBranch,
+  type Repository,
+  readBranches,
+  resolveCommit,
+} from '../checkout/repository.ts';
 import { ThresherError } from '../model/errors.ts';
 import { isGenerated } from '../model/generated.ts';
 import type { NewRun } from '../store/store.ts';
@@ -54,8 +60,9 @@ export async function readOrigin(
       `--base ${request.base} has no merge base with the tested commit here, so none is stored. Fetch both with their history.`,
     );
   }
-  // The working tree says nothing of a run on another commit.
-  const tree = commit === head ? treeId(checkout) : undefined;
+  // The working tree says nothing of a run on another commit. But CI tests a pull request merged with its base.
+  const isHere = commit === head || (isCi() && commit === (await mergedCommit(repository)));
+  const tree = isHere ? treeId(checkout) : undefined;
   return { commit, baseCommit, tree, branch: testedBranch, trusted, warnings };
 }
 
@@ -64,6 +71,13 @@ async function namedCommit(repository: Repository, ref: string): Promise<string>
   const commit = FULL_COMMIT_ID.test(ref) ? ref.toLowerCase() : await resolveCommit(repository, ref);
   if (commit) return commit;
   throw new ThresherError('usage', `--commit "${ref}" is no commit in this repository. Give its full ID.`);
+}
+
+/** Read from the commit itself, since a shallow clone hides its parents. */
+async function mergedCommit({ root }: Repository): Promise<string | undefined> {
+  return (await askGit(root, ['cat-file', 'commit', 'HEAD']))?.match(
+    /^tree \w+\nparent \w+\nparent (\w+)/,
+  )?.[1];
 }
 
 async function mergeBase(repository: Repository, ref: string, commit?: string): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isCi } from '../checkout/repository.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes } from '../model/result.ts';
@@ -5,12 +6,12 @@ import { shardIn } from '../model/schedule.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import { policyFor } from './flaky/policy.ts';
 import { keepRun } from './keep-run.ts';
-import { type ReportsRequest, readReports } from './read-reports.ts';
-import { recall } from './schedule/basis.ts';
+import { type ReportedRun, type ReportsRequest, readReports } from './read-reports.ts';
+import { recall, recallShadowPlan } from './schedule/basis.ts';
 import { concludeShadow } from './schedule/shadow.ts';
 import { readConfig } from './survey.ts';
 import { conclude, legOf } from './triage/conclude.ts';
-import type { TriageReport } from './triage/report.ts';
+import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
 export interface Recording extends TriageReport {
@@ -27,15 +28,28 @@ export interface Recording extends TriageReport {
   counts: Counts;
   /** Results for which no file was found in the checkout. */
   unmapped: number;
+  reruns: Reruns;
   /** Where `select --shadow` chose these tests. */
   shadow: ShadowResult | null;
   warnings: string[];
 }
 
+export interface RecordRequest extends ReportsRequest {
+  /** What `select --shadow --plan` saved on another machine. */
+  plan?: string;
+}
+
 /** Stores the reports as one run, or nothing at all, and judges its failures. */
-export async function record(request: ReportsRequest, workspace: Workspace): Promise<Recording> {
+export async function record(request: RecordRequest, workspace: Workspace): Promise<Recording> {
+  return recordRun(await readReports(request, workspace), request, workspace);
+}
+
+export async function recordRun(
+  { run, paths, site, warnings }: ReportedRun,
+  request: RecordRequest,
+  workspace: Workspace,
+): Promise<Recording> {
   const { repository } = workspace;
-  const { run, paths, site, warnings } = await readReports(request, workspace);
   const { repo, results } = run;
   const { id, created, trusted, leg } = await withStore(repository, async (store) => {
     const saved = await keepRun(store, run, warnings);
@@ -50,7 +64,11 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
       )
     : undefined;
   const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
-  const pending = recall('shadow', workspace, { variant: run.variant, shard: shardIn(run.shard ?? '') });
+  const pending =
+    recall('shadow', workspace, { variant: run.variant, shard: shardIn(run.shard ?? '') }) ??
+    (request.plan === undefined
+      ? undefined
+      : recallShadowPlan(resolve(workspace.cwd, request.plan), warnings));
   const isShadow = pending !== undefined && pending.code === run.code && pending.ciRunId === run.ciRunId;
   const shadow = isShadow ? await concludeShadow(workspace, pending, { ...run, id }, triage, warnings) : null;
   return {
@@ -65,6 +83,7 @@ export async function record(request: ReportsRequest, workspace: Workspace): Pro
     reports: paths,
     counts: countOutcomes(results),
     unmapped: results.filter(({ file }) => file === undefined).length,
+    reruns: countReruns(leg),
     shadow,
     ...triage,
     warnings,

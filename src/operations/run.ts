@@ -1,11 +1,11 @@
+import { resolve } from 'node:path';
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Counts, countOutcomes, isFailure, numberRepeats } from '../model/result.ts';
 import { shardLabel } from '../model/schedule.ts';
-import { needsRunning, type Selection } from '../model/selection.ts';
+import { needsRunning } from '../model/selection.ts';
 import type { ShadowResult } from '../model/shadow.ts';
-import type { Past } from '../model/track-record.ts';
-import { toSeconds } from '../model/wording.ts';
+import { writeJunit } from '../reports/junit/write.ts';
 import { movedFiles } from '../risk/sequence.ts';
 import type { NewRun } from '../store/store.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
@@ -23,12 +23,16 @@ import { concludeShadow } from './schedule/shadow.ts';
 import { reportOf, type SelectionReport } from './select.ts';
 import { conclude, legOf } from './triage/conclude.ts';
 import type { TriageOptions } from './triage/options.ts';
-import type { TriageReport } from './triage/report.ts';
+import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
 import { inquire, sceneOf } from './triage/scene.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
 export interface RunRequest extends ScheduleRequest, TriageOptions {
   runAttempt?: number;
+  /** The pull request's head, where the checkout is its merge with the base. */
+  commit?: string;
+  /** Where to write the results as JUnit XML. */
+  junit?: string;
   args: readonly string[];
 }
 
@@ -40,6 +44,7 @@ export interface RunReport extends TriageReport {
   failures: { test: string; message: string | null }[];
   /** The new and edited tests that passed, and failed when they were repeated. */
   new_flakes: ({ test: string } & Flakiness)[];
+  reruns: Reruns;
   /** Every selected test of this shard ran to its end, and no budget left any out. */
   complete: boolean;
   duration_s: number;
@@ -87,12 +92,18 @@ export async function runSchedule(
   // The rest of a budget is only a part of what the change can affect.
   const coversShare = complete && !request.rest;
   warnings.push(...context.notes);
+  try {
+    if (request.junit) writeJunit(resolve(survey.cwd, request.junit), results);
+  } catch (error) {
+    warnings.push(`${request.junit} was not written: ${messageOf(error)}`);
+  }
 
   const repo = await survey.repoName();
   const newRun: NewRun = {
     ...origin,
     ...ciRunOf(request),
     repo,
+    commit: request.commit ?? origin.commit,
     source: 'run',
     baseCommit: survey.base.commit,
     complete: coversShare && !request.shard,
@@ -154,9 +165,10 @@ export async function runSchedule(
     failures: failures.map(({ id, message }) => ({ test: id, message: message ?? null })),
     ...triage,
     new_flakes: newFlakes.map(({ id, outcomes }) => ({ test: id, ...flakinessOf(outcomes) })),
+    reruns: countReruns(leg),
     complete,
     duration_s: (Date.now() - startedAt.getTime()) / 1000,
-    time_saved_s: schedule.isRest ? null : timeSaved(schedule.whole, schedule.basis.ranking.past),
+    time_saved_s: selection.time_saved_s,
     shadow,
     run_id: leg.id ?? null,
     warnings,
@@ -169,13 +181,4 @@ function budgetOf({ request, isBudgetPlanned }: Schedule, { budget }: SelectionR
   // All shards of a plan leave out the same tests, and the first speaks for them.
   const isEcho = isBudgetPlanned && (request.shard?.index ?? 1) > 1;
   return budget && !isEcho ? { leftOut: budget.left_out } : undefined;
-}
-
-function timeSaved({ suites }: Selection, { records, fileDurations }: Past): number | null {
-  const skipped = suites.flatMap((suite) => [...suite.skipped.keys()]);
-  const ofFiles = skipped.flatMap((file) => fileDurations.get(file) ?? records.get(file)?.ms ?? []);
-  const ofParts = suites.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs));
-  // The parts alone would make a large saving look small.
-  const saved = ofFiles.length === 0 && skipped.length > 0 ? [] : [...ofFiles, ...ofParts];
-  return saved.length > 0 ? toSeconds(saved.reduce((sum, ms) => sum + ms)) : null;
 }

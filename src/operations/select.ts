@@ -2,8 +2,15 @@ import { realpathSync } from 'node:fs';
 import { toRepositoryPath } from '../checkout/checkout.ts';
 import { groupBy, sumOf } from '../model/collections.ts';
 import { type Order, shardLabel } from '../model/schedule.ts';
-import { type Cause, countSkippedTests, type Evidence, functionOf } from '../model/selection.ts';
+import {
+  type Cause,
+  countSkippedTests,
+  type Evidence,
+  functionOf,
+  type Selection,
+} from '../model/selection.ts';
 import { suiteLabel } from '../model/suite.ts';
+import type { Past } from '../model/track-record.ts';
 import { toSeconds } from '../model/wording.ts';
 import type { Lot } from '../risk/lots.ts';
 import { type Ranked, rank, reasonForRank } from '../risk/rank.ts';
@@ -19,6 +26,10 @@ import type { Workspace } from './workspace.ts';
 export interface SelectRequest extends ScheduleRequest {
   /** Milliseconds of test time for each shard, for the suggestion. */
   targetTime?: number;
+  /** The folder that the command has the runners write JUnit XML to, as far as they can be told so. */
+  junitDir?: string;
+  /** The command is for another machine, so the runners need not be installed here. */
+  runsElsewhere?: boolean;
 }
 
 /** Without a `name`, the whole file runs. */
@@ -44,6 +55,8 @@ export interface SelectionReport {
   tests: SelectedTest[];
   /** Of the tests alone, without the runners' start. */
   estimated_s: number;
+  /** What the skipped tests took when they last ran; null where none of them ever did. */
+  time_saved_s: number | null;
   /** How many of the files and test functions have no recorded duration, and were given that of others. */
   guessed_durations: number;
   /** A POSIX shell script, to be run from the folder that thresher was started in. */
@@ -84,17 +97,17 @@ export async function select(
 ): Promise<SelectionReport & Suggestion> {
   const { rest, targetTime = TARGET_MS } = request;
   const schedule = await makeSchedule(request, workspace, 'select');
-  checkRunnable(schedule);
+  if (!request.runsElsewhere) checkRunnable(schedule);
   // The tests run elsewhere, and `record` compares them.
   if (!rest) remember('shadow', schedule, schedule.request, schedule.shadow);
   const { count, slowestMs } = suggestShards(schedule.whole, schedule.basis.ranking, targetTime);
   return {
-    ...reportOf(schedule),
+    ...reportOf(schedule, request.junitDir),
     suggested_shards: { count, target_s: toSeconds(targetTime), slowest_s: toSeconds(slowestMs) },
   };
 }
 
-export function reportOf(schedule: Schedule): SelectionReport {
+export function reportOf(schedule: Schedule, junitDir?: string): SelectionReport {
   const { survey, selection, ranked, whole, basis, shadow, request, warnings } = schedule;
   const { mode, reason, suites } = selection;
   const here = toRepositoryPath(survey.repository.root, realpathSync(survey.cwd)) ?? '';
@@ -108,8 +121,9 @@ export function reportOf(schedule: Schedule): SelectionReport {
     order: shadow ? 'path' : (request.order ?? basis.ranking.order),
     tests: testsIn(schedule),
     estimated_s: secondsOf(ranked),
+    time_saved_s: schedule.isRest ? null : timeSaved(whole, basis.ranking.past),
     guessed_durations: ranked.filter(({ isGuessed }) => isGuessed).length,
-    command: scriptFor(selection, here, budget?.left_out),
+    command: scriptFor(selection, here, budget?.left_out, junitDir),
     skipped: spared.flatMap(({ skipped }) => [...skipped].map(([file, reason]) => ({ file, reason }))),
     skipped_tests: countSkippedTests(spared),
     suites: suites.map(({ suite: { runner, dir }, selected, skipped, whole }) => ({
@@ -182,4 +196,13 @@ function budgetOf(budgetMs: number, leftOut: readonly Lot[]): SelectionReport['b
 
 function secondsOf(timed: readonly { ms: number }[]): number {
   return toSeconds(sumOf(timed, ({ ms }) => ms));
+}
+
+function timeSaved({ suites }: Selection, { records, fileDurations }: Past): number | null {
+  const skipped = suites.flatMap((suite) => [...suite.skipped.keys()]);
+  const ofFiles = skipped.flatMap((file) => fileDurations.get(file) ?? records.get(file)?.ms ?? []);
+  const ofParts = suites.flatMap(({ parts }) => [...parts.values()].map(({ skippedMs }) => skippedMs));
+  // The parts alone would make a large saving look small.
+  const saved = ofFiles.length === 0 && skipped.length > 0 ? [] : [...ofFiles, ...ofParts];
+  return saved.length > 0 ? toSeconds(saved.reduce((sum, ms) => sum + ms)) : null;
 }

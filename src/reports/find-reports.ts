@@ -21,6 +21,14 @@ export function findReports(cwd: string, patterns: readonly string[]): string[] 
   return [...byRealPath.values()];
 }
 
+/** For the places where reports usually are, any of which may hold none. */
+export function findAnyReports(cwd: string, globs: readonly string[]): string[] {
+  return globs.flatMap((pattern) => {
+    const { base, glob } = picomatch.scan(pattern.replaceAll(sep, '/'));
+    return filesMatching(cwd, base, glob);
+  });
+}
+
 function expand(cwd: string, pattern: string): string[] {
   const absolute = resolve(cwd, pattern);
   if (existsSync(absolute)) {

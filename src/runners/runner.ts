@@ -29,6 +29,8 @@ export interface Runner {
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   /** It starts files in the order of `first`. One that does not is started several times where the order matters. */
   followsOrder?: boolean;
+  /** The last arguments of a command that writes JUnit XML, where they change nothing else. */
+  reportingTo?(file: string): string[];
   /** The arguments that end a run once this many tests have failed. */
   stopAfter?(failures: number): string[];
   /** The arguments that run the tests in a random order, the same for the same seed. */

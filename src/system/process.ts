@@ -1,6 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { ThresherError } from '../model/errors.ts';
+import { OWN_SECRETS } from './secrets.ts';
 
 export interface Invocation {
   argv: readonly string[];
@@ -30,8 +31,7 @@ const ON_WINDOWS = process.platform === 'win32';
 
 /** Git sets these for its hooks. Left in place, they would aim every git command, the tests' too, at that index. */
 const GIT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-/** A failing test may print its environment, and what it prints is stored. */
-const SECRETS = { THRESHER_API_TOKEN: undefined, THRESHER_DATABASE_URL: undefined };
+const SECRETS = Object.fromEntries(OWN_SECRETS.map((name) => [name, undefined]));
 
 export async function capture(invocation: Invocation, input?: string | Uint8Array): Promise<Captured> {
   const child = await start(invocation, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);

@@ -115,14 +115,37 @@ describe('the base', () => {
     expect(stderr).toMatch(message);
   });
 
-  test('a shallow clone means the full suite, and the message gives the fix', async () => {
+  test('a shallow clone selects only where its history proves the base', async () => {
     const origin = await (await shop()).commit();
+    await origin.sh('git checkout -q -b work');
+    await (await origin.commit(brokenCart)).commit();
+    await origin.sh('git checkout -q main && git commit -q --allow-empty -m later');
     const clone = new Project();
-    await clone.sh(`git clone -q --depth 1 file://${origin.root} .`);
-    expect(await clone.write(brokenCart).json('select')).toMatchObject({
+    await clone.sh(`git clone -q --depth 1 --no-single-branch --branch work file://${origin.root} .`);
+    expect(await clone.json('select')).toMatchObject({
       mode: 'full',
       reason: expect.stringContaining('git fetch --unshallow'),
     });
+    await clone.sh('git fetch -q --deepen 2');
+    expect(await clone.sh('git rev-parse --is-shallow-repository')).toBe('true\n');
+    expect(await selected(clone)).toEqual([CART]);
+  });
+
+  test('a merge base is not believed while a later one may lie behind a cut', async () => {
+    // The branch undoes a fix that it merged in by a long way round.
+    const origin = await shop(brokenCart);
+    await origin.sh('git branch work');
+    await origin.commit({ 'src/cart.js': source('cart') });
+    await origin.sh(
+      'git checkout -q -b detour && for n in 1 2 3 4 5; do git commit -q --allow-empty -m $n; done',
+    );
+    await origin.sh('git checkout -q work && git merge -q --no-ff detour -m merge');
+    await origin.commit({ ...brokenCart, 'src/users.js': source('users', '2 - 1') });
+    const clone = new Project();
+    await clone.sh(`git clone -q --depth 3 --branch work file://${origin.root} .`);
+    await clone.sh('git fetch -q --depth 2 origin main:refs/remotes/origin/main');
+    expect(await clone.sh('git merge-base origin/main HEAD')).toBe(await origin.sh('git rev-parse main^'));
+    expect(await selected(clone)).toBe('full');
   });
 
   test('a repository with no commit runs everything', async () => {

@@ -2,8 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
 import { shardLabel } from '../../model/schedule.ts';
 import { counted, grouped } from '../../model/wording.ts';
-import type { ReportsRequest } from '../../operations/read-reports.ts';
-import type { Recording } from '../../operations/record.ts';
+import type { Recording, RecordRequest } from '../../operations/record.ts';
 import { toShard } from '../schedule-options.ts';
 import { tellShadow } from '../shadow.ts';
 import { printJson, tell } from '../terminal.ts';
@@ -12,7 +11,7 @@ import { timeIn, toName } from '../values.ts';
 import { tellVerdicts } from '../verdicts.ts';
 import { addServerOption, inWorkspace } from '../workspace.ts';
 
-type Options = Omit<ReportsRequest, 'reports'> & { json?: boolean };
+type Options = Omit<RecordRequest, 'reports'> & { json?: boolean };
 
 const EXAMPLES = `
 Examples:
@@ -34,6 +33,7 @@ export function registerRecord(program: Command): void {
     .option('--shard <i/n>', "which part of the leg's tests this is", (text) => shardLabel(toShard(text)))
     .option('--started-at <time>', 'when the tests started, in ISO 8601 with a zone (default: now)', toStart)
     .option('--complete', 'every test that the change can affect ran to its end, in whole files')
+    .option('--plan <file>', 'for a shadow run that `select --plan` chose on another machine', toName)
     .option('--defer-rollup', 'accepted for compatibility: `rollup` needs nothing deferred')
     .option('--json', 'print what was stored as JSON');
   addRerunArgOption(addTriageOptions(command))

@@ -10,6 +10,7 @@ import { tellBudget, tellSelection } from '../selection.ts';
 import { tellShadow } from '../shadow.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { addCiRunOptions, addTriageOptions } from '../triage-options.ts';
+import { toName } from '../values.ts';
 import { tellVerdicts } from '../verdicts.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 
@@ -38,6 +39,7 @@ export function registerRun(program: Command): void {
         'shadow',
       ]),
     )
+    .option('--junit <file>', 'write the results as JUnit XML', toName)
     .option('--json', 'print the selection and the results as JSON');
   addCiRunOptions(command, "GitHub's run or GitLab's pipeline", "GitHub's, or 1");
   addScheduleOptions(command, 'run the selection that `select --plan` saved').addOption(

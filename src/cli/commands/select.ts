@@ -22,6 +22,7 @@ export function registerSelect(program: Command): void {
       "the CI run, for --shadow (default: GitHub's run or GitLab's pipeline)",
       toName,
     )
+    .option('--junit-dir <folder>', 'have pytest write its JUnit XML there', toName)
     .option('--json', 'print the selection, with a reason for each test, as JSON');
   addScheduleOptions(command, 'save the selection for shards to share; with --shard or --rest, read it')
     .addOption(

@@ -162,6 +162,17 @@ export function recall(
   }
 }
 
+/** Undefined for the plan of an ordinary run. */
+export function recallShadowPlan(path: string, warnings: string[]): Saved | undefined {
+  try {
+    const saved = readSaved(path);
+    return saved?.isShadow ? saved : undefined;
+  } catch (error) {
+    warnings.push(`No shadow run is counted. ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
 function pathOf(
   notebook: Notebook,
   { repository }: Pick<Workspace, 'repository'>,

@@ -1,6 +1,7 @@
 // Runs tests again, within the user's limits, and makes sure that they ran on the same code.
 import { readCheckout } from '../../checkout/checkout.ts';
 import { messageOf } from '../../model/errors.ts';
+import type { Suite } from '../../model/suite.ts';
 import { counted } from '../../model/wording.ts';
 import { codeId } from '../run-setting.ts';
 import type { Survey } from '../survey.ts';
@@ -16,6 +17,8 @@ export interface Bench extends TriageOptions {
 }
 
 const MINUTES = 10;
+/** One language's launcher would break the build tools of the others. */
+const TAKE_A_PREFIX = ['pytest', 'jest', 'vitest'];
 
 /**
  * No experiment can fail the command: a problem is a warning, and what was found until then stands.
@@ -30,7 +33,7 @@ export async function experiment(bench: Bench, use: (survey: Survey) => Promise<
   try {
     if (!(await isEdited()))
       await keepingReports(survey, bench, warnings, () =>
-        use({ ...survey, signal: AbortSignal.any([survey.signal, limit]) }),
+        use({ ...survey, suites: prefixed(bench), signal: AbortSignal.any([survey.signal, limit]) }),
       );
   } catch (error) {
     if (survey.signal.aborted) throw error;
@@ -43,4 +46,12 @@ export async function experiment(bench: Bench, use: (survey: Survey) => Promise<
   if (!(await isEdited())) return true;
   warnings.push('No re-run counts, because a source or a tracked file has changed since the tests began.');
   return false;
+}
+
+function prefixed({ survey, rerunPrefix = [] }: Bench): Suite[] {
+  return survey.suites.map((suite) =>
+    rerunPrefix.length > 0 && TAKE_A_PREFIX.includes(suite.runner)
+      ? { ...suite, command: [...rerunPrefix, ...suite.command], unavailable: undefined }
+      : suite,
+  );
 }

@@ -15,10 +15,19 @@ export interface TriageOptions extends GateOptions {
   rerunVerdicts?: readonly Verdict[];
   rerunMaxTests?: number;
   rerunTimeoutMinutes?: number;
+  /** Goes in front of the command of pytest, Jest or Vitest. */
+  rerunPrefix?: readonly string[];
   /** Gains a line before each experiment. */
   log?(line: string): void;
 }
 
 export function wantsRechecks({ verify, rerunUnknown }: TriageOptions): boolean {
   return Boolean(verify || rerunUnknown);
+}
+
+export function isGated(
+  { verdict, quarantined }: { verdict: Verdict; quarantined: boolean },
+  { failOn = [], respectQuarantine }: GateOptions,
+): boolean {
+  return failOn.includes(verdict) && !(respectQuarantine && quarantined);
 }

@@ -2,15 +2,16 @@
 import { groupBy, unique } from '../../model/collections.ts';
 import {
   type Confidence,
+  countVerdicts,
   type Failure,
   type QuarantineEntry,
-  VERDICTS,
   type Verdict,
+  worstFirst,
 } from '../../model/triage.ts';
 import type { NewRun } from '../../store/store.ts';
 import { judge } from '../../triage/judge.ts';
 import { covers, isInForce } from '../../triage/quarantine.ts';
-import type { GateOptions } from './options.ts';
+import { type GateOptions, isGated } from './options.ts';
 
 /** One run's part in a report. */
 export interface Leg extends Pick<NewRun, 'variant' | 'problems'> {
@@ -48,13 +49,13 @@ export interface TriageReport {
 export function reportVerdicts(
   legs: readonly Leg[],
   quarantine: readonly QuarantineEntry[],
-  { failOn = [], respectQuarantine }: GateOptions,
+  gate: GateOptions,
 ): TriageReport {
   const now = new Date();
   const held = new Map(
     quarantine.filter((entry) => isInForce(entry, now)).map((entry) => [entry.testId, entry]),
   );
-  const verdicts = legs.flatMap(({ id, variant, failures }) =>
+  const entries = legs.flatMap(({ id, variant, failures }) =>
     failures.map(({ testId, dossier }): VerdictEntry => {
       const [judgement, entry] = [judge(dossier), held.get(testId)];
       const quarantined = entry !== undefined && covers(entry, dossier, judgement.verdict);
@@ -75,10 +76,7 @@ export function reportVerdicts(
       };
     }),
   );
-  verdicts.sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
-
-  const counts = { new_regression: 0, unknown: 0, flaky: 0, pre_existing: 0 };
-  for (const [first] of groupBy(verdicts, ({ test }) => test).values()) if (first) counts[first.verdict]++;
+  const verdicts = worstFirst(entries);
   const groups = [...groupBy(verdicts, ({ signature }) => signature)].map(([signature, entries]) => ({
     signature,
     tests: unique(entries.map(({ test }) => test)),
@@ -86,13 +84,26 @@ export function reportVerdicts(
   const problems = legs.flatMap(({ variant, problems = [] }) =>
     problems.map((problem) => ({ ...problem, variant })),
   );
-  const isGated = ({ verdict, quarantined }: VerdictEntry): boolean =>
-    failOn.includes(verdict) && !(respectQuarantine && quarantined);
   return {
     verdicts,
-    verdict_counts: counts,
+    verdict_counts: countVerdicts(verdicts),
     groups: groups.sort((one, other) => other.tests.length - one.tests.length),
     problems,
-    gate_failed: verdicts.some(isGated) || (failOn.length > 0 && problems.length > 0),
+    gate_failed:
+      verdicts.some((entry) => isGated(entry, gate)) || (Boolean(gate.failOn?.length) && problems.length > 0),
   };
+}
+
+/** How many failures were run again on the same code, and how many of those passed then. */
+export interface Reruns {
+  tests: number;
+  passed: number;
+}
+
+export function countReruns({ failures }: Leg): Reruns {
+  const repeated = failures
+    .map(({ dossier }) => dossier.rechecks.filter(({ setting }) => setting !== 'base'))
+    .filter((rechecks) => rechecks.length > 0);
+  const passed = repeated.filter((rechecks) => rechecks.some(({ outcome }) => outcome === 'passed'));
+  return { tests: repeated.length, passed: passed.length };
 }

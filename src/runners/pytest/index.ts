@@ -16,6 +16,7 @@ export const pytest: Runner = {
   commands,
   environmentOf,
   followsOrder: true,
+  reportingTo: (file) => [`--junitxml=${file}`],
   stopAfter: (failures) => [`--maxfail=${failures}`],
   shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,
