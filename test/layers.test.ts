@@ -8,6 +8,7 @@ const SRC = join(import.meta.dirname, '..', 'src');
 /** A folder may import only from those after it. */
 const LAYERS = [
   'cli',
+  'ci',
   'server',
   'operations',
   'hosts',
@@ -58,8 +59,8 @@ test('imports point down', () => {
   );
 });
 
-test('the command line reaches the rest only through operations, or by starting the server', () => {
-  const allowed = ['cli', 'server', 'operations', 'system', 'model'];
+test('the command line reaches the rest only through operations, or by starting the server or a CI step', () => {
+  const allowed = ['cli', 'ci', 'server', 'operations', 'system', 'model'];
   expect(own.filter(({ from, to }) => layerOf(from) === 'cli' && !allowed.includes(layerOf(to)))).toEqual([]);
 });
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
 import { registerBackfill } from './backfill.ts';
+import { registerCi } from './ci.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerExplain } from './explain.ts';
 import { registerFlaky } from './flaky.ts';
@@ -31,6 +32,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRecord,
   registerBackfill,
   registerRollup,
+  registerCi,
   registerReport,
   registerHistory,
   registerInspect,

@@ -39,7 +39,9 @@ async function shardsBeside(latest: RunSummary, store: Store, filter: RunFilter)
   ].sort((one, other) => one.id - other.id);
 }
 
-export function missingShards(runs: readonly RunSummary[]): { variant: string; shard: string }[] {
+export function missingShards(
+  runs: readonly Pick<RunSummary, 'variant' | 'shard' | 'budget'>[],
+): { variant: string; shard: string }[] {
   const dealt = runs.flatMap(({ variant, shard, budget }) => {
     const parsed = shardIn(shard ?? '');
     return parsed ? [{ variant, isRest: budget === 'rest', ...parsed }] : [];

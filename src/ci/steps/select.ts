@@ -1,0 +1,90 @@
+import { mkdirSync } from 'node:fs';
+import { unique } from '../../model/collections.ts';
+import { EXIT, messageOf } from '../../model/errors.ts';
+import { type SelectionReport, select } from '../../operations/select.ts';
+import { writeAtomically } from '../../system/files.ts';
+import { redact } from '../../system/secrets.ts';
+import { shellQuote } from '../../system/shell.ts';
+import { findingsOf } from '../findings.ts';
+import { type Handoff, leaveHandoff, notingItsEnd, type Places, placesOf, portable } from '../handoff.ts';
+import { toSelected } from '../leg.ts';
+import { publish, selectionOutputs } from '../publish.ts';
+import { openCheckout, type Stage } from '../stage.ts';
+
+/** Linux refuses a longer variable, and that is how the command reaches the test step. */
+const LONGEST_INLINE = 100_000;
+/** A job that runs the command whatever the mode must not pass with no test run. */
+const NO_COMMAND = "echo 'thresher could not select. Run your full suite where the mode is full.' >&2; false";
+
+/** Whatever goes wrong, the mode is `full` and the step passes. */
+export async function selectStep(stage: Stage): Promise<number> {
+  const { host, inputs } = stage;
+  const places = placesOf(stage);
+  mkdirSync(places.junit, { recursive: true });
+  const { handoff, command } = await choose(stage, places).catch((error: unknown) => {
+    if (stage.caller.signal.aborted) throw error;
+    stage.warn(`Every test has to run. ${messageOf(error)}`);
+    return {
+      handoff: everything(`selection failed: ${messageOf(error).replace(/\.$/, '')}`),
+      command: NO_COMMAND,
+    };
+  });
+  leaveHandoff(places, handoff);
+  writeAtomically(places.command, `${command}\n`);
+  const file = portable(places.command, stage);
+  const isInline = Buffer.byteLength(command) <= LONGEST_INLINE && redact(command) === command;
+  stage.setOutputs({
+    ...selectionOutputs(handoff.selection),
+    command: isInline ? command : `sh ${shellQuote(file)}`,
+    'command-file': file,
+    'junit-dir': portable(places.junit, stage),
+  });
+  await publish(stage, {
+    findings: findingsOf([{ ...stage.leg, selection: handoff.selection }]),
+    notes: [],
+    file: 'select.md',
+    comments: inputs.comment ?? host.job.slot.index === 1,
+  });
+  return EXIT.done;
+}
+
+async function choose(stage: Stage, places: Places): Promise<{ handoff: Handoff; command: string }> {
+  const { order, budget, shadow, shard, plan } = stage.inputs;
+  const { hasSeparateJobs } = stage.host;
+  const { workspace, placing } = await openCheckout(stage);
+  const report = await select(
+    {
+      ...placing,
+      order,
+      budget,
+      shadow,
+      shard,
+      // It carries a shadow run's selection to the jobs that record.
+      plan: plan ?? (hasSeparateJobs && !shard ? places.plan : undefined),
+      junitDir: portable(places.junit, stage),
+      runsElsewhere: hasSeparateJobs,
+    },
+    workspace,
+  );
+  stage.narrator.selection(report);
+  return {
+    handoff: toHandoff(report),
+    command: notingItsEnd(report.command, portable(places.ending, stage)),
+  };
+}
+
+function toHandoff(report: SelectionReport): Handoff {
+  const { tests, command } = report;
+  return {
+    selection: toSelected(report),
+    files: unique(tests.map(({ file }) => file)),
+    wholeFiles: tests.flatMap(({ file, name }) => (name === undefined ? file : [])),
+    isIdle: /(?:^|; )true$/.test(command),
+  };
+}
+
+function everything(reason: string): Handoff {
+  const nothing = { selected: 0, total: 0, test_count: 0, left_out_count: 0, tests: [], left_out: [] };
+  const selection = { ...nothing, mode: 'full' as const, reason, time_saved_s: null, is_shadow: false };
+  return { selection, files: [], wholeFiles: [], isIdle: false };
+}
