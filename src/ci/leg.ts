@@ -1,6 +1,6 @@
 // What one job tells the job that sums up. It travels as an artifact, so a matrix needs no server.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { groupBy, sumOf, unique } from '../model/collections.ts';
@@ -144,6 +144,8 @@ export function writeLeg(folder: string, leg: Leg): { name: string; file: string
   const name = `thresher-leg-${randomUUID()}`;
   const file = join(folder, `${name}.json`);
   writeAtomically(file, toJson(leg));
+  // The template writes it first, so that a job in which thresher never starts is not overlooked.
+  rmSync(join(folder, 'pending.json'), { force: true });
   return { name, file };
 }
 
@@ -166,11 +168,10 @@ function latestOf(legs: readonly Leg[]): Leg[] {
     JSON.stringify([slot?.job, slot?.index, variant, shard, directory]);
   const latest = [...groupBy(legs, placeOf).values()].flatMap((alike) => {
     const turns = unique(alike.map(({ slot }) => slot?.turn ?? 0)).sort((one, other) => one - other);
+    const byTurn = turns.map((turn) => alike.filter(({ slot }) => (slot?.turn ?? 0) === turn));
     // Two calls of one reusable workflow look alike. If only one was repeated, it is not known which.
-    return turns.reduce<Leg[]>((earlier, turn) => {
-      const repeated = alike.filter(({ slot }) => (slot?.turn ?? 0) === turn);
-      return repeated.length < earlier.length ? [...earlier, ...repeated] : repeated;
-    }, []);
+    const most = Math.max(...byTurn.map(({ length }) => length));
+    return byTurn.slice(byTurn.findLastIndex(({ length }) => length === most)).flat();
   });
   return latest.sort((one, other) => labelOf(one).localeCompare(labelOf(other), 'en', { numeric: true }));
 }

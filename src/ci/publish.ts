@@ -5,6 +5,7 @@ import { EXIT, messageOf } from '../model/errors.ts';
 import type { Reruns } from '../operations/triage/report.ts';
 import { digest, writeAtomically } from '../system/files.ts';
 import { type Findings, findingsOf, objectionsTo } from './findings.ts';
+import { portable } from './handoff.ts';
 import type { Outputs } from './host.ts';
 import { type Leg, type Selected, writeLeg } from './leg.ts';
 import { COMMENT, type Page, renderPage, SUMMARY } from './page.ts';
@@ -68,7 +69,9 @@ export async function concludeStep(
       'This fork has no token, so fail-on goes by the checkout alone, and lets unavailable verdicts pass.',
     );
   const notes = objections.length > 0 ? [`**${verdict}**`] : [];
-  const report = how.isQuiet ? '' : await publish(stage, { ...how, findings, notes, file: 'failures.md' });
+  const report = how.isQuiet
+    ? ''
+    : portable(await publish(stage, { ...how, findings, notes, file: 'failures.md' }), stage);
   stage.setOutputs({ ...verdictOutputs(findings, how.isQuiet), report });
   if (objections.length === 0) return EXIT.done;
   if (host.annotate) host.annotate('error', verdict);

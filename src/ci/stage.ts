@@ -98,10 +98,8 @@ export async function openCheckout(stage: Stage): Promise<{ workspace: Workspace
   const { host, inputs, caller, leg } = stage;
   const { job } = host;
   await trustCheckout(job.workspace);
-  const { base, warning } = await fetchHistory(
-    inputs.baseRef ?? (process.env.THRESHER_BASE_REF || job.base),
-    caller,
-  );
+  const named = inputs.baseRef ?? (process.env.THRESHER_BASE_REF || undefined);
+  const { base, warning } = await fetchHistory(named ?? job.base, caller);
   if (warning) stage.warn(warning);
   const workspace = await openWorkspace(caller);
   const head = await resolveCommit(workspace.repository, 'HEAD');
@@ -111,7 +109,7 @@ export async function openCheckout(stage: Stage): Promise<{ workspace: Workspace
     process.env.THRESHER_BRANCH = `commit:${head}`;
     workspace.branches.current = process.env.THRESHER_BRANCH;
   }
-  const allBecause = inputs.baseRef === undefined ? job.allBecause : undefined;
+  const allBecause = named === undefined ? job.allBecause : undefined;
   return {
     workspace,
     placing: {

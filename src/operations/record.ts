@@ -64,11 +64,10 @@ export async function recordRun(
       )
     : undefined;
   const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
+  const planned =
+    request.plan === undefined ? undefined : recallShadowPlan(resolve(workspace.cwd, request.plan), warnings);
   const pending =
-    recall('shadow', workspace, { variant: run.variant, shard: shardIn(run.shard ?? '') }) ??
-    (request.plan === undefined
-      ? undefined
-      : recallShadowPlan(resolve(workspace.cwd, request.plan), warnings));
+    planned ?? recall('shadow', workspace, { variant: run.variant, shard: shardIn(run.shard ?? '') });
   const isShadow = pending !== undefined && pending.code === run.code && pending.ciRunId === run.ciRunId;
   const shadow = isShadow ? await concludeShadow(workspace, pending, { ...run, id }, triage, warnings) : null;
   return {

@@ -59,8 +59,8 @@ async function choose(stage: Stage, places: Places): Promise<{ handoff: Handoff;
       budget,
       shadow,
       shard,
-      // It carries a shadow run's selection to the jobs that record.
-      plan: plan ?? (hasSeparateJobs && !shard ? places.plan : undefined),
+      // It carries a shadow run's selection to `record`, whatever the machine and the variant.
+      plan: plan ?? (shard ? undefined : places.plan),
       junitDir: portable(places.junit, stage),
       runsElsewhere: hasSeparateJobs,
     },
