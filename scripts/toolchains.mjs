@@ -77,8 +77,16 @@ function installPostgres() {
   if (!isInstalled) attempt(['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', 'postgresql']);
 }
 
+/** @returns {void} */
+function installActionlint() {
+  const prefix = join(toolchains, '.venv-actionlint');
+  if (!existsSync(prefix))
+    attempt(['micromamba', 'create', '-qy', '-p', prefix, '-c', 'conda-forge', 'actionlint']);
+}
+
 installNodeModules(toolchains);
 installPython('.venv', 'requirements.txt', () => defaultPython);
 installPython('.venv-other', 'requirements-pytest.txt', findOtherPython);
 installGradle();
 installPostgres();
+installActionlint();

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 export const GITHUB_TOKEN = 'ghs_secret';
 const PAGE = 2;
 
-async function listen(listener: RequestListener) {
+export async function listen(listener: RequestListener) {
   const server = createServer(listener);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());

@@ -73,6 +73,7 @@ export async function testServer(settings: Partial<ServerSettings> = {}) {
 
   return {
     url,
+    stop: running.stop,
     file,
     logged,
     send,

@@ -7,6 +7,7 @@ const TOOLCHAINS = join(import.meta.dirname, '..', 'toolchains');
 
 export const NODE_MODULES = join(TOOLCHAINS, 'node_modules');
 export const VENV_BIN = join(TOOLCHAINS, '.venv', process.platform === 'win32' ? 'Scripts' : 'bin');
+export const ACTIONLINT = join(TOOLCHAINS, '.venv-actionlint', 'bin', 'actionlint');
 export const PYTHON = join(VENV_BIN, process.platform === 'win32' ? 'python.exe' : 'python');
 
 /** A group of tests that needs a toolchain. Without it they are skipped with a warning; in CI they fail. */
