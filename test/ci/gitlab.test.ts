@@ -69,7 +69,7 @@ describeWithPython('the GitLab template', () => {
       1,
       [expect.stringContaining('name="test_total" file="test_cart.py"')],
     ]);
-    expect(api.ours()).toEqual([expect.stringMatching(/1 new regression\n.*uses total in cart.py/s)]);
+    expect(api.ours()).toEqual([expect.stringMatching(/1 new regression\n.*ran total in cart.py/s)]);
     expect(await server.store().recentRuns({ repo: 'acme/shop' }, 2)).toMatchObject([
       { commit: commits.head, branch: 'work', trusted: false },
       { branch: 'main', trusted: true },
