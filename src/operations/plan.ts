@@ -1,7 +1,9 @@
+import { isCi } from '../checkout/repository.ts';
 import type { FileChange } from '../model/change.ts';
 import { messageOf, ThresherError } from '../model/errors.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
 import { suiteLabel } from '../model/suite.ts';
+import { listed } from '../model/wording.ts';
 import { selectEverything } from '../selection/select.ts';
 import { type ChoiceRequest, choose } from './choose.ts';
 import { type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
@@ -37,6 +39,13 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
       ].join(' '),
     );
   }
+  const listedHere = survey.head.config.knownFlaky.filter(
+    (test) => !survey.baseConfig.knownFlaky.includes(test),
+  );
+  if (listedHere.length > 0 && isCi())
+    warnings.push(
+      `This change adds ${listed(listedHere)} to known_flaky, which by default applies once it is merged.`,
+    );
   try {
     if (!request.all) return { survey, warnings, ...(await choose(survey, suites, request, warnings)) };
     const selection = selectEverything(suites, request.allBecause ?? '--all was given');
