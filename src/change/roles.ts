@@ -90,6 +90,11 @@ export function isSetting(path: string): boolean {
   );
 }
 
+/** Those of the languages that have a runner. */
+export const SOURCE_EXTENSIONS = 'py js jsx cjs mjs ts tsx cts mts vue svelte go java kt scala groovy'.split(
+  ' ',
+);
+
 export function isSource(path: string): boolean {
   return languageOf(path) !== undefined || FOREIGN_SOURCE.test(path);
 }

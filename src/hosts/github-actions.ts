@@ -2,7 +2,7 @@
 import { unzipSync } from 'fflate';
 import * as z from 'zod';
 import { messageOf } from '../model/errors.ts';
-import { MAX_REPORT_BYTES } from '../reports/junit/read.ts';
+import { MAX_REPORT_BYTES } from '../reports/read-report.ts';
 import { badReport } from '../reports/report-error.ts';
 import type { HostApi } from './api.ts';
 

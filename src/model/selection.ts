@@ -7,6 +7,7 @@ export const EVIDENCE = [
   'changed',
   'history',
   'trace',
+  'coverage',
   'import',
   'package',
   'file',
@@ -43,6 +44,8 @@ export interface Part {
   skippedMs: number;
   /** The file may hold other tests by now, and they run too. */
   isOpen?: boolean;
+  /** A skipped name stands for itself alone, and not for its function's other parameters. */
+  isLiteral?: boolean;
 }
 
 /** A selected test that its trace names. */
@@ -127,5 +130,6 @@ export function countSkippedTests(suites: readonly SuiteSelection[]): number {
 export const SKIP_REASONS = {
   graph: 'nothing that it imports or can read has changed',
   trace: 'nothing that it used when it last ran has changed',
+  coverage: 'no file that it ran when its coverage was measured has changed',
   reuse: 'it has already passed here with the same inputs',
 } as const;

@@ -25,3 +25,10 @@ export function listed(items: readonly string[], limit = 3): string {
 export function toSeconds(ms: number): number {
   return Math.round(ms) / 1000;
 }
+
+/** `[1, 2, 3, 7]` is `['1-3', '7']`. */
+export function lineRanges(sorted: readonly number[]): string[] {
+  const firsts = sorted.filter((line, at) => sorted[at - 1] !== line - 1);
+  const lasts = sorted.filter((line, at) => sorted[at + 1] !== line + 1);
+  return firsts.map((first, at) => (first === lasts[at] ? `${first}` : `${first}-${lasts[at]}`));
+}

@@ -38,6 +38,8 @@ interface History {
   openFailures: Map<string, string[]>;
   /** Only for the suites that have been traced, here or elsewhere. */
   stored: Map<Suite, StoredRecordings>;
+  /** Uploaded and packed. It is asked for only where some suite has no traces. */
+  coverage: Uint8Array[];
 }
 
 const NO_CHANGE: Comparison = { changes: [], edits: new Map(), folders: new Set() };
@@ -60,7 +62,7 @@ export async function choose(
   const comparing = { checkout, sources, suites, isDeclaredGenerated: globMatcher(baseConfig.generated) };
   const paths = snapshot ? changedPaths(snapshot, checkout) : [];
   const doubt = 'problem' in base ? base.problem : snapshot && doubtAbout(snapshot, checkout, paths);
-  const [described, { openFailures, stored }] = await Promise.all([
+  const [described, { openFailures, stored, coverage: uploaded }] = await Promise.all([
     snapshot && !doubt ? describeChanges({ ...comparing, base: snapshot }, paths) : [],
     readHistory(survey, suites, request),
   ]);
@@ -99,6 +101,10 @@ export async function choose(
     });
   }
 
+  const coverage =
+    uploaded.length > 0 && everything === undefined
+      ? await (await import('./coverage/evidence.ts')).loadCoverage(survey, uploaded, comparing)
+      : undefined;
   const withBase = <Rule>(of: (config: typeof baseConfig) => Rule[]): Rule[] => [
     ...of(head.config),
     ...(head.config === baseConfig ? [] : of(baseConfig)),
@@ -109,6 +115,7 @@ export async function choose(
       changes,
       everything,
       suites: suiteInputs,
+      coverage,
       projects: projectFolders(tree(), suites),
       rules: {
         widening: {
@@ -136,7 +143,7 @@ async function readHistory(
   request: ChoiceRequest,
 ): Promise<History> {
   const { repository, branches, base, repoName } = survey;
-  const history: History = { openFailures: new Map(), stored: new Map() };
+  const history: History = { openFailures: new Map(), stored: new Map(), coverage: [] };
   await askStore(repository, async (store) => {
     // From any other base, an untrusted failure may be this job's own, and its cause no longer in the change.
     const onlyTrusted = wantsOnlyTrusted(store, branches) && 'ref' in base && base.ref === LAST_COMPLETED;
@@ -148,6 +155,9 @@ async function readHistory(
       if (stored && (stored.recordings.length > 0 || stored.areOnlyElsewhere))
         history.stored.set(suite, stored);
     }
+    const isUntraced = (suite: Suite): boolean => !history.stored.get(suite)?.recordings.length;
+    if (request.trace !== false && suites.some(isUntraced))
+      history.coverage = await store.coverage(await repoName());
   });
   return history;
 }

@@ -1,6 +1,22 @@
 import { isFailure, type Outcome } from '../model/result.ts';
-import { readJunit } from '../reports/junit/read.ts';
-import { type JunitCase, suiteNames } from '../reports/junit/report.ts';
+import { parseCoverage, peek } from '../reports/coverage/parse.ts';
+import { type CoverageFormat, type CoverageReport, countLines } from '../reports/coverage/report.ts';
+import { parseJunit } from '../reports/junit/parse.ts';
+import { type JunitCase, type JunitReport, suiteNames } from '../reports/junit/report.ts';
+import { readReport } from '../reports/read-report.ts';
+
+export interface CoverageInspection {
+  file: string;
+  format: CoverageFormat;
+  files: number;
+  covered_lines: number;
+  total_lines: number;
+  /** For Go, whose own figure is of these. */
+  covered_statements?: number;
+  total_statements?: number;
+  /** How many have coverage of their own. */
+  tests: number;
+}
 
 export interface Inspection {
   file: string;
@@ -22,8 +38,30 @@ export interface Inspection {
 }
 
 /** Says what a report holds. It needs no repository and stores nothing. */
-export async function inspect(cwd: string, file: string): Promise<Inspection> {
-  const { cases, suiteErrors, damage } = await readJunit(cwd, file);
+export function inspect(cwd: string, file: string): Promise<Inspection | CoverageInspection> {
+  return readReport(cwd, file, async (chunks) => {
+    const opened = await peek(chunks);
+    return opened.syntax
+      ? ofCoverage(file, await parseCoverage(opened))
+      : ofJunit(file, await parseJunit(opened.chunks));
+  });
+}
+
+function ofCoverage(file: string, { format, files, statements, tests }: CoverageReport): CoverageInspection {
+  const { covered, total } = countLines(files.values());
+  return {
+    file,
+    format,
+    files: files.size,
+    covered_lines: covered,
+    total_lines: total,
+    covered_statements: statements?.covered,
+    total_statements: statements?.total,
+    tests: tests.size,
+  };
+}
+
+function ofJunit(file: string, { cases, suiteErrors, damage }: JunitReport): Inspection {
   const count = (outcome: Outcome): number => cases.filter((it) => it.outcome === outcome).length;
   return {
     file,

@@ -170,7 +170,7 @@ function testsIn({ selection, ranked }: Schedule): SelectedTest[] {
   return ranked.flatMap((unit) =>
     entriesOf(unit).map(([name, { evidence, reason, untraced }]) => ({
       file: unit.file,
-      name,
+      name: name || undefined,
       rank: ++rank,
       score: Number(unit.score.toPrecision(4)),
       rank_reason: reasonForRank(unit),

@@ -12,6 +12,7 @@ const BY_EVIDENCE: Record<Evidence, number> = {
   changed: 16,
   history: 4,
   trace: 2,
+  coverage: 2,
   import: 4,
   rule: 4,
   package: 2,

@@ -25,6 +25,8 @@ export interface Runner {
     parts?: ReadonlyMap<string, Part>,
     builds?: readonly string[],
   ): string[][];
+  /** For a runner whose tests can be read from the source. Undefined for a file that does not parse. */
+  testNames?(suite: Suite, file: string): readonly string[] | undefined;
   /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   /** It starts files in the order of `first`. One that does not is started several times where the order matters. */
@@ -41,7 +43,21 @@ export interface Runner {
   reportPaths?(suite: Suite, root: string): Promise<string[]>;
   /** The variables with which the tests in `copy` use what is installed for `root`, but the copy's sources. */
   variablesForCopy?(suite: Suite, root: string, copy: string): Record<string, string>;
+  /** How to run the suite under its ecosystem's coverage tool, with the reports in the empty `folder`. */
+  measuring?(suite: Suite, folder: string, root: string): Measuring;
   run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
+}
+
+export interface Measuring {
+  /** Where its command or its variables must differ. */
+  suite?: Suite;
+  args: string[];
+  /** Start in the suite's folder once the tests have run. */
+  afterwards?: string[][];
+  /** Absolute paths, for a tool that cannot be told the folder. */
+  reports?: string[];
+  /** What to do where no report was written. */
+  advice: string;
 }
 
 export interface Discovery {

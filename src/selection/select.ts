@@ -1,5 +1,5 @@
 import type { Graph } from '../graph/graph.ts';
-import { changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
+import { altersBehaviour, changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
 import { once } from '../model/collections.ts';
 import {
   type Cause,
@@ -13,6 +13,7 @@ import { type Suite, testsOf } from '../model/suite.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { affectedTests, type Surroundings } from './affected.ts';
 import { sourcesToBuild } from './builds.ts';
+import { applyCoverage, type CoverageEvidence, judgeCoverage, type Measured } from './by-coverage.ts';
 import { createRuleCheck, type RuleCheck, type Rules } from './by-rules.ts';
 import { testedAmong } from './projects.ts';
 import { createJudge, type Traces } from './traces/index.ts';
@@ -25,6 +26,7 @@ export interface SelectionInput {
   suites: readonly SuiteInput[];
   projects: ReadonlySet<string>;
   rules: Rules;
+  coverage?: CoverageEvidence;
   /** False for a test that git ignores, whose edits no diff shows. */
   isTracked(path: string): boolean;
 }
@@ -47,7 +49,10 @@ export function selectTests(input: SelectionInput): Selection {
       suites.some(({ graphs }) => graphs().some(({ loadedByTests }) => loadedByTests.has(path))),
   };
   const checkRules = createRuleCheck(rules, changes);
-  const selections = suites.map((suite) => selectInSuite(suite, input, surroundings, checkRules));
+  const changed = changes.flatMap((change) => (altersBehaviour(change) ? change.path : []));
+  const measured =
+    input.coverage && everything === undefined ? judgeCoverage(input.coverage, changed) : undefined;
+  const selections = suites.map((suite) => selectInSuite(suite, input, surroundings, checkRules, measured));
 
   const sparesNothing = selections.every(({ skipped, parts }) => skipped.size + parts.size === 0);
   if (everything !== undefined && sparesNothing)
@@ -66,6 +71,7 @@ function selectInSuite(
   { changes, everything, rules, isTracked }: SelectionInput,
   surroundings: Surroundings,
   checkRules: RuleCheck,
+  measured?: ReadonlyMap<string, readonly Measured[]>,
 ): SuiteSelection {
   const doubt = suite.doubt ?? (suite.groups.length === 0 ? suite.unavailable : undefined);
   if (doubt !== undefined) return wholeSuite(suite, { evidence: 'doubt', reason: doubt, chain: [] });
@@ -120,6 +126,9 @@ function selectInSuite(
     const cause = edited(file) ?? failure ?? (isTracked(file) ? undefined : ignored) ?? reached(file) ?? rule;
     if (cause) selection.selected.set(file, traces && !rule ? { ...cause, untraced: traces.absence } : cause);
     else selection.skipped.set(file, SKIP_REASONS.graph);
+    const tests = measured?.get(file);
+    const isByGraph = !rule && !failure && isTracked(file) && cause?.evidence !== 'config';
+    if (tests && isByGraph) applyCoverage(selection, file, tests);
   }
   if (suite.build)
     selection.builds = always

@@ -1,4 +1,5 @@
 // All that the store loads only when it is asked for.
+export { saveCoverage } from './coverage.ts';
 export { addRechecks, failuresOf, investigate } from './failures.ts';
 export { failingOrder } from './file-orders.ts';
 export { readDetections, readFlakes, saveDetections } from './flakes.ts';

@@ -47,6 +47,8 @@ export function createSqlStore({ db, explain, close }: OpenDatabase, isShared = 
     saveFlakyPolicy: later((all) => all.saveFlakyPolicy),
     saveRecording: (recording) => explained(saveRecording(db, isShared, recording)),
     recordings: (...args) => explained(readRecordings(db, ...args)),
+    saveCoverage: later((all) => all.saveCoverage),
+    coverage: (repo) => explained(coverage(db, repo)),
     close: () => explained(close()),
   };
 }
@@ -69,6 +71,11 @@ async function openFailures(
   return rows
     .map(({ test_id, file }) => (file === null ? { testId: test_id } : { testId: test_id, file }))
     .sort((one, other) => (one.testId < other.testId ? -1 : 1));
+}
+
+async function coverage(db: Database, repo: string): Promise<Uint8Array[]> {
+  const rows = await db.selectFrom('coverage').select('packed').where('repo', '=', storable(repo)).execute();
+  return rows.map(({ packed }) => packed);
 }
 
 async function fileDurations(db: Database, repo: string): Promise<Map<string, number>> {

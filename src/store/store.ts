@@ -210,6 +210,16 @@ export interface StoredRecordings {
   areOnlyElsewhere: boolean;
 }
 
+export interface NewCoverage {
+  repo: string;
+  suite: string;
+  commit: string;
+  /** By test. */
+  files: ReadonlyMap<string, readonly string[]>;
+  /** Forget the suite's other tests. */
+  replace: boolean;
+}
+
 export const MOST_RECORDINGS_READ = 1000;
 
 /** Looking for a test unpacks whole runs, so it goes back this many and no further. */
@@ -281,5 +291,9 @@ export interface Store {
     scopes: readonly string[],
     had?: readonly string[],
   ): Promise<StoredRecordings>;
+  /** Replaces what was known of each of its tests, and returns how many the suite then has. */
+  saveCoverage(upload: NewCoverage): Promise<number>;
+  /** One packed `TestCoverage` for each suite. */
+  coverage(repo: string): Promise<Uint8Array[]>;
   close(): Promise<void>;
 }

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseJunit } from '../../src/reports/junit/parse.ts';
-import { MAX_REPORT_BYTES, readJunit } from '../../src/reports/junit/read.ts';
+import { readJunit } from '../../src/reports/junit/read.ts';
+import { MAX_REPORT_BYTES } from '../../src/reports/read-report.ts';
 import { Refusal } from '../../src/reports/report-error.ts';
 import { Project } from '../support/project.ts';
 

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
 import { registerBackfill } from './backfill.ts';
 import { registerCi } from './ci.ts';
+import { registerCoverage } from './coverage.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerExplain } from './explain.ts';
 import { registerFlaky } from './flaky.ts';
@@ -10,6 +11,7 @@ import { registerInspect } from './inspect.ts';
 import { registerQuarantine } from './quarantine.ts';
 import { registerRecord } from './record.ts';
 import { registerReport } from './report.ts';
+import { registerRisk } from './risk.ts';
 import { registerRollup } from './rollup.ts';
 import { registerRun } from './run.ts';
 import { registerSelect } from './select.ts';
@@ -27,6 +29,8 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerTriage,
   registerFlaky,
   registerQuarantine,
+  registerCoverage,
+  registerRisk,
   registerDoctor,
   registerAudit,
   registerRecord,

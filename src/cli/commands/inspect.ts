@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { counted, duration, grouped } from '../../model/wording.ts';
-import type { Inspection } from '../../operations/inspect.ts';
+import type { CoverageInspection, Inspection } from '../../operations/inspect.ts';
 import { inert, paint, print, printJson, tell } from '../terminal.ts';
 
 const FAILURES_SHOWN = 20;
@@ -8,7 +8,7 @@ const FAILURES_SHOWN = 20;
 export function registerInspect(program: Command): void {
   program
     .command('inspect')
-    .description('Say what a JUnit XML report holds, without storing it')
+    .description('Say what a JUnit XML or coverage report holds, without storing it')
     .argument('<file>', 'the report')
     .option('--json', 'print the counts and failures as JSON')
     .addHelpText('after', '\nExample:\n  thresher inspect junit.xml')
@@ -16,8 +16,9 @@ export function registerInspect(program: Command): void {
       const { inspect } = await import('../../operations/inspect.ts');
       const inspection = await inspect(process.cwd(), file);
       if (options.json) printJson(inspection);
-      else print(...failureLines(inspection), summaryLine(inspection));
-      if (inspection.problem) {
+      else if (inspection.format === 'junit') print(...failureLines(inspection), summaryLine(inspection));
+      else print(coverageLine(inspection));
+      if (inspection.format === 'junit' && inspection.problem) {
         tell(
           `${inspection.problem}. Only the cases before that are counted, and \`record\` refuses it.`,
           'yellow',
@@ -46,4 +47,9 @@ function summaryLine(inspection: Inspection): string {
     ...(suite_errors ? [`${counted(suite_errors, 'error')} outside any test`] : []),
   ];
   return `${counted(tests, 'test')} in ${duration(time_s * 1000)}: ${parts.join(', ')}`;
+}
+
+function coverageLine({ format, files, covered_lines, total_lines, tests }: CoverageInspection): string {
+  const byTest = tests > 0 ? `, and the files of ${counted(tests, 'test')}` : '';
+  return `${format}: ${grouped(covered_lines)} of ${counted(total_lines, 'line')} covered in ${counted(files, 'file')}${byTest}`;
 }

@@ -55,6 +55,7 @@ const KINDS: Record<Way | Evidence, string> = {
   rule: 'rules',
   all: 'runs without a selection',
   trace: 'tests without a usable trace',
+  coverage: 'tests without a usable trace',
   import: 'tests without a usable trace',
   file: 'tests without a usable trace',
   doubt: 'tests without a usable trace',

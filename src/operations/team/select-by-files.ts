@@ -2,6 +2,7 @@
 import { isSetting } from '../../change/roles.ts';
 import { unique } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
+import type { TestCoverage } from '../../model/trace.ts';
 import { Evidence } from '../../selection/listed/evidence.ts';
 import { type ListedSelection, selectFromList } from '../../selection/listed/select.ts';
 import { unpackRecording } from '../../store/packed-traces.ts';
@@ -21,7 +22,7 @@ export async function selectByFiles(database: TeamDatabase, request: FilesReques
   const { store } = database;
   const changed = request.changed && unique(request.changed);
   const [coverage, traces, main] = await Promise.all([
-    database.readCoverage(repo),
+    store.coverage(repo).then((suites) => suites.map((packed) => unpackRecording<TestCoverage>(packed))),
     database.trustedRecordings(repo, base),
     database.defaultBranch(repo),
   ]);

@@ -36,7 +36,10 @@ export function fitForest(examples: readonly Example[]): Forest {
   const bias = Math.log((positives + 0.5) / (examples.length - positives + 0.5));
   const binned = toBins(examples);
   const scores = new Float64Array(examples.length).fill(bias);
-  const slopes = { gradients: new Float64Array(examples.length), hessians: new Float64Array(examples.length) };
+  const slopes = {
+    gradients: new Float64Array(examples.length),
+    hessians: new Float64Array(examples.length),
+  };
   const random = seeded();
   const trees: TreeNode[] = [];
   for (let count = 0; count < SETTINGS.trees; count++) {
@@ -70,7 +73,11 @@ export function sharesOf({ trees }: Forest, features: readonly number[]): number
   return shares;
 }
 
-function leafOf(tree: TreeNode, features: readonly number[], onStep?: (feature: number, step: number) => void): TreeNode {
+function leafOf(
+  tree: TreeNode,
+  features: readonly number[],
+  onStep?: (feature: number, step: number) => void,
+): TreeNode {
   let node = tree;
   while (node.split) {
     const { feature, atMost, low, high } = node.split;
@@ -133,7 +140,10 @@ function toBins(examples: readonly Example[]): Binned {
   );
   const edges = columns.map((column) => {
     const sorted = column.toSorted();
-    const ends = Array.from({ length: SETTINGS.bins }, (_, at) => Math.ceil(((at + 1) * sorted.length) / SETTINGS.bins) - 1);
+    const ends = Array.from(
+      { length: SETTINGS.bins },
+      (_, at) => Math.ceil(((at + 1) * sorted.length) / SETTINGS.bins) - 1,
+    );
     return [...new Set(ends.map((at) => sorted[at] as number))];
   });
   const bins = columns.map((column, feature) =>

@@ -18,7 +18,8 @@ const TOP_SHARE = 0.2;
 
 /** Null unless there are both kinds. Ties count by chance, so their order cannot flatter a score. */
 export function metricsOf(scored: readonly Scored[]): Metrics | null {
-  const countPositive = (some: readonly Scored[]): number => sumOf(some, ({ isPositive }) => Number(isPositive));
+  const countPositive = (some: readonly Scored[]): number =>
+    sumOf(some, ({ isPositive }) => Number(isPositive));
   const positives = countPositive(scored);
   if (positives === 0 || positives === scored.length) return null;
   const top = scored.length * TOP_SHARE;

@@ -10,6 +10,7 @@ export const goTest: Runner = {
   name: 'go',
   findSuites: whereMarked('go', /(?:^|\/)go\.mod$/, () => import('./suites.ts')),
   commands,
+  testNames: (suite, file) => detailsOf(suite).tests[file],
   environmentOf: (suite, _root, args) => [
     detailsOf(suite).version,
     suite.build?.tags,
@@ -18,5 +19,10 @@ export const goTest: Runner = {
   stopAfter: (failures) => (failures === 1 ? ['-failfast'] : []),
   shuffling: (seed) => [`-shuffle=${seed}`],
   fixedOrder: ['-shuffle=off'],
+  measuring: (suite, folder) => ({
+    // Without -coverpkg, code that only another package's tests run would look untested.
+    args: [`-coverprofile=${folder}/cover.out`, `-coverpkg=${detailsOf(suite).patterns}`],
+    advice: 'Check that `go test -cover ./...` builds',
+  }),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

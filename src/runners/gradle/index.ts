@@ -1,3 +1,4 @@
+import { probePath } from '../../system/bundle.ts';
 import { reportPaths, shufflingProperties } from '../java/details.ts';
 import { jdkStamp } from '../java/jdk.ts';
 import { whereMarked } from '../places.ts';
@@ -19,5 +20,9 @@ export const gradle: Runner = {
   environmentOf: (_suite, _root, args) => [jdkStamp(), args.filter((word) => !NEUTRAL.test(word))],
   shuffling: (seed) => [`-Dthresher.jvmArgs=${shufflingProperties(seed).join(' ')}`],
   reportPaths,
+  measuring: (_suite, folder) => ({
+    args: ['-I', probePath('gradle/coverage.gradle'), `-Dthresher.coverage=${folder}`],
+    advice: 'The build needs a repository from which to get JaCoCo',
+  }),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

@@ -13,5 +13,9 @@ export const jest: Runner = {
   // Whatever its help says, Jest reads a number after the flag as false or as a path.
   stopAfter: (failures) => (failures === 1 ? ['--bail'] : []),
   shuffling: (seed) => ['--randomize', `--seed=${seed}`],
+  measuring: (_suite, folder) => ({
+    args: ['--coverage', '--coverageReporters=json', `--coverageDirectory=${folder}`],
+    advice: 'Check that `jest --coverage` works',
+  }),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

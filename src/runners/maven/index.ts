@@ -3,6 +3,7 @@ import { jdkStamp } from '../java/jdk.ts';
 import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
+import { measuring } from './measuring.ts';
 
 /** Options that change neither which tests there are nor what they do. */
 const NEUTRAL =
@@ -24,5 +25,6 @@ export const maven: Runner = {
   ],
   fixedOrder: ['-Dsurefire.runOrder.random.seed=1', '-Djunit.jupiter.execution.order.random.seed=1'],
   reportPaths,
+  measuring,
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

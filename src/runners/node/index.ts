@@ -9,5 +9,18 @@ export const node: Runner = {
   findSuites: whereUsed('node', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,
+  measuring: ({ command }, folder) => ({
+    args: [
+      '--experimental-test-coverage',
+      // Node pairs reporters and destinations in order, and wants a destination for each.
+      ...(command.some((word) => /^--test-reporter(?:=|$)/.test(word)) ? [] : ['--test-reporter=spec']),
+      ...(command.some((word) => word.startsWith('--test-reporter-destination'))
+        ? []
+        : ['--test-reporter-destination=stdout']),
+      '--test-reporter=lcov',
+      `--test-reporter-destination=${folder}/lcov.info`,
+    ],
+    advice: 'The lcov reporter needs Node 20.11 or later',
+  }),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

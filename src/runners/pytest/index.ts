@@ -2,6 +2,7 @@ import { whereMarked } from '../places.ts';
 import type { Runner } from '../runner.ts';
 import { commands } from './commands.ts';
 import { variablesForCopy } from './copy.ts';
+import { measuring } from './measuring.ts';
 import { NO_TESTS_COLLECTED, run } from './run.ts';
 import { environmentOf } from './tracing.ts';
 
@@ -20,5 +21,6 @@ export const pytest: Runner = {
   stopAfter: (failures) => [`--maxfail=${failures}`],
   shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,
+  measuring,
   run,
 };

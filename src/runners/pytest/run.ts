@@ -70,7 +70,8 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
 }
 
 /** A function of which nothing is selected is skipped by name, since its ids may be others in this run. */
-function namesToSkip({ selected, skipped }: Part): string[] {
+export function namesToSkip({ selected, skipped, isLiteral }: Part): string[] {
+  if (isLiteral) return [...skipped.keys()];
   const running = new Set([...selected.keys()].map(functionOf));
   return unique([...skipped.keys()].map((name) => (running.has(functionOf(name)) ? name : functionOf(name))));
 }

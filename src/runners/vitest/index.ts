@@ -17,5 +17,11 @@ export const vitest: Runner = {
     `--sequence.seed=${seed}`,
   ],
   fixedOrder: ['--sequence.seed=1'],
+  measuring: (_suite, folder) => ({
+    args: ['enabled=true', 'reporter=json', 'reportOnFailure=true', `reportsDirectory=${folder}`].map(
+      (option) => `--coverage.${option}`,
+    ),
+    advice: 'Install @vitest/coverage-v8, or the provider that your config names',
+  }),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

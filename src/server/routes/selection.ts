@@ -41,7 +41,7 @@ export const SELECTION_ROUTES = [
       replace: z.boolean().default(false).describe("Forget the suite's other tests"),
     }),
     answer: z.object({ stored: count, tests: count.describe('How many the suite now has') }),
-    async handle({ database, repo, body: { sha, suite, tests, replace } }) {
+    async handle({ store, repo, body: { sha, suite, tests, replace } }) {
       const readPaths = createPathReader();
       const files = new Map(
         Array.from(
@@ -51,7 +51,7 @@ export const SELECTION_ROUTES = [
       );
       return {
         stored: files.size,
-        tests: await database.saveCoverage({ repo, suite, commit: sha, files, replace }),
+        tests: await store.saveCoverage({ repo, suite, commit: sha, files, replace }),
       };
     },
   }),

@@ -76,6 +76,8 @@ const HANDLERS: Handlers = {
   investigate: ({ run, id }, { store, repo }) => store.investigate({ ...run, repo }, id),
   flakes: ({ filter }, { store, repo }) => store.flakes({ ...filter, repo }),
   detections: ({ filter }, { store, repo }) => store.detections({ ...filter, repo }),
+  saveCoverage: (upload, { store, repo }) => store.saveCoverage({ ...upload, repo }),
+  coverage: (_, { store, repo }) => store.coverage(repo),
   quarantine: (_, { store, repo }) => store.quarantine(repo),
   flakyPolicy: (_, { store, repo }) => store.flakyPolicy(repo),
 };

@@ -70,6 +70,14 @@ export const CALLS = {
     shape.storedRecordings,
   ),
   saveRecording: call('write', 'Store the traces of a run', { recording: shape.newRecording }, nothing),
+  coverage: call('quick', 'The per-test coverage of each suite', {}, z.array(shape.bytes)),
+  saveCoverage: call(
+    'write',
+    'Store per-test coverage',
+    { suite: label, commit: label, files: shape.mapOf(text, z.array(text)), replace: z.boolean() },
+    count,
+    'write-main',
+  ),
   saveShadowResult: call(
     'write',
     'Store what a shadow run showed',

@@ -90,6 +90,8 @@ export function createRemoteStore(server: Server, isPersonal = false): RemoteSto
     saveQuarantine: (repo, entries) => write('saveQuarantine', repo, { entries }),
     flakyPolicy: async (repo) => (await call('flakyPolicy', repo, {})) ?? undefined,
     saveFlakyPolicy: (repo, policy) => write('saveFlakyPolicy', repo, { policy }),
+    saveCoverage: ({ repo, ...upload }) => call('saveCoverage', repo, upload),
+    coverage: (repo) => call('coverage', repo, {}),
     close: async () => {},
   };
 }

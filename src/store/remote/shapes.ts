@@ -52,7 +52,7 @@ export const time = z.iso
   .transform((iso) => new Date(iso))
   .refine(isWritable, { error: 'Expected a year from 1 to 9999', abort });
 const amount = z.number().min(0, { abort }).max(1e15, { abort });
-const bytes = z
+export const bytes = z
   .string()
   .meta({ contentEncoding: 'base64' })
   .transform((encoded): Uint8Array => Buffer.from(encoded, 'base64'));

@@ -5,7 +5,7 @@ import type { OpenDatabase } from '../database.ts';
 import { createSqlStore } from '../sql-store.ts';
 import type { Store } from '../store.ts';
 import type { Database } from '../tables.ts';
-import { readCoverage, saveCoverage, trustedRecordings } from './evidence.ts';
+import { trustedRecordings } from './evidence.ts';
 import { prune } from './retention.ts';
 import { createToken, findToken, listTokens, revokeToken } from './tokens.ts';
 
@@ -14,8 +14,6 @@ const QUERIES = {
   findToken,
   listTokens,
   revokeToken,
-  saveCoverage,
-  readCoverage,
   trustedRecordings,
   prune,
   /** Sorted. */
