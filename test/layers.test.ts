@@ -9,6 +9,7 @@ const SRC = join(import.meta.dirname, '..', 'src');
 const LAYERS = [
   'cli',
   'ci',
+  'mcp',
   'server',
   'operations',
   'hosts',
@@ -59,8 +60,8 @@ test('imports point down', () => {
   );
 });
 
-test('the command line reaches the rest only through operations, or by starting the server or a CI step', () => {
-  const allowed = ['cli', 'ci', 'server', 'operations', 'system', 'model'];
+test('the command line reaches the rest only through operations, or by starting a server or a CI step', () => {
+  const allowed = ['cli', 'ci', 'mcp', 'server', 'operations', 'system', 'model'];
   expect(own.filter(({ from, to }) => layerOf(from) === 'cli' && !allowed.includes(layerOf(to)))).toEqual([]);
 });
 

@@ -28,6 +28,8 @@ export interface Config {
   root: string;
   dir?: string;
   bail?: number;
+  watch?: boolean;
+  passWithNoTests?: boolean;
   sequence: { sequencer: new (vitest: Vitest) => { sort(specs: Spec[]): Promise<Spec[]> } };
   exclude: string[];
   includeSource?: string[];

@@ -109,6 +109,13 @@ export function functionOf(name: string): string {
   return name.replace(/\[.*/s, '');
 }
 
+/** A function of which nothing is selected is skipped by name, since its ids may be others in this run. */
+export function namesToSkip({ selected, skipped, isLiteral }: Part): string[] {
+  if (isLiteral) return [...skipped.keys()];
+  const running = new Set([...selected.keys()].map(functionOf));
+  return unique([...skipped.keys()].map((name) => (running.has(functionOf(name)) ? name : functionOf(name))));
+}
+
 /** The cause that selects a test, or the reason that it is skipped. Undefined for a test that no suite lists. */
 export function choiceFor({ suites }: Selection, { id, file = '' }: TestName): Cause | string | undefined {
   const names = [nameInId(id, file), functionOf(nameInId(id, file))];

@@ -80,7 +80,7 @@ export async function explain(
 }
 
 /** By a path from here or from the root, a test's ID, or any part of a path that only one file has. */
-export function findTest({ survey }: Plan, test: string): string {
+export function findTest({ survey }: Pick<Plan, 'survey'>, test: string): string {
   const tests = unique(survey.suites.flatMap(testsOf));
   const given = (test.split('::', 1)[0] ?? '').replaceAll('\\', '/');
   const fromHere = toRepositoryPath(survey.repository.root, resolve(realpathSync(survey.cwd), given));

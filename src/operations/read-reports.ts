@@ -1,4 +1,5 @@
-// Turns JUnit reports into a run.
+// Turns JUnit reports, or a runner's own results, into a run.
+import { randomUUID } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { toRepositoryPath, withoutUntracked } from '../checkout/checkout.ts';
@@ -6,7 +7,7 @@ import { repositoryName } from '../checkout/repository.ts';
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { ancestorsOf } from '../model/paths.ts';
-import { isFailure } from '../model/result.ts';
+import { isFailure, type TestResult } from '../model/result.ts';
 import { counted } from '../model/wording.ts';
 import { findReports } from '../reports/find-reports.ts';
 import { type JunitFile, readJunit } from '../reports/junit/read.ts';
@@ -50,6 +51,13 @@ interface FoundReport extends JunitFile {
   inRepository?: string;
 }
 
+interface Source {
+  results: TestResult[];
+  paths: string[];
+  /** Equal for an upload that is repeated. */
+  digestOn(occasion: unknown[] | false): string;
+}
+
 export async function readReports(request: ReportsRequest, workspace: Workspace): Promise<ReportedRun> {
   const { cwd, repository } = workspace;
   const paths = findReports(cwd, request.reports);
@@ -69,6 +77,28 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
     listed,
     reports.map(({ inRepository }) => inRepository),
   );
+  const source = { results, paths, digestOn: (occasion: unknown[] | false) => digestOf(reports, occasion) };
+  return toRun(source, request, { ...workspace, checkout: Promise.resolve(checkout) });
+}
+
+/** For results that a runner has only just given, with no report between. */
+export async function runOfResults(
+  results: readonly TestResult[],
+  request: Omit<ReportsRequest, 'reports'>,
+  workspace: Workspace,
+): Promise<ReportedRun> {
+  const id = randomUUID();
+  const source = { results: withWays(results, await workspace.checkout), paths: [], digestOn: () => id };
+  return toRun(source, request, workspace);
+}
+
+async function toRun(
+  { results, paths, digestOn }: Source,
+  request: Omit<ReportsRequest, 'reports'>,
+  workspace: Workspace,
+): Promise<ReportedRun> {
+  const { repository } = workspace;
+  const checkout = await workspace.checkout;
   const { warnings, ...origin } = await readOrigin(repository, checkout, request);
 
   const unmapped = results.filter(({ file }) => file === undefined).length;
@@ -92,8 +122,8 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
     wholeFiles: complete ? unique(results.flatMap(({ file }) => file ?? [])) : [],
     variant: request.variant ?? '',
     shard: request.shard,
-    reportDigest: digestOf(reports, ci.ciRunId === undefined && occasion),
-    reportsStamp: digestOf(reports, ci.ciRunId === undefined && []),
+    reportDigest: digestOn(ci.ciRunId === undefined && occasion),
+    reportsStamp: digestOn(ci.ciRunId === undefined && []),
     code: origin.tree && codeId(checkout),
     problems:
       results.length === 0 ? [{ suite: paths.join(', '), message: 'The reports hold no tests.' }] : [],
@@ -105,7 +135,7 @@ export async function readReports(request: ReportsRequest, workspace: Workspace)
   const args = request.rerunArg ?? [];
   const asked = { ...request, args };
   const scene = origin.tree
-    ? await takeSurvey(asked, { ...workspace, checkout: Promise.resolve(checkout) })
+    ? await takeSurvey(asked, workspace)
         .then((survey) => sceneOf(survey, asked, run.trusted))
         .catch((error: unknown) => {
           if (workspace.signal.aborted) throw error;

@@ -46,7 +46,7 @@ export async function record(request: RecordRequest, workspace: Workspace): Prom
 
 export async function recordRun(
   { run, paths, site, warnings }: ReportedRun,
-  request: RecordRequest,
+  request: Omit<RecordRequest, 'reports'>,
   workspace: Workspace,
 ): Promise<Recording> {
   const { repository } = workspace;

@@ -25,6 +25,7 @@ import { conclude, legOf } from './triage/conclude.ts';
 import type { TriageOptions } from './triage/options.ts';
 import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
 import { inquire, sceneOf } from './triage/scene.ts';
+import { findUntested, type UntestedFunction } from './untested.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
 export interface RunRequest extends ScheduleRequest, TriageOptions {
@@ -44,6 +45,8 @@ export interface RunReport extends TriageReport {
   failures: { test: string; message: string | null }[];
   /** The new and edited tests that passed, and failed when they were repeated. */
   new_flakes: ({ test: string } & Flakiness)[];
+  /** The changed functions that no traced test enters. Known only where every affected test ran and passed. */
+  untested_functions: UntestedFunction[];
   reruns: Reruns;
   /** Every selected test of this shard ran to its end, and no budget left any out. */
   complete: boolean;
@@ -154,6 +157,10 @@ export async function runSchedule(
     ? await concludeShadow(survey, schedule.shadow, { ...newRun, id: leg.id }, triage, warnings)
     : null;
 
+  // A test that fails leaves no trace. That the store fails has been said.
+  const isAllTraced = newRun.complete && failures.length === 0 && request.trace !== false;
+  const untested = isAllTraced ? await findUntested(survey, request).catch(() => []) : [];
+
   const isExcused = respectQuarantine === true && triage.verdicts.every(({ quarantined }) => quarantined);
   const hasSucceeded = isExcused
     ? problems.length === 0
@@ -165,6 +172,7 @@ export async function runSchedule(
     failures: failures.map(({ id, message }) => ({ test: id, message: message ?? null })),
     ...triage,
     new_flakes: newFlakes.map(({ id, outcomes }) => ({ test: id, ...flakinessOf(outcomes) })),
+    untested_functions: untested,
     reruns: countReruns(leg),
     complete,
     duration_s: (Date.now() - startedAt.getTime()) / 1000,

@@ -21,6 +21,7 @@ import { makeSchedule, type Schedule } from './schedule/index.ts';
 import type { ScheduleRequest } from './schedule/request.ts';
 import { shadowOf } from './schedule/shadow.ts';
 import { scriptFor } from './script.ts';
+import { goSkipPattern, skipList } from './skip-list.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface SelectRequest extends ScheduleRequest {
@@ -30,6 +31,8 @@ export interface SelectRequest extends ScheduleRequest {
   junitDir?: string;
   /** The command is for another machine, so the runners need not be installed here. */
   runsElsewhere?: boolean;
+  /** Also give what to leave out, in this form. */
+  format?: 'script' | 'skip' | 'go-skip';
 }
 
 /** Without a `name`, the whole file runs. */
@@ -87,6 +90,8 @@ export interface SelectionReport {
 export interface Suggestion {
   /** With a shared plan, this many shards each end within the target, or as soon as the slowest file does. */
   suggested_shards: { count: number; target_s: number; slowest_s: number };
+  /** For a `format` other than the script: its lines. */
+  skip?: string[];
 }
 
 const TARGET_MS = 10 * 60_000;
@@ -95,15 +100,18 @@ export async function select(
   request: SelectRequest,
   workspace: Workspace,
 ): Promise<SelectionReport & Suggestion> {
-  const { rest, targetTime = TARGET_MS } = request;
+  const { rest, format, targetTime = TARGET_MS } = request;
   const schedule = await makeSchedule(request, workspace, 'select');
-  if (!request.runsElsewhere) checkRunnable(schedule);
+  const isList = format === 'skip' || format === 'go-skip';
+  if (!request.runsElsewhere && !isList) checkRunnable(schedule);
   // The tests run elsewhere, and `record` compares them.
   if (!rest) remember('shadow', schedule, schedule.request, schedule.shadow);
   const { count, slowestMs } = suggestShards(schedule.whole, schedule.basis.ranking, targetTime);
   return {
     ...reportOf(schedule, request.junitDir),
     suggested_shards: { count, target_s: toSeconds(targetTime), slowest_s: toSeconds(slowestMs) },
+    ...(format === 'skip' && { skip: skipList(schedule.selection.suites) }),
+    ...(format === 'go-skip' && { skip: [goSkipPattern(schedule.selection.suites, schedule.survey.suites)] }),
   };
 }
 

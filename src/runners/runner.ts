@@ -45,7 +45,17 @@ export interface Runner {
   variablesForCopy?(suite: Suite, root: string, copy: string): Record<string, string>;
   /** How to run the suite under its ecosystem's coverage tool, with the reports in the empty `folder`. */
   measuring?(suite: Suite, folder: string, root: string): Measuring;
+  /** For a runner that has a plugin, with which the user's own command selects. */
+  plugging?(): Promise<Plugging>;
   run(suite: Suite, request: RunRequest): Promise<SuiteRun>;
+}
+
+/** The plugin loads the probes from `folder`, and they log there. */
+export interface Plugging {
+  /** What the user's arguments add to the suite's own. Undefined where they lack some of those. */
+  addedArguments(suite: Suite, args: readonly string[]): string[] | undefined;
+  prepare(folder: string, root: string, skips: { files: string[]; parts: ReadonlyMap<string, Part> }): void;
+  read(folder: string, root: string): Pick<SuiteRun, 'results' | 'incomplete'>;
 }
 
 export interface Measuring {

@@ -1,5 +1,14 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 
 const utf8 = new TextDecoder();
@@ -35,4 +44,16 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
 
 export function digest(content: string | Uint8Array): string {
   return hash('sha256', content, 'base64url').slice(0, 22);
+}
+
+/** At most this many bytes from the end of a file, as text. */
+export function readEnd(path: string, bytes: number): string {
+  const descriptor = openSync(path, 'r');
+  try {
+    const end = Buffer.alloc(bytes);
+    const length = readSync(descriptor, end, 0, bytes, Math.max(fstatSync(descriptor).size - bytes, 0));
+    return decode(end.subarray(0, length));
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -1,6 +1,8 @@
+import { AsyncResource } from 'node:async_hooks';
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { ThresherError } from '../model/errors.ts';
+import { runnerStreams } from './output.ts';
 import { OWN_SECRETS } from './secrets.ts';
 
 export interface Invocation {
@@ -31,6 +33,8 @@ const ON_WINDOWS = process.platform === 'win32';
 
 /** Git sets these for its hooks. Left in place, they would aim every git command, the tests' too, at that index. */
 const GIT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** A plugin in the project's config must not select again inside a run of ours. */
+const PLUGIN_SWITCH = { THRESHER_TEST_OPTIMIZATION: undefined };
 const SECRETS = Object.fromEntries(OWN_SECRETS.map((name) => [name, undefined]));
 
 export async function capture(invocation: Invocation, input?: string | Uint8Array): Promise<Captured> {
@@ -47,16 +51,16 @@ export async function capture(invocation: Invocation, input?: string | Uint8Arra
 
 /** Runs a program with both of its outputs on our stderr, which keeps stdout for results. */
 export async function runAttached(invocation: Invocation): Promise<Exit> {
-  return finish(await start(invocation, ['inherit', 2, 2]), invocation.signal);
+  return finish(await start(invocation, runnerStreams()), invocation.signal);
 }
 
 /** Hands on each line of a program's stdout as it comes. Its stderr is ours. */
 export async function runReading(invocation: Invocation, onLine: (line: string) => void): Promise<Exit> {
   const { createInterface } = await import('node:readline');
-  const child = await start(invocation, ['ignore', 'pipe', 2]);
+  const child = await start(invocation, ['ignore', 'pipe', runnerStreams()[2]]);
   createInterface({ input: child.stdout as Readable, crlfDelay: Number.POSITIVE_INFINITY }).on(
     'line',
-    onLine,
+    AsyncResource.bind(onLine),
   );
   return finish(child, invocation.signal);
 }
@@ -76,7 +80,7 @@ async function start(
   const spawnProgram = ON_WINDOWS ? (await import('cross-spawn')).default : spawn;
   return spawnProgram(program, args, {
     cwd,
-    env: { ...process.env, ...GIT_HOOK_VARIABLES, ...SECRETS, ...env },
+    env: { ...process.env, ...GIT_HOOK_VARIABLES, ...PLUGIN_SWITCH, ...SECRETS, ...env },
     stdio,
     // A process group of its own lets one signal reach the runner's workers too.
     detached: signal !== undefined && !ON_WINDOWS,

@@ -8,6 +8,8 @@ import { registerExplain } from './explain.ts';
 import { registerFlaky } from './flaky.ts';
 import { registerHistory } from './history.ts';
 import { registerInspect } from './inspect.ts';
+import { registerMcp } from './mcp.ts';
+import { registerPlugin } from './plugin.ts';
 import { registerQuarantine } from './quarantine.ts';
 import { registerRecord } from './record.ts';
 import { registerReport } from './report.ts';
@@ -31,6 +33,8 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerQuarantine,
   registerCoverage,
   registerRisk,
+  registerMcp,
+  registerPlugin,
   registerDoctor,
   registerAudit,
   registerRecord,

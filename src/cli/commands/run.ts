@@ -79,6 +79,12 @@ function present(report: RunReport, json: boolean | 'one line' | undefined): voi
   tellVerdicts(report);
   for (const { test, outcomes } of report.new_flakes)
     tell(`${test} is new or edited, and flaky: ${outcomes.join(', ')}.`, 'red');
+  const untested = report.untested_functions.map((entry) => `${entry.function} in ${entry.file}`);
+  if (untested.length > 0)
+    tell(
+      `No test enters ${counted(untested.length, 'changed function')}: ${listed(untested, MOST_LISTED)}.`,
+      'yellow',
+    );
   tellShadow(report.shadow);
   if (report.selection.budget?.left_out) tellBudget(report.selection);
   tell(closingLine(report), report.passed ? 'green' : 'red');

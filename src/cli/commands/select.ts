@@ -11,6 +11,7 @@ const EXAMPLES = `
 Examples:
   thresher select --base origin/main > selected.sh && sh selected.sh
   thresher select --budget 5m --json
+  go test -skip "$(thresher select --format go-skip)" ./...
   thresher select --plan plan.json --target-time 4m`;
 
 export function registerSelect(program: Command): void {
@@ -23,6 +24,12 @@ export function registerSelect(program: Command): void {
       toName,
     )
     .option('--junit-dir <folder>', 'have pytest write its JUnit XML there', toName)
+    .addOption(
+      new Option(
+        '--format <form>',
+        'print what to leave out instead: files and tests, or a pattern for `go test -skip`',
+      ).choices(['script', 'skip', 'go-skip']),
+    )
     .option('--json', 'print the selection, with a reason for each test, as JSON');
   addScheduleOptions(command, 'save the selection for shards to share; with --shard or --rest, read it')
     .addOption(
@@ -37,7 +44,7 @@ export function registerSelect(program: Command): void {
         return select(request, workspace);
       });
       if (json) printJson(selection);
-      else print(selection.command);
+      else if (selection.skip?.length !== 0) print(selection.skip?.join('\n') ?? selection.command);
       tellSelection(selection);
       const { count, target_s, slowest_s } = selection.suggested_shards;
       if (request.targetTime === undefined && (count === 1 || request.shard)) return;

@@ -4,16 +4,17 @@ import type { ReportsRequest } from '../../operations/read-reports.ts';
 import type { StoredRequest, Triage } from '../../operations/triage/stored.ts';
 import { printJson, tell } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
-import { toCount, toName } from '../values.ts';
+import { toCount, toList, toName } from '../values.ts';
 import { printVerdicts, tellSummary } from '../verdicts.ts';
 import { addScopeOptions, interruptibly, inWorkspace } from '../workspace.ts';
 
-type Options = StoredRequest & Omit<ReportsRequest, 'reports'> & { json?: boolean };
+type Options = StoredRequest & Omit<ReportsRequest, 'reports'> & { json?: boolean; test?: string[] };
 
 const EXAMPLES = `
 Examples:
   thresher triage
   thresher triage --verify
+  thresher triage --test tests/test_cart.py::test_total
   thresher triage junit.xml --base origin/main --fail-on new_regression,unknown`;
 
 export function registerTriage(program: Command): void {
@@ -21,6 +22,7 @@ export function registerTriage(program: Command): void {
     .description('Say of each failure whether it is a new regression, was already there, or is flaky')
     .argument('[reports...]', "JUnit files, folders or quoted globs (default: this branch's latest run)")
     .option('--run <n>', 'this run, by its number in `history`', toCount)
+    .option('--test <id>', 'run this test now and judge it; may be repeated', toList)
     .option('--branch <name>', 'the branch that was tested (default: the current one)', toName)
     .option('--commit <ref>', 'for reports, the commit that was tested (default: HEAD)', toName)
     .option('--base <ref>', 'for reports, compare with the merge base of this ref', toName);
@@ -34,10 +36,13 @@ export function registerTriage(program: Command): void {
       checkUsage(reports, options);
       const request = { ...options, reports, log: tell };
       const triage =
-        reports.length > 0
-          ? await inWorkspace(async (workspace) =>
-              (await import('../../operations/triage/from-reports.ts')).triageReports(request, workspace),
-            )
+        reports.length > 0 || options.test
+          ? await inWorkspace(async (workspace) => {
+              const { triageReports, triageTests } = await import('../../operations/triage/from-reports.ts');
+              return options.test
+                ? triageTests(options.test, request, workspace)
+                : triageReports(request, workspace);
+            })
           : await interruptibly(async (caller) =>
               (await import('../../operations/triage/stored.ts')).triageStored(request, caller),
             );
@@ -58,11 +63,14 @@ export function presentTriage(triage: Triage, json: boolean | undefined): void {
   if (triage.gate_failed) process.exitCode = EXIT.finding;
 }
 
-function checkUsage(reports: readonly string[], { run, base, commit, knownFlakySource }: Options): void {
-  if (reports.length > 0 && run !== undefined)
-    throw new ThresherError('usage', '--run names a stored run. Give either that or reports.');
+function checkUsage(
+  reports: readonly string[],
+  { run, test, base, commit, knownFlakySource }: Options,
+): void {
+  if ([reports.length > 0, run, test].filter(Boolean).length > 1)
+    throw new ThresherError('usage', 'Give either reports, or a stored run with --run, or --test.');
   const flag = (base && '--base') || (commit && '--commit') || (knownFlakySource && '--known-flaky-source');
-  if (reports.length === 0 && flag)
+  if (reports.length === 0 && !test && flag)
     throw new ThresherError(
       'usage',
       `${flag} needs reports, since a stored run keeps what it was stored with.`,

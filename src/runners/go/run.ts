@@ -4,6 +4,7 @@ import { unique } from '../../model/collections.ts';
 import { parentOf } from '../../model/paths.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { listed } from '../../model/wording.ts';
+import { writeOutput } from '../../system/output.ts';
 import { endingOf, runReading } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { commands, partsFor } from './commands.ts';
@@ -21,7 +22,7 @@ export async function run(suite: Suite, given: RunRequest): Promise<SuiteRun> {
   let { events, ...ending } = await start(suite, request, overlay);
   if (tracing && overlay && events.unbuilt.size === 0) writeTraces(suite, root, tracing, overlay, events);
   else if (overlay && (await buildsPlainly(suite, request, events))) {
-    process.stderr.write('The tests do not build with the tracer, so they run without it.\n');
+    writeOutput('The tests do not build with the tracer, so they run without it.\n');
     ({ events, ...ending } = await start(suite, request, undefined));
   }
   const folders = unique(files.map(parentOf));
@@ -46,9 +47,7 @@ async function start(
   { root, files, parts, builds, args, signal }: RunRequest,
   overlay: Overlay | undefined,
 ): Promise<{ events: Events; status: number; problem?: string }> {
-  const events = new Events(suite, flagsOf(suite, args).get('v') === 'true', (text) =>
-    process.stderr.write(text),
-  );
+  const events = new Events(suite, flagsOf(suite, args).get('v') === 'true', writeOutput);
   const end = args.findIndex((word) => /^--?args$/.test(word));
   const [ours, theirs] = end < 0 ? [args, []] : [args.slice(0, end), args.slice(end)];
   let [status, problem]: [number, string | undefined] = [0, undefined];

@@ -7,6 +7,7 @@ import { baseName, childOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
 import { readBytes } from '../../system/files.ts';
+import { writeOutput } from '../../system/output.ts';
 import { capture } from '../../system/process.ts';
 import type { RunRequest, Tracing } from '../runner.ts';
 import { pathOfClass } from './details.ts';
@@ -62,9 +63,7 @@ async function build(folder: string, signal: AbortSignal): Promise<Buffer | unde
   ]) {
     const { status, stderr, problem } = await capture({ argv, cwd: folder, signal });
     if (status === 0) continue;
-    process.stderr.write(
-      `The tests run without traces, since ${argv[0]} ${problem ?? `failed: ${stderr.trim()}`}.\n`,
-    );
+    writeOutput(`The tests run without traces, since ${argv[0]} ${problem ?? `failed: ${stderr.trim()}`}.\n`);
     return undefined;
   }
   return readBytes(join(folder, JAR));

@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFailure } from '../../model/result.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
+import { writeOutput } from '../../system/output.ts';
 import { endingOf, runReading } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { type Agent, placeAgent } from './agent.ts';
@@ -38,7 +39,7 @@ export async function runBuild(
   const exit = await runReading(
     { argv, cwd: join(root, suite.dir), env: { ...suite.env, ...env }, signal },
     (line) => {
-      process.stderr.write(`${line}\n`);
+      writeOutput(`${line}\n`);
       seen.add(judge(line));
     },
   );

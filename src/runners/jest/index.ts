@@ -17,5 +17,7 @@ export const jest: Runner = {
     args: ['--coverage', '--coverageReporters=json', `--coverageDirectory=${folder}`],
     advice: 'Check that `jest --coverage` works',
   }),
+  plugging: async () =>
+    (await import('../js/plugging.ts')).pluggingWith('jest/results.cjs', 'jest/filter.cjs'),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };

@@ -22,5 +22,6 @@ export const pytest: Runner = {
   shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,
   measuring,
+  plugging: async () => (await import('./plugging.ts')).plugging,
   run,
 };

@@ -1,34 +1,23 @@
-import { copyFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { unique } from '../../model/collections.ts';
 import { nameInId } from '../../model/result.ts';
-import { functionOf, type Part } from '../../model/selection.ts';
+import type { Part } from '../../model/selection.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
-import { probePath } from '../../system/bundle.ts';
 import { runAttached } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { parseArguments, pathOfTarget } from './arguments.ts';
 import { detailsOf } from './details.ts';
 import { readEventLogs } from './events.ts';
 import { pythonIn } from './installation.ts';
+import { PROBE, placeProbe } from './probe.ts';
 import { summarise } from './summary.ts';
 import { placeTracer } from './tracing.ts';
 import { locate } from './tree.ts';
 
 export const NO_TESTS_COLLECTED = 5;
-const PROBE = 'thresher_probe';
 
 export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
-  const {
-    files,
-    parts = new Map<string, Part>(),
-    first = [],
-    only,
-    tracing,
-    args,
-    scratchDir,
-    signal,
-  } = request;
+  const { files, parts = new Map<string, Part>(), first, only, tracing, args, scratchDir, signal } = request;
   const { targets, innerProjectOptions, inactiveEnvironment } = detailsOf(suite);
   // pytest reports paths under its real working folder.
   const root = realpathSync(request.root);
@@ -39,19 +28,14 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   const env = { ...suite.env, ...activation(inactiveEnvironment) };
   const pythonPath = env.PYTHONPATH ?? process.env.PYTHONPATH;
 
-  // From the scratch folder, the probe leaves no bytecode behind and needs no variable to find its plan.
-  copyFileSync(probePath(`pytest/${PROBE}.py`), join(scratchDir, `${PROBE}.py`));
-  const skip = known.filter((test) => !wanted.has(test)).map((test) => join(root, test));
-  const partial = [...parts].filter(([file]) => !named.includes(file));
-  const plan = {
-    skip,
-    skip_tests: Object.fromEntries(partial.map(([file, part]) => [join(root, file), namesToSkip(part)])),
-    first: first.map((file) => join(root, file)),
-    only: only?.map(({ id, file = '' }) => [join(root, file), nameInId(id, file)]) ?? null,
-    trace: tracing ? placeTracer(tracing) : null,
-    python_path: pythonPath ?? null,
-  };
-  writeFileSync(join(scratchDir, 'plan.json'), JSON.stringify(plan));
+  placeProbe(scratchDir, root, {
+    skip: known.filter((test) => !wanted.has(test)),
+    parts: [...parts].filter(([file]) => !named.includes(file)),
+    first,
+    only: only?.map(({ id, file = '' }) => [file, nameInId(id, file)]),
+    trace: tracing && placeTracer(tracing),
+    pythonPath,
+  });
 
   const exit = await runAttached({
     argv: [
@@ -67,13 +51,6 @@ export async function run(suite: Suite, request: RunRequest): Promise<SuiteRun> 
   });
   const status = exit.status === NO_TESTS_COLLECTED && (files ?? only) !== undefined ? 0 : exit.status;
   return { ...summarise(readEventLogs(scratchDir, root), files ?? known, exit), status };
-}
-
-/** A function of which nothing is selected is skipped by name, since its ids may be others in this run. */
-export function namesToSkip({ selected, skipped, isLiteral }: Part): string[] {
-  if (isLiteral) return [...skipped.keys()];
-  const running = new Set([...selected.keys()].map(functionOf));
-  return unique([...skipped.keys()].map((name) => (running.has(functionOf(name)) ? name : functionOf(name))));
 }
 
 /** Tests that start `python` or the project's own scripts expect them on PATH. */

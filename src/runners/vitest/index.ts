@@ -23,5 +23,6 @@ export const vitest: Runner = {
     ),
     advice: 'Install @vitest/coverage-v8, or the provider that your config names',
   }),
+  plugging: async () => (await import('../js/plugging.ts')).pluggingWith(),
   run: async (suite, request) => (await import('./run.ts')).run(suite, request),
 };
