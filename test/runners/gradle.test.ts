@@ -44,6 +44,11 @@ test { useJUnitPlatform(); jvmArgs '-Dregion=north' }`),
       expect(command).toMatch(/ --continue :web:test --rerun --tests shop.HoursTest$/);
     }));
 
+  test('coverage needs no JaCoCo in the build', async () => {
+    const { files } = await project().json('coverage');
+    expect(files).toMatchObject([{ file: MATHS, covered_lines: 2, uncovered_lines: [3] }]);
+  });
+
   test('a build file selects its project, and not those that it needs', () =>
     withEdit(project(), FILES, ['web/build.gradle', 'north', 'south'], async () => {
       expect(await classesChosen(project())).toEqual(['HoursTest', 'PageTest']);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 
@@ -16,7 +16,7 @@ export default function build(project: TestProject) {
   const folder = mkdtempSync(join(cache, 'thresher-'));
   const distDir = join(folder, 'dist');
   execFileSync(process.execPath, ['scripts/build.mjs', distDir], { stdio: 'inherit' });
-  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  copyFileSync('package.json', join(folder, 'package.json'));
   project.provide('distDir', distDir);
   return () => rmSync(folder, { recursive: true, force: true });
 }

@@ -121,5 +121,8 @@ async function readPlaced(
   hints: readonly string[],
 ): Promise<PlacedReport> {
   const report = await readReport(cwd, path, async (chunks) => parseCoverage(await peek(chunks)));
+  // coverage.py measures all that runs, unless the project names its sources.
+  for (const file of report.files.keys())
+    if (/[\\/]thresher_probe\.py$/.test(file)) report.files.delete(file);
   return { report, places: place(report, hints), hints };
 }
