@@ -35,7 +35,7 @@
     reports:
       junit: .thresher-ci/**/junit/*.xml
 
-# Hands the selection to later jobs. If it fails, they get no THRESHER_MODE and run their full suite.
+# Hands the selection to later jobs. If it fails, they get no THRESHER_HAS_COMMAND and run their full suite.
 .thresher-select:
   stage: .pre
   allow_failure: true

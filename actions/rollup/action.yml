@@ -3,7 +3,7 @@ description: Sums up the test jobs of a run in one comment. It needs no checkout
 
 inputs:
   server-url:
-    description: A thresher server. Without one, history and traces are kept in the Actions cache.
+    description: A thresher server. Without one, only the jobs' artifacts are summed up.
   token:
     description: The server's token.
   repo:

@@ -15,7 +15,7 @@ inputs:
     description: true, false, or auto for one comment on the pull request from one job.
     default: auto
   working-directory:
-    description: The folder to start in.
+    description: The folder to start in. It is no filter, and the whole repository's tests count.
   base-ref:
     description: A branch or commit to compare with, in place of the event's.
   variant:

@@ -15,7 +15,7 @@ inputs:
     description: true, false, or auto for one comment on the pull request from one job.
     default: auto
   working-directory:
-    description: The folder to start in.
+    description: The folder to start in. It is no filter, and the whole repository's tests count.
   base-ref:
     description: A branch or commit to compare with, in place of the event's.
   variant:
@@ -56,6 +56,9 @@ outputs:
   command:
     description: A shell script that runs the selected tests. Pass it through `env`, and `eval` it.
     value: ${{ steps.step.outputs.command }}
+  has-command:
+    description: Whether `command` runs the tests, in either mode. It is false where selection failed.
+    value: ${{ steps.step.outputs.has-command }}
   command-file:
     description: The same script, as a file.
     value: ${{ steps.step.outputs.command-file }}

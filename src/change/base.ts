@@ -12,6 +12,9 @@ export type Base = { commit: string; ref: string } | { commit?: undefined; probl
 
 export const LAST_COMPLETED = 'the last commit whose tests completed';
 
+const NONE_COMPLETED =
+  'no earlier commit of the default branch has a completed run. Keep THRESHER_STATE_DIR between jobs, or name the base with --base';
+
 export interface BaseRequest {
   ref: string | undefined;
   branches: Branches;
@@ -21,7 +24,9 @@ export interface BaseRequest {
 
 export async function findBase(repository: Repository, request: BaseRequest): Promise<Base> {
   const base = await search(repository, request);
-  if (!repository.isShallow || (base.commit !== undefined && (await isWhole(repository, base)))) return base;
+  if (!repository.isShallow) return base;
+  if (base.commit === undefined ? base.problem === NONE_COMPLETED : await isWhole(repository, base))
+    return base;
   return {
     problem:
       'this clone is too shallow to show the change. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`',
@@ -56,7 +61,7 @@ async function search(repository: Repository, request: BaseRequest): Promise<Bas
 
 async function firstMergeBase(repository: Repository, name: string, refs: readonly string[]): Promise<Base> {
   for (const ref of refs) {
-    const commit = await askGit(repository.root, ['merge-base', '--end-of-options', ref, 'HEAD']);
+    const commit = await mergeBaseWith(repository, ref);
     if (commit) return { commit, ref: ref.replace(/^refs\/(?:heads|remotes)\//, '') };
     if (await resolveCommit(repository, ref)) {
       return { problem: `${name} and HEAD have no commit in common. Name another base with --base` };
@@ -68,14 +73,31 @@ async function firstMergeBase(repository: Repository, name: string, refs: readon
   };
 }
 
-/** The commit before this one will not do: its run may have been cancelled, and its change never tested. */
-async function lastCompleted({ root }: Repository, commits: readonly string[]): Promise<Base> {
-  for (const commit of commits) {
-    const { status } = await tryGit(root, ['merge-base', '--is-ancestor', commit, 'HEAD']);
+/** Of several, only one on the branch's own line was tested as that branch. A merged pull request has two. */
+async function mergeBaseWith({ root }: Repository, ref: string): Promise<string | undefined> {
+  const bases =
+    (await askGit(root, ['merge-base', '--all', '--end-of-options', ref, 'HEAD']))?.split('\n') ?? [];
+  if (bases.length < 2) return bases[0];
+  const line = await askGit(root, ['rev-list', '--first-parent', '--end-of-options', ref, '--']);
+  return (
+    line?.split('\n').find((commit) => bases.includes(commit)) ??
+    askGit(root, ['merge-base', '--octopus', ...bases])
+  );
+}
+
+/**
+ * The commit before this one will not do: its run may have been cancelled, and its change never tested.
+ * Nor will this one, or a job that is started again would take its own failures for old ones.
+ */
+async function lastCompleted(repository: Repository, commits: readonly string[]): Promise<Base> {
+  const head = await resolveCommit(repository, 'HEAD');
+  const earlier = commits.filter((commit) => commit !== head);
+  for (const commit of earlier) {
+    const { status } = await tryGit(repository.root, ['merge-base', '--is-ancestor', commit, 'HEAD']);
     if (status === 0) return { commit, ref: LAST_COMPLETED };
   }
   return {
     problem:
-      'no earlier commit of the default branch has a completed run. Keep THRESHER_STATE_DIR between jobs, or name the base with --base',
+      earlier.length > 0 ? 'no commit with a completed run is an ancestor of this one' : NONE_COMPLETED,
   };
 }

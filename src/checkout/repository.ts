@@ -85,6 +85,8 @@ export async function readBranches({ root }: Repository): Promise<Branches> {
   return { current, default: defaultBranch, defaultRefs: defaultBranch ? refsOf(defaultBranch) : [] };
 }
 
+export const FULL_COMMIT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
+
 /** Undefined where no such commit is here. A name that looks like an option stays a name. */
 export function resolveCommit({ root }: Repository, ref: string): Promise<string | undefined> {
   return askGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);

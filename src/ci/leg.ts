@@ -66,6 +66,8 @@ const LEG = z.object({
   /** New or edited tests that failed when they were repeated. */
   new_flakes: z.array(z.string()),
   gaps: z.array(z.enum(Object.keys(GAPS) as Gap[])),
+  /** False where its failures were let through, and so explain no job that failed. */
+  failed_job: z.boolean().optional(),
   shadow: z
     .object({
       selective: z.boolean(),

@@ -15,10 +15,15 @@ interface Publication extends Pick<Page, 'findings' | 'isRollup' | 'notes'> {
   /** The summary's name as a file. */
   file: string;
   comments: boolean;
+  /** Other jobs run the tests. */
+  isForOthers?: boolean;
 }
 
 /** @returns the summary's path */
-export async function publish(stage: Stage, { file, comments, ...content }: Publication): Promise<string> {
+export async function publish(
+  stage: Stage,
+  { file, comments, isForOthers, ...content }: Publication,
+): Promise<string> {
   const { host, caller, narrator } = stage;
   const { job, thread } = host;
   const page = { ...content, job };
@@ -26,8 +31,13 @@ export async function publish(stage: Stage, { file, comments, ...content }: Publ
   writeAtomically(path, summary);
   host.showSummary?.(summary);
   if (!comments || !thread) return path;
+  // A rollup takes over the comment of a matrix, or of a job that only selects.
+  const isOfWorkflow = content.isRollup || job.slot.total > 1 || isForOthers;
+  const subject = isOfWorkflow
+    ? job.workflow
+    : JSON.stringify([job.workflow, job.slot.job, stage.leg.directory]);
   const comment = {
-    marker: `<!-- thresher ${digest(job.workflow)} -->`,
+    marker: `<!-- thresher ${digest(subject)} -->`,
     body: renderPage(page, COMMENT),
     commit: job.commit,
   };
@@ -55,6 +65,10 @@ export function handOver(stage: Stage, leg: Leg, reruns: Reruns = { tests: 0, pa
   return findingsOf([leg]);
 }
 
+export function failsGate({ inputs, isTokenless }: Stage, leg: Leg): boolean {
+  return objectionsTo(findingsOf([leg]), inputs, isTokenless).length > 0;
+}
+
 /** Publishes the verdicts and applies `fail-on`. @returns the exit status that the gate asks for */
 export async function concludeStep(
   stage: Stage,
@@ -66,7 +80,7 @@ export async function concludeStep(
   const verdict = `fail-on fails this step: ${objections.join('; ')}.`;
   if (isTokenless && inputs.failOn?.length)
     stage.warn(
-      'This fork has no token, so fail-on goes by the checkout alone, and lets unavailable verdicts pass.',
+      'This job has no token, so fail-on goes by the checkout alone, and lets unavailable verdicts pass.',
     );
   const notes = objections.length > 0 ? [`**${verdict}**`] : [];
   const report = how.isQuiet

@@ -1,6 +1,8 @@
 // Sets this process up for a step, and gives the step one way to speak.
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { resolveCommit } from '../checkout/repository.ts';
+import { ThresherError } from '../model/errors.ts';
 import { shardLabel } from '../model/schedule.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import { fetchHistory, trustCheckout } from '../operations/fetch-history.ts';
@@ -57,10 +59,16 @@ export function setStage(host: Host, inputs: Inputs, caller: Caller, narrator: N
 
   const isPlain = isRemote && url?.protocol === 'http:';
   const { variant = env.THRESHER_VARIANT || job.variant, workingDirectory = '.', shard } = inputs;
+  const cwd = resolve(caller.cwd, workingDirectory);
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new ThresherError(
+      'usage',
+      `working-directory "${workingDirectory}" is no folder. Does the checkout come first?`,
+    );
   return {
     host,
     inputs,
-    caller: { ...caller, cwd: resolve(caller.cwd, workingDirectory) },
+    caller: { ...caller, cwd },
     narrator,
     hasServer: server !== undefined,
     isTokenless,

@@ -2,6 +2,7 @@
 import { type Checkout, treeId } from '../checkout/checkout.ts';
 import { askGit, tryGit } from '../checkout/git.ts';
 import {
+  FULL_COMMIT_ID,
   isCi,
   isOnDefaultBranch,
   type Repository,
@@ -23,8 +24,6 @@ export interface OriginRequest {
 export type Origin = Pick<NewRun, 'commit' | 'baseCommit' | 'tree' | 'branch' | 'trusted'> & {
   warnings: string[];
 };
-
-const FULL_COMMIT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
 
 export async function readOrigin(
   repository: Repository,

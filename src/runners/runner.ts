@@ -31,7 +31,7 @@ export interface Runner {
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
   /** It starts files in the order of `first`. One that does not is started several times where the order matters. */
   followsOrder?: boolean;
-  /** The last arguments of a command that writes JUnit XML, where they change nothing else. */
+  /** The last arguments of a command that writes JUnit XML and gets to its end, since no report shows a stop. */
   reportingTo?(file: string): string[];
   /** The arguments that end a run once this many tests have failed. */
   stopAfter?(failures: number): string[];

@@ -121,7 +121,13 @@ export async function baseResultsOf(
   const places = new Map(baseLine.map((commit, at) => [commit, at]));
   const depthOf = ({ tree, commit = '' }: RunSummary): number =>
     tree === baseTree ? 0 : (places.get(commit) ?? 0);
-  const runs = (await summariesOf(query, MOST_BASE_RUNS)).sort((one, other) => depthOf(one) - depthOf(other));
+  // An earlier attempt of the same job is no past.
+  const runs = (await summariesOf(query, MOST_BASE_RUNS))
+    .filter(
+      ({ ciRunId, commit }) =>
+        ciRunId === undefined || ciRunId !== subject.run.ciRunId || commit !== subject.run.commit,
+    )
+    .sort((one, other) => depthOf(one) - depthOf(other));
   const isBaseComplete = runs.some((run) => run.complete && depthOf(run) === 0);
 
   const open = new Map(failures.map(({ testId, dossier }) => [testId, dossier]));

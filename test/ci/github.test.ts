@@ -160,6 +160,91 @@ describeWithPython('the GitHub actions', () => {
     });
   });
 
+  test('a run that stopped early cannot hide a regression behind an old failure', async () => {
+    const origin = await hosted({
+      'pytest.ini': '[pytest]\naddopts = -x\n',
+      'test_a.py': 'import no_such_module\n',
+      'test_cart.py':
+        'from cart import total\n\ndef test_old():\n    assert False\n\ndef test_total():\n    assert total() == 1\n',
+    });
+    const { start } = await gitHub(origin);
+    const job = given(OWN_STEP.test, { 'fail-on': 'new_regression' }, 'record');
+    await start(push(await origin.commitOf('main'))).job(job);
+    const broken = pullRequest(await origin.propose(BROKEN_CART));
+    expect((await start(broken).job(job)).log).toMatch(/fail-on fails this step: 1 new regression\./);
+    const own = {
+      steps: job.steps.map((step) =>
+        step.id === 'tests' ? { ...step, run: 'pytest --junitxml=junit.xml' } : step,
+      ),
+    };
+    expect((await start(broken).job(own)).log).toMatch(
+      /fail-on fails this step: .*some selected files are in no report/,
+    );
+  });
+
+  test('the set-up with a test step lets the default branch start from its last run, from any folder', async () => {
+    const origin = await hosted({ 'docs/index.md': 'A shop' });
+    const { start } = await gitHub(origin);
+    const job = given(OWN_STEP.test, { 'working-directory': 'docs' });
+    expect(await start(push(await origin.commitOf('main'))).job(job)).toMatchObject({
+      status: 'success',
+      outputs: { mode: 'full' },
+    });
+    await origin.commit(REFACTORED);
+    expect(await start(push(await origin.commitOf('main'))).job(job)).toMatchObject({
+      status: 'success',
+      outputs: { selected: '1' },
+    });
+    const lost = await start(push(await origin.commitOf('main'))).job(
+      given(ONE_STEP.test, { 'working-directory': 'nowhere' }),
+    );
+    expect([lost.status, lost.log]).toEqual(['failure', expect.stringContaining('"nowhere" is no folder')]);
+  });
+
+  test('a red job of the default branch stays red when it is started again, and explains no other job', async () => {
+    const origin = await hosted();
+    const { start } = await gitHub(origin);
+    const job = given(ONE_STEP.test, { 'fail-on': 'new_regression,unknown' });
+    await start(push(await origin.commitOf('main'))).job(job);
+    await origin.commit(BROKEN_CART);
+    const run = start(push(await origin.commitOf('main')));
+    for (run.attempt = 1; run.attempt <= 2; run.attempt++)
+      expect(await run.job(job)).toMatchObject({
+        status: 'failure',
+        outputs: { counts: expect.stringContaining('"new_regression":1') },
+      });
+
+    const later = start(pullRequest(await origin.propose({ 'users.py': 'def name():\n    return 2 - 1\n' })));
+    expect(await later.job(job)).toMatchObject({
+      status: 'success',
+      outputs: { counts: expect.stringContaining('"pre_existing":1') },
+    });
+    const rollup = await later.job(MATRIX.verdicts, {
+      name: 'verdicts',
+      needs: { test: { result: 'failure' } },
+    });
+    expect([rollup.status, rollup.summary]).toEqual([
+      'failure',
+      expect.stringContaining('no failing test shows why'),
+    ]);
+  });
+
+  test('the base may be a tag or a commit, and each job keeps its own comment', async () => {
+    const origin = await hosted();
+    const { api, start } = await gitHub(origin);
+    const first = await origin.commitOf('main');
+    await origin.sh('git tag v1');
+    const event = pullRequest(await origin.propose(REFACTORED));
+    for (const [name, ref] of [
+      ['tag', 'v1'],
+      ['commit', first],
+    ])
+      expect(
+        (await start(event).job(given(ONE_STEP.test, { 'base-ref': ref }), { name })).outputs.selected,
+      ).toBe('1');
+    expect(api.ours()).toHaveLength(2);
+  });
+
   test('with the server down every test runs, and only fail-on fails a step', async () => {
     const origin = await hosted();
     const { api, start } = await gitHub(origin);
@@ -203,7 +288,7 @@ describeWithPython('the GitHub actions', () => {
     const unrecorded = await rollup();
     expect([unrecorded.status, unrecorded.log]).toEqual([
       'success',
-      expect.stringContaining('This fork has no token'),
+      expect.stringContaining('This job has no token'),
     ]);
     const leg = await run.job(given(MATRIX.test, { 'server-url': server.url, shard: '', comment: true }));
     expect([leg.status, leg.outputs.selected, (await rollup()).status]).toEqual(['failure', '1', 'failure']);

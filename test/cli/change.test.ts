@@ -163,3 +163,16 @@ describe('the base', () => {
     expect(await selected(project)).toEqual([CART]);
   });
 });
+
+test('a pull request that has since been merged is still compared with the branch that it went into', async () => {
+  const project = await shop();
+  await project.sh('git branch work');
+  await project.commit({ 'src/users.js': source('users', '2 - 1') });
+  await project.sh('git checkout -q work && sleep 1');
+  await project.commit({ 'src/cart.js': source('cart', 2) });
+  await project.sh(
+    'git checkout -q --detach main && git merge -q --no-ff work -m tested && git branch tested',
+  );
+  await project.sh('git checkout -q main && git merge -q --no-ff work -m merged && git checkout -q tested');
+  expect(await selected(project)).toEqual([CART]);
+});

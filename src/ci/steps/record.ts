@@ -2,17 +2,20 @@ import { existsSync } from 'node:fs';
 import { unique } from '../../model/collections.ts';
 import { messageOf, ThresherError } from '../../model/errors.ts';
 import { isFailure } from '../../model/result.ts';
+import { isBuildError } from '../../model/triage.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { readReports } from '../../operations/read-reports.ts';
 import { recordRun } from '../../operations/record.ts';
 import type { Reruns } from '../../operations/triage/report.ts';
 import { findUsualReports, USUAL_REPORTS } from '../../operations/usual-reports.ts';
+import { findAnyReports } from '../../reports/find-reports.ts';
 import type { NewRun } from '../../store/store.ts';
 import { type Handoff, placesOf, readEnding, readHandoff } from '../handoff.ts';
 import type { Ending } from '../host.ts';
 import { GAPS, type Gap, type Leg, toVerdicts } from '../leg.ts';
-import { concludeStep, handOver } from '../publish.ts';
+import { concludeStep, failsGate, handOver } from '../publish.ts';
 import { openCheckout, type Stage } from '../stage.ts';
+import { warnOfTwins } from '../twins.ts';
 
 interface Evidence {
   /** Undefined where `select` did not come before. */
@@ -29,7 +32,7 @@ export async function recordStep(stage: Stage): Promise<number> {
   const noted = readEnding(places);
   const evidence = {
     handoff: readHandoff(places),
-    ending: inputs.outcome ?? noted ?? host.job.status,
+    ending: worstOf(noted, inputs.outcome ?? host.job.status),
     isOurCommand: noted !== undefined,
   };
   const { reruns, ...found } = await recordReports(stage, evidence).catch((error: unknown): Found => {
@@ -38,14 +41,16 @@ export async function recordStep(stage: Stage): Promise<number> {
     // A fork is let off the first of these, and not off tests that failed.
     return { gaps: ['unrecorded', ...gapsIn(evidence, false, [])] };
   });
-  const findings = handOver(
-    stage,
-    { ...stage.leg, selection: evidence.handoff?.selection, ...found },
-    reruns,
-  );
+  const leg = { ...stage.leg, selection: evidence.handoff?.selection, ...found };
+  const failedJob = host.job.status === 'failure' || failsGate(stage, leg);
+  const findings = handOver(stage, { ...leg, failed_job: failedJob }, reruns);
   const isAlone = host.job.slot.total === 1 && !host.hasSeparateJobs;
   const comments = inputs.comment !== false && (inputs.triage ?? isAlone);
   return concludeStep(stage, findings, { comments, isQuiet: inputs.triage === false });
+}
+
+function worstOf(...endings: (Ending | undefined)[]): Ending | undefined {
+  return (['cancelled', 'failure', 'success'] as const).find((ending) => endings.includes(ending));
 }
 
 type Found = Partial<Leg> & { reruns?: Reruns };
@@ -56,7 +61,7 @@ async function recordReports(stage: Stage, evidence: Evidence): Promise<Found> {
   const { workspace, placing } = await openCheckout(stage);
   const isIdle = evidence.handoff?.isIdle === true;
   const usual = await findUsualReports(workspace, places.junit);
-  if (isIdle && usual.length === 0) {
+  if (isIdle && usual.length + findAnyReports(workspace.cwd, inputs.junit ?? []).length === 0) {
     narrator.say('No test was selected, so there is nothing to record.');
     return { counts: { passed: 0, failed: 0, skipped: 0 }, gaps: gapsIn(evidence, false, []) };
   }
@@ -88,6 +93,7 @@ async function recordReports(stage: Stage, evidence: Evidence): Promise<Found> {
   narrator.shadow(recording.shadow);
   narrator.say(`Recorded ${counted(reported.run.results.length, 'result')} as run ${recording.run_id}.`);
   stage.setOutputs({ trusted: recording.trusted });
+  if (recording.complete && recording.trusted) await warnOfTwins(stage, workspace);
   const { counts, verdicts, problems, shadow, reruns } = recording;
   const isUnfinished = problems.length > 0 && gaps.length === 0;
   return {
@@ -103,11 +109,12 @@ async function recordReports(stage: Stage, evidence: Evidence): Promise<Found> {
 function holdToSelection(run: NewRun, evidence: Evidence, warnings: string[]): Gap[] {
   const { handoff, ending, isOurCommand } = evidence;
   const reported = new Set(run.results.flatMap(({ file }) => file ?? []));
-  const isAllMapped = run.results.every(({ file }) => file !== undefined);
-  const unreported =
-    isOurCommand && isAllMapped ? (handoff?.files ?? []).filter((file) => !reported.has(file)) : [];
+  const unreported = (handoff?.files ?? []).filter((file) => !reported.has(file));
   const hasFailures = run.results.some(({ outcome }) => isFailure(outcome));
   const gaps = gapsIn(evidence, hasFailures, unreported);
+  // By default pytest runs nothing once a file fails to load.
+  if (!isOurCommand && gaps.length === 0 && hasFailures && run.results.every(isBuildError))
+    gaps.push('unfinished');
   if (gaps.includes('unreported'))
     warnings.push(`No report holds ${listed(unreported)}, so the run may have stopped early.`);
   run.problems = [

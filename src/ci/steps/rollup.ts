@@ -26,8 +26,8 @@ export async function rollupStep(stage: Stage): Promise<number> {
     legs.push(gapOnly('unrecorded'));
   }
   const isExplained = legs.some(
-    ({ verdicts, new_flakes, gaps }) =>
-      verdicts.length + new_flakes.length > 0 || gaps.some((gap) => gap !== 'unrecorded'),
+    ({ verdicts, new_flakes, gaps, failed_job = true }) =>
+      (failed_job && verdicts.length + new_flakes.length > 0) || gaps.some((gap) => gap !== 'unrecorded'),
   );
   if (inputs.outcome === 'cancelled' || (inputs.outcome === 'failure' && !isExplained))
     legs.push(gapOnly(inputs.outcome === 'cancelled' ? 'cancelled' : 'unexplained'));

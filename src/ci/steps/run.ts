@@ -5,8 +5,9 @@ import { type RunReport, run } from '../../operations/run.ts';
 import { placesOf, portable } from '../handoff.ts';
 import { type Gap, toSelected, toVerdicts } from '../leg.ts';
 import { headlineOf } from '../page.ts';
-import { concludeStep, handOver, selectionOutputs } from '../publish.ts';
+import { concludeStep, failsGate, handOver, selectionOutputs } from '../publish.ts';
 import { openCheckout, type Stage } from '../stage.ts';
+import { warnOfTwins } from '../twins.ts';
 
 /** Where selection or the store fails, every test runs. Where no test can run, the step fails. */
 export async function runStep(stage: Stage): Promise<number> {
@@ -26,17 +27,18 @@ export async function runStep(stage: Stage): Promise<number> {
     counts,
     verdicts: toVerdicts(verdicts),
     new_flakes: new_flakes.map(({ test }) => test),
-    gaps: gapsIn(report),
+    gaps: gapsOfRun(report),
     shadow,
   };
   stage.setOutputs({ ...selectionOutputs(selection), 'junit-dir': portable(placesOf(stage).junit, stage) });
-  const findings = handOver(stage, leg, reruns);
+  // With a gate, a failure whose verdict it does not list is let through.
+  const failedJob = inputs.failOn?.length ? failsGate(stage, leg) : !report.passed;
+  const findings = handOver(stage, { ...leg, failed_job: failedJob }, reruns);
   narrator.say(`In all: ${headlineOf(findings)}.`);
   const status = await concludeStep(stage, findings, {
     comments: inputs.comment ?? host.job.slot.index === 1,
   });
-  // With a gate, a failure whose verdict it does not list is let through.
-  return inputs.failOn?.length ? status : report.passed ? EXIT.done : EXIT.failed;
+  return failedJob ? status || EXIT.failed : EXIT.done;
 }
 
 async function runTests(stage: Stage): Promise<RunReport> {
@@ -46,10 +48,12 @@ async function runTests(stage: Stage): Promise<RunReport> {
   const junit = join(placesOf(stage).junit, 'thresher.xml');
   const request = { ...inputs, ...placing, args: inputs.args ?? [], junit, log: narrator.say };
   const lower = stage.host.shield?.();
-  return run(request, workspace, narrator.selection).finally(lower);
+  const report = await run(request, workspace, narrator.selection).finally(lower);
+  if (isOnDefaultBranch(workspace.branches)) await warnOfTwins(stage, workspace);
+  return report;
 }
 
-function gapsIn({ passed, problems, verdicts, new_flakes, run_id }: RunReport): Gap[] {
+function gapsOfRun({ passed, problems, verdicts, new_flakes, run_id }: RunReport): Gap[] {
   if (problems.length > 0) return ['unfinished'];
   if (verdicts.length > 0) return run_id === null ? ['no_history'] : [];
   return passed || new_flakes.length > 0 ? [] : ['unexplained'];

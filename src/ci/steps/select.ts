@@ -14,7 +14,8 @@ import { openCheckout, type Stage } from '../stage.ts';
 /** Linux refuses a longer variable, and that is how the command reaches the test step. */
 const LONGEST_INLINE = 100_000;
 /** A job that runs the command whatever the mode must not pass with no test run. */
-const NO_COMMAND = "echo 'thresher could not select. Run your full suite where the mode is full.' >&2; false";
+const NO_COMMAND =
+  "echo 'thresher could not select. Run your full suite where has-command is false.' >&2; false";
 
 /** Whatever goes wrong, the mode is `full` and the step passes. */
 export async function selectStep(stage: Stage): Promise<number> {
@@ -37,12 +38,14 @@ export async function selectStep(stage: Stage): Promise<number> {
     ...selectionOutputs(handoff.selection),
     command: isInline ? command : `sh ${shellQuote(file)}`,
     'command-file': file,
+    'has-command': command !== NO_COMMAND,
     'junit-dir': portable(places.junit, stage),
   });
   await publish(stage, {
     findings: findingsOf([{ ...stage.leg, selection: handoff.selection }]),
     notes: [],
     file: 'select.md',
+    isForOthers: host.hasSeparateJobs || (inputs.plan !== undefined && !inputs.shard),
     comments: inputs.comment ?? host.job.slot.index === 1,
   });
   return EXIT.done;
@@ -67,9 +70,13 @@ async function choose(stage: Stage, places: Places): Promise<{ handoff: Handoff;
     workspace,
   );
   stage.narrator.selection(report);
+  const isElsewhere = stage.leg.directory !== '' && !hasSeparateJobs;
+  const script = isElsewhere
+    ? `(cd ${shellQuote(workspace.cwd)} && {\n${report.command}\n})`
+    : report.command;
   return {
     handoff: toHandoff(report),
-    command: notingItsEnd(report.command, portable(places.ending, stage)),
+    command: notingItsEnd(script, portable(places.ending, stage)),
   };
 }
 

@@ -17,7 +17,7 @@ export const pytest: Runner = {
   commands,
   environmentOf,
   followsOrder: true,
-  reportingTo: (file) => [`--junitxml=${file}`],
+  reportingTo: (file) => ['--maxfail=0', '--continue-on-collection-errors', `--junitxml=${file}`],
   stopAfter: (failures) => [`--maxfail=${failures}`],
   shuffling: (seed) => [`--thresher-shuffle=${seed}`],
   variablesForCopy,
