@@ -9,7 +9,7 @@ const HEARTBEAT_MS = 5000;
 export function startProgress({ mcpReq }: ServerContext): { say(message: string): void; stop(): void } {
   const progressToken = mcpReq._meta?.progressToken;
   const startedAt = Date.now();
-  let [count, latest] = [0, 'working'];
+  let count = 0;
   const send = (message: string): void => {
     if (progressToken === undefined || mcpReq.signal.aborted) return;
     const params = { progressToken, progress: ++count, message: redact(message) };
@@ -17,14 +17,8 @@ export function startProgress({ mcpReq }: ServerContext): { say(message: string)
     mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
   };
   const heartbeat = setInterval(
-    () => send(`${latest} (${duration(Date.now() - startedAt)} so far)`),
+    () => send(`working, ${duration(Date.now() - startedAt)} so far`),
     HEARTBEAT_MS,
   );
-  return {
-    say(message) {
-      latest = message.replace(/\.$/, '');
-      send(latest);
-    },
-    stop: () => clearInterval(heartbeat),
-  };
+  return { say: (message) => send(message.replace(/\.$/, '')), stop: () => clearInterval(heartbeat) };
 }

@@ -29,6 +29,8 @@ export interface Suite {
   unlistedTests?: string;
   /** Why the runner cannot be started here, and how to mend that. */
   unavailable?: string;
+  /** Makes its environment, where the command would only do that on the way. Traces are kept by environment. */
+  setUp?: string[];
   /** Why the suite is left out unless the config asks for it. Every output says so. */
   leftOut?: string;
   /** Why imports do not show what these tests use. They depend on every file until a rule narrows them. */

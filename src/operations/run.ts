@@ -8,6 +8,7 @@ import type { ShadowResult } from '../model/shadow.ts';
 import { writeJunit } from '../reports/junit/write.ts';
 import { movedFiles } from '../risk/sequence.ts';
 import type { NewRun } from '../store/store.ts';
+import { runAttached } from '../system/process.ts';
 import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
 import { ciRunOf } from './ci-run.ts';
 import { policyFor } from './flaky/policy.ts';
@@ -65,7 +66,17 @@ export async function run(
   workspace: Workspace,
   onSelected: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<RunReport> {
-  return (await runSchedule(await makeSchedule(request, workspace, 'run'), request, onSelected)).report;
+  const first = await makeSchedule(request, workspace, 'run');
+  const schedule = (await setUpSuites(first)) ? await makeSchedule(request, workspace, 'run') : first;
+  return (await runSchedule(schedule, request, onSelected)).report;
+}
+
+/** Whether any had to be. One that fails does so again in the run, which reports it. */
+async function setUpSuites({ selection, survey: { repository, signal } }: Schedule): Promise<boolean> {
+  const suites = selection.suites.filter(needsRunning).flatMap(({ suite }) => (suite.setUp ? suite : []));
+  for (const { setUp: argv = [], dir, env } of suites)
+    await runAttached({ argv, cwd: resolve(repository.root, dir), env, signal });
+  return suites.length > 0;
 }
 
 /** Runs what was selected, and stores the results and the traces. */

@@ -214,7 +214,7 @@ describeWithPython('the GitHub actions', () => {
         outputs: { counts: expect.stringContaining('"new_regression":1') },
       });
 
-    const later = start(pullRequest(await origin.propose({ 'users.py': 'def name():\n    return 2 - 1\n' })));
+    const later = start(pullRequest(await origin.propose({ 'cart.py': 'def total():\n    return 1 + 1\n' })));
     expect(await later.job(job)).toMatchObject({
       status: 'success',
       outputs: { counts: expect.stringContaining('"pre_existing":1') },

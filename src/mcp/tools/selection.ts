@@ -30,7 +30,14 @@ export const selectTests = tool({
     estimated_s: z.number(),
     changed_files: TEXTS,
     tests: z
-      .array(z.object({ file: z.string(), names: TEXTS.optional(), reason: z.string() }))
+      .array(
+        z.object({
+          file: z.string(),
+          names: TEXTS.optional(),
+          reason: z.string(),
+          untraced: z.string().optional(),
+        }),
+      )
       .describe('Likeliest to fail first. Without names, the whole file.'),
   },
   async run({ base_ref: base }, call) {
@@ -57,9 +64,13 @@ export const selectTests = tool({
   },
 });
 
-function summaryOf(tests: readonly SelectedTest[]): { names?: string[]; reason: string } {
+function summaryOf(tests: readonly SelectedTest[]): { names?: string[]; reason: string; untraced?: string } {
   const names = new Set(tests.flatMap(({ name }) => (name === undefined ? [] : functionOf(name))));
-  return { names: names.size > 0 ? [...names] : undefined, reason: tests[0]?.reason ?? '' };
+  return {
+    names: names.size > 0 ? [...names] : undefined,
+    reason: tests[0]?.reason ?? '',
+    untraced: tests[0]?.untraced,
+  };
 }
 
 /** A long command goes in a file, named by its content so that a later call cannot change it. */

@@ -16,6 +16,7 @@ export interface Launcher {
   /** A virtualenv that a developer would activate first. */
   inactiveEnvironment?: string | undefined;
   unavailable?: string;
+  setUp?: string[];
 }
 
 const VIRTUALENV_NAMES = ['.venv', 'venv', 'env', '.env'];
@@ -58,7 +59,8 @@ function fromManager(tree: Tree, settings: Settings): Launcher | undefined {
     upFrom(settings.dir).some((folder) => /^name = "pytest"/m.test(tree.read(childOf(folder, name)) ?? ''));
   const pytest = findsOwnFolder(tree, settings) ? ['pytest'] : ['python', ...AS_MODULE];
   if (locksPytest('uv.lock') && onPath('uv', settings)) {
-    return { command: ['uv', 'run', '--frozen', ...uvOptions(tree, settings.dir), ...pytest] };
+    const uv = ['uv', 'run', '--frozen', ...uvOptions(tree, settings.dir)];
+    return { command: [...uv, ...pytest], setUp: [...uv, 'python', '-c', ''] };
   }
   if (locksPytest('poetry.lock') && onPath('poetry', settings))
     return { command: ['poetry', 'run', ...pytest] };

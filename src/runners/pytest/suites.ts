@@ -71,6 +71,7 @@ function describeSuite(tree: Tree, project: Project, launcher: Launcher, environ
     language: 'python',
     dir,
     command: launcher.command,
+    ...(launcher.setUp && { setUp: launcher.setUp }),
     env: given?.env ?? {},
     groups: groupTests(tree, tests, {
       confcutDir: settings.confcutDir,
