@@ -1,4 +1,4 @@
-// Bundles the CLI and the probes into dist/, or into the folder given as the first argument.
+// Bundles the CLI, the probes and the UI into dist/, or into the folder given as the first argument.
 import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -66,4 +66,20 @@ for (const file of filesUnder('probes').filter((name) => /\.(?:py|go|java|gradle
   cpSync(file, join(out, file.slice(root.length)));
 }
 
-writeFileSync(join(out, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(Object.keys(metafile.inputs)));
+const web = await build({
+  absWorkingDir: root,
+  entryPoints: [
+    { in: 'web/main.tsx', out: 'app' },
+    { in: 'web/app.css', out: 'app' },
+  ],
+  outdir: join(out, 'web'),
+  bundle: true,
+  minify: true,
+  metafile: true,
+  format: 'esm',
+  target: 'es2022',
+});
+for (const name of ['index.html', 'icon.svg']) cpSync(join(root, 'web', name), join(out, 'web', name));
+
+const bundled = Object.keys({ ...metafile.inputs, ...web.metafile.inputs });
+writeFileSync(join(out, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(bundled));

@@ -4,6 +4,8 @@ description: Sums up the test jobs of a run in one comment. It needs no checkout
 inputs:
   server-url:
     description: A thresher server. Without one, only the jobs' artifacts are summed up.
+  ui-url:
+    description: Where the comment's link to the run leads, if not to `server-url`. `none` keeps the address out of it.
   token:
     description: The server's token.
   repo:

@@ -4,6 +4,8 @@ description: Chooses the tests that the change can affect, for a test step of yo
 inputs:
   server-url:
     description: A thresher server. Without one, history and traces are kept in the Actions cache.
+  ui-url:
+    description: Where the comment's link to the run leads, if not to `server-url`. `none` keeps the address out of it.
   token:
     description: The server's token.
   repo:

@@ -13,6 +13,7 @@ const HANDOFF = z.object({
   /** The selected test files, and those of them that run whole. */
   files: z.array(z.string()),
   wholeFiles: z.array(z.string()),
+  changedFiles: z.array(z.string()),
   /** The command starts no runner. */
   isIdle: z.boolean(),
 });

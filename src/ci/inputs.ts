@@ -5,6 +5,8 @@ import type { Ending } from './host.ts';
 /** What a workflow tells a step. One that is left empty is undefined. */
 export interface Inputs extends Omit<TriageOptions, 'log'> {
   serverUrl?: string;
+  /** Where people reach the server's pages, if not at `serverUrl`; or `none`. */
+  uiUrl?: string;
   token?: string;
   githubToken?: string;
   repo?: string;

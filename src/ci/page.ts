@@ -24,6 +24,7 @@ export interface Page {
   /** The findings are those of all jobs. */
   isRollup?: boolean;
   notes: readonly string[];
+  runPage?: string;
 }
 
 export function renderPage(page: Page, { rows, bytes }: Room): string {
@@ -189,9 +190,9 @@ function timeSaved(legs: readonly Leg[]): number {
   );
 }
 
-function footerOf({ findings: { legs }, job: { commit, url, slot }, isRollup }: Page): string {
+function footerOf({ findings: { legs }, job: { commit, url, slot }, isRollup, runPage }: Page): string {
   const scope = isRollup
     ? []
     : `job ${code(legs.map(labelOf).join(', '))}${slot.total > 1 ? `, which is only one of ${grouped(slot.total)}` : ''}`;
-  return `<sub>${[commit ? `Commit ${code(commit.slice(0, 12))}` : [], scope, url ? `[CI run](${url})` : []].flat().join(' · ')}</sub>`;
+  return `<sub>${[commit ? `Commit ${code(commit.slice(0, 12))}` : [], scope, url ? `[CI run](${url})` : [], runPage ? `[Details](<${runPage}>)` : []].flat().join(' · ')}</sub>`;
 }

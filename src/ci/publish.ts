@@ -26,7 +26,7 @@ export async function publish(
 ): Promise<string> {
   const { host, caller, narrator } = stage;
   const { job, thread } = host;
-  const page = { ...content, job };
+  const page = { ...content, job, runPage: stage.runPage };
   const [path, summary] = [join(host.folder, file), renderPage(page, SUMMARY)];
   writeAtomically(path, summary);
   host.showSummary?.(summary);

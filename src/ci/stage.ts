@@ -28,6 +28,8 @@ export interface Stage {
   caller: Caller;
   narrator: Narrator;
   hasServer: boolean;
+  /** This CI run in the server's UI. */
+  runPage?: string;
   /** A fork's job with no token. It works from the checkout alone. */
   isTokenless: boolean;
   /** This job's, with nothing found yet. */
@@ -53,9 +55,11 @@ export function setStage(host: Host, inputs: Inputs, caller: Caller, narrator: N
 
   const url = URL.parse(server ?? '');
   const isRemote = url?.hostname.includes('.') && !url.hostname.startsWith('127.');
+  const pages = server === undefined ? null : URL.parse(inputs.uiUrl ?? server);
+  conceal(inputs.githubToken);
   // Comments are public, and an error names the server.
-  for (const secret of [inputs.githubToken, url?.origin, isRemote ? url?.hostname : undefined])
-    conceal(secret);
+  if (pages?.hostname !== url?.hostname)
+    for (const secret of [url?.origin, isRemote ? url?.hostname : undefined]) conceal(secret);
 
   const isPlain = isRemote && url?.protocol === 'http:';
   const { variant = env.THRESHER_VARIANT || job.variant, workingDirectory = '.', shard } = inputs;
@@ -71,6 +75,7 @@ export function setStage(host: Host, inputs: Inputs, caller: Caller, narrator: N
     caller: { ...caller, cwd },
     narrator,
     hasServer: server !== undefined,
+    runPage: pages ? pageOfRun(pages, env.THRESHER_REPO, job.ciRunId) : undefined,
     isTokenless,
     leg: {
       ...EMPTY_LEG,
@@ -89,6 +94,10 @@ export function setStage(host: Host, inputs: Inputs, caller: Caller, narrator: N
         Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, redact(String(value))])),
       ),
   };
+}
+
+function pageOfRun({ origin, pathname }: URL, repo: string, ciRunId: string): string {
+  return `${origin}${pathname.replace(/\/?$/, '/')}#/runs?${new URLSearchParams({ repo, ci_run_id: ciRunId })}`;
 }
 
 /** What every operation on the checkout is told of the job. */

@@ -20,6 +20,7 @@ const ENDINGS: Record<string, Ending> = {
 
 const READERS: { [Key in keyof Required<Inputs>]: (text: string) => Inputs[Key] } = {
   serverUrl: String,
+  uiUrl: toUiUrl,
   token: String,
   githubToken: String,
   repo: String,
@@ -81,6 +82,12 @@ function readInputs(lookUp: (name: string) => [label: string, value: unknown]): 
     }
   });
   return Object.fromEntries(entries);
+}
+
+function toUiUrl(text: string): string {
+  if (/^none$/i.test(text)) return 'none';
+  if (/^https?:$/.test(URL.parse(text)?.protocol ?? '')) return text;
+  throw new InvalidArgumentError('Give an address that starts with https://, or none.');
 }
 
 function oneOf<Value>(choices: Record<string, Value>): (text: string) => Value {

@@ -23,6 +23,29 @@ export type Evidence = (typeof EVIDENCE)[number];
 export type Way =
   'body' | 'name' | 'load' | 'import time' | 'cache' | 'child' | 'data' | 'package' | 'project';
 
+/** What test time is put down to. */
+export const KINDS_OF_CHANGE: Record<Way | Evidence, string> = {
+  body: 'function bodies',
+  name: 'constants, signatures and other names',
+  load: 'imports and other statements that run at load',
+  'import time': 'functions that run at import',
+  cache: 'functions that fill a cache',
+  child: 'child processes',
+  data: 'files that tests read',
+  package: 'packages',
+  project: 'build, CI and runner settings',
+  config: 'build, CI and runner settings',
+  changed: 'new and edited tests',
+  history: 'tests that failed last time',
+  rule: 'rules',
+  all: 'runs without a selection',
+  trace: 'tests without a usable trace',
+  coverage: 'tests without a usable trace',
+  import: 'tests without a usable trace',
+  file: 'tests without a usable trace',
+  doubt: 'tests without a usable trace',
+};
+
 export interface Cause {
   evidence: Evidence;
   /** For the evidence of a trace. */

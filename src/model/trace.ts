@@ -86,6 +86,12 @@ export function usersOf({ starts, steps }: Users, node: number): number[] {
   return Array.from(steps.subarray(starts[node], starts[node + 1]), (step) => (user += step));
 }
 
+/** Without functions, the file was only loaded or read. */
+export interface UsedFile {
+  file: string;
+  functions: string[];
+}
+
 /** Which files each test ran, as another tool measured it. A file's users are places in `tests`. */
 export interface TestCoverage {
   inputs: string[];

@@ -20,6 +20,7 @@ import { codeId, environmentId } from './run-setting.ts';
 import type { CheckedRun } from './run-suite.ts';
 import { makeSchedule, type Schedule } from './schedule/index.ts';
 import type { ScheduleRequest } from './schedule/request.ts';
+import { toRunSelection } from './schedule/run-selection.ts';
 import { concludeShadow } from './schedule/shadow.ts';
 import { reportOf, type SelectionReport } from './select.ts';
 import { conclude, legOf } from './triage/conclude.ts';
@@ -125,6 +126,8 @@ export async function runSchedule(
     dealing: coversShare ? schedule.dealing : undefined,
     budget: budgetOf(schedule, selection),
     fileOrder: movedFiles(schedule.selection),
+    selection: toRunSelection(schedule),
+    timeSavedMs: timeSavedBy(request, selection),
     variant,
     startedAt,
     results,
@@ -193,6 +196,11 @@ export async function runSchedule(
     warnings,
   };
   return { report, runs };
+}
+
+/** Every shard knows what the whole selection saves, and the first speaks for them. */
+function timeSavedBy({ shard }: RunRequest, { time_saved_s }: SelectionReport): number | undefined {
+  return time_saved_s === null || (shard?.index ?? 1) > 1 ? undefined : time_saved_s * 1000;
 }
 
 function budgetOf({ request, isBudgetPlanned }: Schedule, { budget }: SelectionReport): NewRun['budget'] {

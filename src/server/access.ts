@@ -1,4 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
+import type { Context, Next } from 'hono';
 import type { TeamDatabase } from '../store/team/index.ts';
 import { hashOfToken } from '../store/team/tokens.ts';
 import { Refusal } from './refusal.ts';
@@ -25,4 +26,18 @@ export async function grantOf(
 export function checkRepository({ repo }: Grant, asked: string): void {
   if (repo !== undefined && repo !== asked)
     throw new Refusal('forbidden', `The token is for the repository ${repo}, not for ${asked}.`);
+}
+
+export const OWNER: Grant = { access: 'manage', tokenId: 'local' };
+
+/**
+ * With no token, a browser's own headers keep other sites out. One whose name has been pointed at this machine still
+ * sends that name. Any site may link to the page, which shows it nothing.
+ */
+export function refuseOtherSites({ req }: Context, next: Next): Promise<void> {
+  const { host = '', origin = `http://${host}`, 'sec-fetch-site': site = 'none' } = req.header();
+  const isOurName = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i.test(host);
+  const isOurPage = origin === `http://${host}` && ['none', 'same-origin'].includes(site);
+  if (isOurName && (isOurPage || (req.method === 'GET' && req.path === '/'))) return next();
+  throw new Refusal('forbidden', 'This server answers only its own page, at localhost or 127.0.0.1.');
 }

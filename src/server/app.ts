@@ -7,14 +7,16 @@ import { type Context, Hono } from 'hono';
 import { once } from '../model/collections.ts';
 import { messageOf, ThresherError } from '../model/errors.ts';
 import { listed } from '../model/wording.ts';
+import { ResultIndex } from '../operations/history/result-index.ts';
 import { label, toJson } from '../store/remote/shapes.ts';
 import type { TeamDatabase } from '../store/team/index.ts';
 import { VERSION } from '../system/bundle.ts';
-import { checkRepository, grantOf } from './access.ts';
+import { checkRepository, grantOf, OWNER, refuseOtherSites } from './access.ts';
 import { BodyBudget, parseForm, parseJson, readBody } from './body.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import { describeApi } from './openapi.ts';
+import { servePages } from './pages.ts';
 import { Refusal } from './refusal.ts';
 import { demand, type Grant, type Route } from './route.ts';
 import { ROUTES } from './routes/index.ts';
@@ -23,12 +25,14 @@ import { validate } from './validate.ts';
 export interface AppSettings {
   database: TeamDatabase;
   adminToken?: string;
+  /** For the owner of this machine, who needs no token. */
+  isLocal?: boolean;
   maxBytes: number;
   metrics: Metrics;
   log: Log;
 }
 
-type Env = {
+export type Env = {
   Bindings: HttpBindings;
   Variables: { route?: string; grant?: Grant; repo?: string; refusal?: Refusal };
 };
@@ -37,12 +41,13 @@ const HEALTH_TIMEOUT_MS = 2000;
 const WORTH_COMPRESSING = 16_384;
 
 export function createApp(settings: AppSettings): Hono<Env> {
-  const { database, adminToken, maxBytes, metrics } = settings;
+  const { database, adminToken, isLocal, maxBytes, metrics } = settings;
   const app = new Hono<Env>();
   const budget = new BodyBudget(maxBytes);
+  const index = new ResultIndex(database.store);
   const document = once(() => describeApi(ROUTES));
   const configuredToken = (): string => {
-    if (adminToken) return adminToken;
+    if (adminToken || isLocal) return adminToken ?? '';
     throw new Refusal(
       'no_admin_token',
       'The server was started without THRESHER_API_TOKEN, so it refuses every request.',
@@ -50,12 +55,16 @@ export function createApp(settings: AppSettings): Hono<Env> {
   };
   const identify = async (context: Context<Env>, route: string): Promise<Grant> => {
     context.set('route', route);
-    const grant = await grantOf(context.req.header('authorization'), configuredToken(), database);
+    const grant = isLocal
+      ? OWNER
+      : await grantOf(context.req.header('authorization'), configuredToken(), database);
     context.set('grant', grant);
     return grant;
   };
 
   app.use((context, next) => observe(settings, context, next));
+  if (isLocal) app.use(refuseOtherSites);
+  servePages(app);
   app.get('/healthz', async (context) => {
     context.set('route', '/healthz');
     const isUp = await Promise.race([
@@ -91,7 +100,7 @@ export function createApp(settings: AppSettings): Hono<Env> {
         const input = await readInput(route, context, maxBytes, take);
         return send(
           context,
-          await route.handle({ database, store: database.store, grant, repo, id, maxBytes, ...input }),
+          await route.handle({ database, store: database.store, index, grant, repo, id, maxBytes, ...input }),
         );
       });
     });

@@ -1,6 +1,7 @@
 // One description of a route guards it, checks what it is sent, and documents it.
 import type * as z from 'zod';
 import { allows, type Level } from '../model/access.ts';
+import type { ResultIndex } from '../operations/history/result-index.ts';
 import type { Store } from '../store/store.ts';
 import type { TeamDatabase } from '../store/team/index.ts';
 import { Refusal } from './refusal.ts';
@@ -17,6 +18,7 @@ export interface Grant {
 export interface Visit<Query, Body> {
   database: TeamDatabase;
   store: Store;
+  index: ResultIndex;
   grant: Grant;
   /** The path's `{project}`, which the token has been checked against. */
   repo: string;

@@ -1,15 +1,12 @@
 // A replica's life: open the database, serve, drop old runs, and stop without losing a request.
-import { once } from 'node:events';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createAdaptorServer } from '@hono/node-server';
-import { messageOf, ThresherError } from '../model/errors.ts';
+import { messageOf } from '../model/errors.ts';
 import { DAY_MS } from '../model/triage.ts';
 import { SCHEMA_VERSION } from '../store/tables.ts';
 import { type DatabaseSettings, openTeamDatabase } from '../store/team/index.ts';
 import { VERSION } from '../system/bundle.ts';
-import { type AppSettings, createApp } from './app.ts';
+import type { AppSettings } from './app.ts';
+import { listen } from './listen.ts';
 import { type Log, logToStderr } from './log.ts';
 import { createMetrics } from './metrics.ts';
 
@@ -27,10 +24,6 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-/** Within the 30 s that Kubernetes gives. */
-const GRACE_MS = 25_000;
-/** Longer than the minute after which most load balancers close an idle connection. */
-const KEEP_ALIVE_MS = 75_000;
 const PRUNE_EVERY_MS = 3_600_000;
 
 export async function migrateDatabase(
@@ -45,19 +38,7 @@ export async function startServer(settings: ServerSettings, log: Log = logToStde
   const { host, port, adminToken, retentionDays } = settings;
   const database = await openTeamDatabase(settings);
   const parts = { ...settings, database, metrics: createMetrics(), log };
-  const server = createAdaptorServer({
-    fetch: createApp(parts).fetch,
-    serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
-    overrideGlobalObjects: false,
-  }) as Server;
-  await once(server.listen(port, host), 'listening').catch(async (error: unknown) => {
-    await database.store.close();
-    throw new ThresherError(
-      'usage',
-      `Cannot listen on ${host}, port ${port}: ${messageOf(error)}. Give another --port or --host.`,
-    );
-  });
-  const url = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  const { url, close } = await listen(parts, host, port);
   log('info', 'listening', { url, version: VERSION, database: database.name, retention_days: retentionDays });
   if (!adminToken) log('warn', 'THRESHER_API_TOKEN is not set, so everything but /healthz is refused');
 
@@ -68,12 +49,7 @@ export async function startServer(settings: ServerSettings, log: Log = logToStde
     async stop() {
       log('info', 'stopping');
       stopping.abort();
-      // A connection that is kept alive becomes idle only when its request has been answered.
-      const sweep = setInterval(() => server.closeIdleConnections(), 50);
-      const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
-      await Promise.all([once(server.close(), 'close'), pruning]);
-      clearInterval(sweep);
-      clearTimeout(deadline);
+      await Promise.all([close(), pruning]);
       await database.store.close();
       log('info', 'stopped');
     },

@@ -10,6 +10,7 @@ export const MIGRATIONS: readonly ((db: Database) => Promise<void>)[] = [
   createTriageTables,
   createSchedulingTables,
   createTeamTables,
+  createRunSelections,
 ];
 
 /**
@@ -251,4 +252,16 @@ async function createTeamTables({ schema }: Database): Promise<void> {
       .addUniqueConstraint('tokens_by_hash', ['hash']),
   ];
   for (const statement of statements) await statement.execute();
+}
+
+async function createRunSelections({ schema }: Database): Promise<void> {
+  await schema.alterTable('run_details').addColumn('time_saved_ms', 'double precision').execute();
+  await schema
+    .createTable('run_selections')
+    .addColumn('repo', 'text', required)
+    .addColumn('run_id', 'integer', required)
+    .addColumn('outline', 'text', required)
+    .addColumn('tests', 'bytea', required)
+    .addPrimaryKeyConstraint('run_selections_key', ['repo', 'run_id'])
+    .execute();
 }

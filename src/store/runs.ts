@@ -33,6 +33,7 @@ const DETAIL_COLUMNS = [
   'budget',
   'coverage_pct',
   'checkout_id',
+  'time_saved_ms',
 ] as const;
 
 /** Bounds the packed runs held in memory at once. */
@@ -134,5 +135,6 @@ function toSummary(row: SummaryRow): RunSummary {
     budget: row.budget === null ? undefined : JSON.parse(row.budget),
     checkoutId: row.checkout_id ?? undefined,
     coveragePct: row.coverage_pct ?? undefined,
+    timeSavedMs: row.time_saved_ms ?? undefined,
   };
 }

@@ -8,6 +8,7 @@ import { numberNames } from './names.ts';
 import { updateOpenFailures } from './open-failures.ts';
 import { pack, packNumbered } from './packed.ts';
 import { countPasses } from './quarantine.ts';
+import { insertSelection } from './run-selections.ts';
 import { runsMatching, withDetails } from './runs.ts';
 import type { NewRun, SavedRun } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
@@ -73,8 +74,10 @@ export async function saveRun(db: Database, isShared: boolean, given: NewRun): P
         file_order: run.fileOrder ? JSON.stringify(run.fileOrder) : null,
         checkout_id: run.checkoutId ?? null,
         coverage_pct: run.coveragePct ?? null,
+        time_saved_ms: run.timeSavedMs ?? null,
       })
       .execute();
+    if (run.selection) await insertSelection(transaction, repo, id, run.selection);
     await insertNonPasses(transaction, run, id, failures);
     const placed = flakes.map((flake) => ({ runId: id, ...flake }));
     await insertFlakes(transaction, repo, placed, id);

@@ -1,5 +1,6 @@
 import type { FlakyPolicy } from '../model/config.ts';
 import type { Counts, Outcome, TestResult } from '../model/result.ts';
+import type { RunSelection } from '../model/run-selection.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import type { Way } from '../model/signature.ts';
 import type { Past } from '../model/track-record.ts';
@@ -53,6 +54,9 @@ export interface NewRun {
   checkoutId?: string;
   /** The share of lines that the tests ran, as the uploader gave it. */
   coveragePct?: number;
+  selection?: RunSelection;
+  /** What the tests that it left out took when they last ran. */
+  timeSavedMs?: number;
   /** For a run with failures. */
   inquiry?: Inquiry;
 }
@@ -118,7 +122,7 @@ export interface OpenFailure {
 export interface RunSummary
   extends Omit<
     NewRun,
-    'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry' | 'dealing' | 'fileOrder'
+    'repo' | 'reportDigest' | 'results' | 'wholeFiles' | 'inquiry' | 'dealing' | 'fileOrder' | 'selection'
   > {
   /** Counts up from 1 in each repository. */
   id: number;

@@ -7,7 +7,7 @@ import type { QuarantineEntry } from '../model/triage.ts';
 import type { Detection, Flake, NewRun } from './store.ts';
 
 /** The number of migrations. It lives here so that opening a current store need not load them. */
-export const SCHEMA_VERSION = 5;
+export const SCHEMA_VERSION = 6;
 
 /** PostgreSQL's driver reads a bigint as a string. */
 type BigInteger = ColumnType<number | string, number, number>;
@@ -57,7 +57,10 @@ export interface Tables {
     file_order: string | null;
     coverage_pct: number | null;
     checkout_id: string | null;
+    time_saved_ms: number | null;
   };
+  /** `outline` is JSON. The tests are packed apart, since only one run's are ever read. */
+  run_selections: { repo: string; run_id: number; outline: string; tests: Uint8Array };
   /** A pass that needed a retry is here too, for the message of the attempt that failed. */
   non_passes: {
     repo: string;

@@ -12,5 +12,9 @@ export function probePath(name: string): string {
   return fileURLToPath(new URL(`probes/${name}`, import.meta.url));
 }
 
+export function webPath(name: string): string {
+  return fileURLToPath(new URL(`web/${name}`, import.meta.url));
+}
+
 /** The program that runs each of an audit's trials. */
 export const TRIAL_PROGRAM = fileURLToPath(new URL('trial.js', import.meta.url));

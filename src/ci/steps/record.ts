@@ -122,6 +122,7 @@ function holdToSelection(run: NewRun, evidence: Evidence, warnings: string[]): G
     ...gaps.map((gap) => ({ suite: 'the test step', message: `${GAPS[gap]}.` })),
   ];
 
+  if (handoff && isOurCommand) keepSelection(run, handoff);
   const leftOut = handoff?.selection.left_out_count ?? 0;
   if (leftOut > 0) run.budget = { leftOut };
   // A command of the job's own may have run only some of the tests in each file.
@@ -129,6 +130,13 @@ function holdToSelection(run: NewRun, evidence: Evidence, warnings: string[]): G
   run.complete = hasPassed && leftOut === 0 && run.shard === undefined;
   run.wholeFiles = hasPassed ? unique(handoff?.wholeFiles ?? []).filter((file) => reported.has(file)) : [];
   return gaps;
+}
+
+function keepSelection(run: NewRun, { selection, changedFiles }: Handoff): void {
+  const { mode, reason, selected, total, tests, test_count, time_saved_s } = selection;
+  const files = { selected_files: selected, total_files: total, changed_files: changedFiles };
+  run.selection = { mode, reason, is_shadow: false, ...files, costs: [], tests, test_count };
+  if (time_saved_s !== null && (run.shard ?? '1/').startsWith('1/')) run.timeSavedMs = time_saved_s * 1000;
 }
 
 function gapsIn({ ending }: Evidence, hasFailures: boolean, unreported: readonly string[]): Gap[] {

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { unique } from '../../model/collections.ts';
 import { EXIT, messageOf } from '../../model/errors.ts';
+import { MOST_KEPT_OF_A_SELECTION } from '../../model/run-selection.ts';
 import { type SelectionReport, select } from '../../operations/select.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { redact } from '../../system/secrets.ts';
@@ -86,6 +87,7 @@ function toHandoff(report: SelectionReport): Handoff {
     selection: toSelected(report),
     files: unique(tests.map(({ file }) => file)),
     wholeFiles: tests.flatMap(({ file, name }) => (name === undefined ? file : [])),
+    changedFiles: report.changed_files.slice(0, MOST_KEPT_OF_A_SELECTION),
     isIdle: /(?:^|; )true$/.test(command),
   };
 }
@@ -93,5 +95,5 @@ function toHandoff(report: SelectionReport): Handoff {
 function everything(reason: string): Handoff {
   const nothing = { selected: 0, total: 0, test_count: 0, left_out_count: 0, tests: [], left_out: [] };
   const selection = { ...nothing, mode: 'full' as const, reason, time_saved_s: null, is_shadow: false };
-  return { selection, files: [], wholeFiles: [], isIdle: false };
+  return { selection, files: [], wholeFiles: [], changedFiles: [], isIdle: false };
 }

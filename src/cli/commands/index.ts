@@ -21,6 +21,7 @@ import { registerServer } from './server.ts';
 import { registerSuggest } from './suggest.ts';
 import { registerToken } from './token.ts';
 import { registerTriage } from './triage.ts';
+import { registerUi } from './ui.ts';
 
 /** In the order of `--help`. Each imports its operation only when it is invoked, which keeps start-up short. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -44,6 +45,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerReport,
   registerHistory,
   registerInspect,
+  registerUi,
   registerServer,
   registerToken,
 ];

@@ -1,6 +1,6 @@
 import type { PastCommit } from '../../audit/history.ts';
 import { entryFor, percent, type Trial, timeOf } from '../../audit/trial.ts';
-import type { Evidence, Way } from '../../model/selection.ts';
+import { KINDS_OF_CHANGE } from '../../model/selection.ts';
 import { type Replayed, testTimeOf, type Unrunnable } from './replay.ts';
 
 interface Savings {
@@ -38,28 +38,6 @@ export interface CommitReport extends Savings {
   not_run: { commit: string; subject: string; problem: string }[];
   warnings: string[];
 }
-
-const KINDS: Record<Way | Evidence, string> = {
-  body: 'function bodies',
-  name: 'constants, signatures and other names',
-  load: 'imports and other statements that run at load',
-  'import time': 'functions that run at import',
-  cache: 'functions that fill a cache',
-  child: 'child processes',
-  data: 'files that tests read',
-  package: 'packages',
-  project: 'build, CI and runner settings',
-  config: 'build, CI and runner settings',
-  changed: 'new and edited tests',
-  history: 'tests that failed last time',
-  rule: 'rules',
-  all: 'runs without a selection',
-  trace: 'tests without a usable trace',
-  coverage: 'tests without a usable trace',
-  import: 'tests without a usable trace',
-  file: 'tests without a usable trace',
-  doubt: 'tests without a usable trace',
-};
 
 export function reportCommits(
   outcomes: readonly (Replayed | Unrunnable)[],
@@ -139,6 +117,6 @@ function costsOf(replayed: readonly Replayed[]): Cost[] {
 }
 
 function kindOf(cause: Trial['selected'][string] | undefined, isInChangedFile: boolean): string {
-  if (isInChangedFile && cause?.way === 'load') return KINDS.changed;
-  return KINDS[cause?.way ?? cause?.evidence ?? 'doubt'];
+  if (isInChangedFile && cause?.way === 'load') return KINDS_OF_CHANGE.changed;
+  return KINDS_OF_CHANGE[cause?.way ?? cause?.evidence ?? 'doubt'];
 }

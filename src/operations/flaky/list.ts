@@ -10,6 +10,8 @@ export interface FlakyTest {
   test: string;
   /** Failures that are known to have been chance. */
   flakes: number;
+  /** Those of them that no retry made up for. */
+  broken_runs: number;
   /** The stored runs that had it, of the latest 500. */
   runs: number;
   last_seen: string;
@@ -26,13 +28,18 @@ export async function listFlaky(scope: Scope): Promise<{ repo: string; tests: Fl
   return { repo, tests: found };
 }
 
-/** The most flakes first. */
-export async function flakyTests(store: Store, filter: RunFilter): Promise<FlakyTest[]> {
+/** Those that broke the most runs first. */
+export async function flakyTests(
+  store: Store,
+  filter: RunFilter,
+  tally: (tests: string[]) => Promise<ReadonlyMap<string, { runs: number }>> = (tests) =>
+    statsOf(store, filter, tests),
+): Promise<FlakyTest[]> {
   const flakes = groupBy(await store.flakes(filter), ({ testId }) => testId);
   const detections = new Map((await store.detections(filter)).reverse().map((one) => [one.testId, one]));
   const ids = new Set([...flakes.keys(), ...detections.keys()]);
   if (ids.size === 0) return [];
-  const stats = await statsOf(store, filter, [...ids]);
+  const stats = await tally([...ids]);
   const inForce = (await store.quarantine(filter.repo)).filter((entry) => isInForce(entry, new Date()));
   const held = new Set(inForce.map(({ testId }) => testId));
   const tests = [...ids].map((test): FlakyTest => {
@@ -40,6 +47,7 @@ export async function flakyTests(store: Store, filter: RunFilter): Promise<Flaky
     return {
       test,
       flakes: own.length,
+      broken_runs: own.filter(({ proof }) => proof !== 'retry').length,
       runs: stats.get(test)?.runs ?? 0,
       last_seen: (own[0]?.seenAt ?? (detection as Detection).detectedAt).toISOString(),
       branches: unique(own.flatMap(({ branch }) => branch ?? [])),
@@ -51,5 +59,5 @@ export async function flakyTests(store: Store, filter: RunFilter): Promise<Flaky
       quarantined: held.has(test),
     };
   });
-  return tests.sort((one, other) => other.flakes - one.flakes);
+  return tests.sort((one, other) => other.broken_runs - one.broken_runs || other.flakes - one.flakes);
 }

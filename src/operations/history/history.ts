@@ -32,7 +32,7 @@ export interface HistoryRequest extends Scope {
   limit: number;
 }
 
-interface RunOrigin {
+export interface RunOrigin {
   run_id: number;
   started_at: string;
   source: RunSummary['source'];
@@ -53,6 +53,9 @@ export interface RunEntry extends RunOrigin {
   time_s: number;
   /** As an upload through the API gave it. */
   coverage_pct: number | null;
+  time_saved_s: number | null;
+  /** A runner did not get to its end. */
+  unfinished: boolean;
 }
 
 export interface ResultEntry extends RunOrigin {
@@ -140,7 +143,7 @@ async function fileFilter({ cwd, file }: HistoryRequest): Promise<(stats: TestSt
   return (stats) => stats.file !== null && fits(stats.file);
 }
 
-function toRunOrigin(run: RunSummary): RunOrigin {
+export function toRunOrigin(run: RunSummary): RunOrigin {
   return {
     run_id: run.id,
     started_at: run.startedAt.toISOString(),
@@ -164,6 +167,8 @@ export function toRunEntry(run: RunSummary): RunEntry {
     counts: run.counts,
     time_s: toSeconds(run.durationMs),
     coverage_pct: run.coveragePct ?? null,
+    time_saved_s: run.timeSavedMs === undefined ? null : toSeconds(run.timeSavedMs),
+    unfinished: Boolean(run.problems?.length),
   };
 }
 

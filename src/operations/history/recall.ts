@@ -109,6 +109,6 @@ function shareOf(part: number, whole: number): number | null {
   return whole > 0 ? Math.floor((1000 * part) / whole) / 10 : null;
 }
 
-function mondayOf(time: Date): string {
+export function mondayOf(time: Date): string {
   return new Date(time.getTime() - ((time.getUTCDay() + 6) % 7) * DAY_MS).toISOString().slice(0, 10);
 }

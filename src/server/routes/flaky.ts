@@ -16,6 +16,7 @@ const ending = z.enum(['passed', 'failed']);
 const flakyTest = z.object({
   test: text,
   flakes: count,
+  broken_runs: count,
   runs: count,
   last_seen: text,
   branches: z.array(text),
@@ -35,7 +36,7 @@ const flakyTest = z.object({
   quarantined: z.boolean(),
 });
 
-const quarantined = z.object({
+export const quarantined = z.object({
   test: text,
   status: z.enum(['active', 'expired', 'released']),
   ticket: text.nullable(),
@@ -88,12 +89,19 @@ export const FLAKY_ROUTES = [
   route({
     method: 'GET',
     path: `${PROJECT}/tests/flaky`,
-    summary: 'The tests that have flaked, the most flakes first',
+    summary: 'The tests that have flaked, those that broke the most runs first',
     needs: 'read',
     query: reading,
     answer: z.object({ tests: z.array(flakyTest), ...nextCursor }),
-    async handle({ store, repo, query }) {
-      const [tests, next_cursor] = pageOf(await flakyTests(store, filterOf(repo, query)), query);
+    async handle({ store, index, repo, query }) {
+      const filter = filterOf(repo, query);
+      const found = await flakyTests(store, filter, async (ids) => {
+        const [wanted, table] = [new Set(ids), await index.table(filter, await index.runs(filter))];
+        return new Map(
+          table.tests.filter(({ test }) => wanted.has(test)).map((stats) => [stats.test, stats]),
+        );
+      });
+      const [tests, next_cursor] = pageOf(found, query);
       return { tests, next_cursor };
     },
   }),

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { MISS_CAUSES } from '../../model/shadow.ts';
 import { toResultEntry } from '../../operations/history/history.ts';
 import { summariseShadows } from '../../operations/history/recall.ts';
-import { branchesOf, groupsOf, statsOf } from '../../operations/history/stats.ts';
+import { branchesOf, groupsOf } from '../../operations/history/stats.ts';
+import { findTests } from '../../operations/history/tests.ts';
 import { count, counts, outcome, shadowMiss, text } from '../../store/remote/shapes.ts';
 import { SEARCHED_RUNS } from '../../store/store.ts';
 import { PROJECT, route } from '../route.ts';
@@ -12,7 +13,7 @@ import { runOrigin } from './runs.ts';
 
 const OF_LATEST = `of the latest ${SEARCHED_RUNS} runs in the window`;
 
-const testStats = z.object({
+export const testStats = z.object({
   test: text,
   file: text.nullable(),
   runs: count,
@@ -21,6 +22,14 @@ const testStats = z.object({
   mean_s: z.number(),
   max_s: z.number(),
   last_outcome: outcome,
+});
+
+export const failureGroup = z.object({
+  signature: text,
+  failures: count,
+  tests: z.array(text),
+  first_run_id: count,
+  last_run_id: count,
 });
 
 const recall = z.object({ runs: count, caught: count, missed: count, recall_pct: z.number().nullable() });
@@ -71,10 +80,10 @@ export const HISTORY_ROUTES = [
     needs: 'read',
     query: reading,
     answer: z.object({ tests: z.array(testStats), ...nextCursor }),
-    async handle({ store, repo, query }) {
-      const all = [...(await statsOf(store, filterOf(repo, query))).values()];
-      all.sort((one, other) => other.mean_s - one.mean_s || (one.test < other.test ? -1 : 1));
-      const [tests, next_cursor] = pageOf(all, query);
+    async handle({ index, repo, query }) {
+      const filter = filterOf(repo, query);
+      const table = await index.table(filter, await index.runs(filter));
+      const [tests, next_cursor] = pageOf(findTests(table, { sort: 'mean_s' }), query);
       return { tests, next_cursor };
     },
   }),
@@ -85,15 +94,7 @@ export const HISTORY_ROUTES = [
     needs: 'read',
     query: reading,
     answer: z.object({
-      groups: z.array(
-        z.object({
-          signature: text,
-          failures: count,
-          tests: z.array(text),
-          first_run_id: count,
-          last_run_id: count,
-        }),
-      ),
+      groups: z.array(failureGroup),
       ...nextCursor,
     }),
     async handle({ store, repo, query }) {

@@ -50,7 +50,10 @@ type Reading = z.output<typeof reading>;
 
 export const nextCursor = { next_cursor: z.string().nullable() };
 
-export function filterOf(repo: string, { from, to, branch, variant }: Reading): RunFilter {
+export function filterOf(
+  repo: string,
+  { from, to, branch, variant }: Omit<Reading, keyof Paging>,
+): RunFilter {
   const since = from ?? new Date((to?.getTime() ?? Date.now()) - USUAL_DAYS * DAY_MS);
   if (to && since > to) throw new Refusal('invalid', 'from is later than to.');
   return { repo, branch, variant, since, until: to };

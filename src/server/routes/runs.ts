@@ -25,7 +25,7 @@ export const runOrigin = z.object({
   variant: text,
 });
 
-const runEntry = runOrigin.extend({
+export const runEntry = runOrigin.extend({
   base_commit: text.nullable(),
   tree: text.nullable(),
   shard: text.nullable(),
@@ -36,9 +36,11 @@ const runEntry = runOrigin.extend({
   counts,
   time_s: z.number(),
   coverage_pct: z.number().nullable(),
+  time_saved_s: z.number().nullable(),
+  unfinished: z.boolean(),
 });
 
-const verdicts = z.object({
+export const verdicts = z.object({
   verdicts: z.array(
     z.object({
       test: text,
@@ -190,11 +192,11 @@ export const RUN_ROUTES = [
     path: `${PROJECT}/test-runs`,
     summary: 'Runs, newest first',
     needs: 'read',
-    query: reading,
+    query: reading.extend({ ci_run_id: label.optional() }),
     answer: z.object({ runs: z.array(runEntry), ...nextCursor }),
     async handle({ store, repo, query }) {
       const [runs, next_cursor] = await pageByRun(
-        filterOf(repo, query),
+        { ...filterOf(repo, query), ciRunId: query.ci_run_id },
         query,
         store.recentRuns,
         (run) => run,

@@ -1,5 +1,6 @@
 // The store's values as JSON: a time in ISO 8601, a map as its entries, bytes in base64. Each schema reads one back.
 import * as z from 'zod';
+import { MOST_KEPT_OF_A_SELECTION, type RunSelection } from '../../model/run-selection.ts';
 import { MISS_CAUSES, type ShadowResult } from '../../model/shadow.ts';
 import type { Past } from '../../model/track-record.ts';
 import { type Failure, type QuarantineEntry, VERDICTS } from '../../model/triage.ts';
@@ -112,13 +113,30 @@ const runFacts = z.object({
   reportsStamp: label.optional(),
   problems: z.array(z.object({ suite: text, message: text })).optional(),
   coveragePct: amount.optional(),
+  timeSavedMs: amount.optional(),
   checkoutId: label.optional(),
+});
+
+const keptList = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item).max(MOST_KEPT_OF_A_SELECTION);
+
+export const runSelection: z.ZodType<RunSelection> = z.object({
+  mode: z.enum(['full', 'selective']),
+  reason: text,
+  is_shadow: z.boolean(),
+  selected_files: count,
+  total_files: count,
+  changed_files: keptList(text),
+  costs: keptList(z.object({ file: text.nullable(), kind: text, time_s: amount })),
+  tests: keptList(z.object({ test: text, reason: text })),
+  test_count: count,
 });
 
 export const newRun: z.ZodType<Omit<NewRun, 'repo'>> = runFacts.extend({
   dealing: label.optional(),
   fileOrder: z.array(path).optional(),
   reportDigest: label.optional(),
+  selection: runSelection.optional(),
   results: z.array(result),
   wholeFiles: z.array(path),
   inquiry: z

@@ -24,3 +24,25 @@ export async function trustedRecordings(
     own.map(({ packed }) => packed),
   );
 }
+
+const MOST_SEARCHED = 32;
+
+/** The first answer that one of the latest recordings gives, the default branch's before the others. */
+export async function askRecordings<Answer>(
+  db: Database,
+  repo: string,
+  ask: (packed: Uint8Array) => Answer | undefined,
+): Promise<Answer | undefined> {
+  const ofRepo = db.selectFrom('recordings').where('repo', '=', storable(repo));
+  const latest = ofRepo
+    .select('id')
+    .orderBy('trusted', 'desc')
+    .orderBy('recorded_at', 'desc')
+    .limit(MOST_SEARCHED);
+  for (const { id } of await latest.execute()) {
+    const row = await ofRepo.select('packed').where('id', '=', id).executeTakeFirst();
+    const answer = row && ask(row.packed);
+    if (answer) return answer;
+  }
+  return undefined;
+}

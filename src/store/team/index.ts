@@ -1,11 +1,13 @@
 // A server's database: a shared store, and what only a server keeps.
 import { sql } from 'kysely';
 import { ThresherError } from '../../model/errors.ts';
+import type { UsedFile } from '../../model/trace.ts';
 import type { OpenDatabase } from '../database.ts';
+import { selectionOf, selectionOutlines } from '../run-selections.ts';
 import { createSqlStore } from '../sql-store.ts';
 import type { Store } from '../store.ts';
 import type { Database } from '../tables.ts';
-import { trustedRecordings } from './evidence.ts';
+import { askRecordings, trustedRecordings } from './evidence.ts';
 import { prune } from './retention.ts';
 import { createToken, findToken, listTokens, revokeToken } from './tokens.ts';
 
@@ -15,6 +17,9 @@ const QUERIES = {
   listTokens,
   revokeToken,
   trustedRecordings,
+  askRecordings: askRecordings<UsedFile[]>,
+  selectionOf,
+  selectionOutlines,
   prune,
   /** Sorted. */
   async repositories(db: Database): Promise<string[]> {
@@ -50,7 +55,15 @@ export interface DatabaseSettings {
 
 /** Applies the migrations that are missing. */
 export async function openTeamDatabase(settings: DatabaseSettings): Promise<TeamDatabase> {
-  const database = await open(settings);
+  return bind(await open(settings), true);
+}
+
+/** A checkout's own store, to be served to its owner. */
+export async function openLocalDatabase(file: string): Promise<TeamDatabase> {
+  return bind(await (await import('../sqlite-database.ts')).openSqlite(file), false);
+}
+
+function bind(database: OpenDatabase, isShared: boolean): TeamDatabase {
   const bound = Object.entries(QUERIES).map(([name, query]) => {
     const ask = query as (db: Database, ...args: unknown[]) => Promise<unknown>;
     return [
@@ -59,7 +72,7 @@ export async function openTeamDatabase(settings: DatabaseSettings): Promise<Team
         ask(database.db, ...args).catch((error: unknown) => Promise.reject(database.explain(error))),
     ];
   });
-  return { ...Object.fromEntries(bound), name: database.name, store: createSqlStore(database, true) };
+  return { ...Object.fromEntries(bound), name: database.name, store: createSqlStore(database, isShared) };
 }
 
 async function open({ databaseUrl, connections }: DatabaseSettings): Promise<OpenDatabase> {

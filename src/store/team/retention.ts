@@ -27,7 +27,7 @@ async function dropRuns(db: Database, repo: string, cutoff: number): Promise<num
   const old = db.selectFrom('runs').select('id').where('repo', '=', repo).where('started_at', '<', cutoff);
   const ids = (await old.limit(RUNS_AT_A_TIME).execute()).map(({ id }) => id);
   if (ids.length === 0) return 0;
-  for (const table of ['non_passes', 'run_details', 'shadow_runs'] as const)
+  for (const table of ['non_passes', 'run_details', 'run_selections', 'shadow_runs'] as const)
     await db.deleteFrom(table).where('repo', '=', repo).where('run_id', 'in', ids).execute();
   await db.deleteFrom('runs').where('repo', '=', repo).where('id', 'in', ids).execute();
   return ids.length;
