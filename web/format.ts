@@ -6,9 +6,9 @@ const RELATIVE = new Intl.RelativeTimeFormat('en');
 
 export function seconds(count: number): string {
   if (count > 0 && count < 0.001) return '<1 ms';
-  if (count < 3600) return duration(count * 1000);
+  if (count < 3600) return duration(count * 1000).replace(' 0 s', '');
   const minutes = Math.round(count / 60);
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`.replace(' 0 min', '');
 }
 
 /** Rounded down, so that 100% means all. */

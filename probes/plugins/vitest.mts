@@ -20,12 +20,16 @@ function plugInto(vitest: Vitest): void {
     narrow(vitest, (file) => !skipped.has(normalize(file)));
     vitest.config.passWithNoTests = true;
   }
+  let otherStatus: typeof process.exitCode;
   vitest.config.reporters?.push({
+    onTestModuleEnd(): void {
+      otherStatus = process.exitCode;
+    },
     // Vitest has set the exit status by now. It checks the coverage thresholds later.
     onTestRunEnd(_files: unknown, unhandledErrors: unknown[], reason: string): void {
       const stopped = reason === 'interrupted' ? 'vitest was interrupted' : undefined;
       report(vitest, [{ kind: 'finished', stopped }], join(session.folder, 'events.jsonl'));
-      if (session.record() && unhandledErrors.length === 0) process.exitCode = 0;
+      if (session.record() && unhandledErrors.length === 0) process.exitCode = otherStatus;
     },
   });
 }

@@ -1,10 +1,9 @@
 // The rows of the views of history.
 import type { Counts } from '../model/result.ts';
-import { duration, grouped, listed } from '../model/wording.ts';
+import { duration, grouped, headlineOf, listed } from '../model/wording.ts';
 import type { ResultEntry, RunEntry } from '../operations/history/history.ts';
 import type { BranchStats, FailureGroup, TestStats } from '../operations/history/stats.ts';
 import type { Row } from './table.ts';
-import { headlineOf } from './verdicts.ts';
 
 const STYLE_BY_OUTCOME = { passed: 'green', failed: 'red', errored: 'red', skipped: 'yellow' } as const;
 

@@ -1,7 +1,7 @@
 // How verdicts look in a terminal.
 import { groupBy } from '../model/collections.ts';
 import { describeVerdicts, VERDICTS, type Verdict } from '../model/triage.ts';
-import { counted, grouped, listed } from '../model/wording.ts';
+import { counted, grouped, headlineOf, listed } from '../model/wording.ts';
 import type { TriageReport, VerdictEntry } from '../operations/triage/report.ts';
 import { inert, paint, print, type Style, tell } from './terminal.ts';
 
@@ -13,7 +13,6 @@ const STYLES: Record<Verdict, Style> = {
 };
 const MOST_TOLD = 10;
 const MOST_CAUSES = 3;
-const LONGEST_HEADLINE = 120;
 
 /** All of them, with their evidence, on stdout. */
 export function printVerdicts(report: TriageReport): void {
@@ -54,9 +53,4 @@ export function tellSummary({ verdict_counts: counts, groups }: TriageReport): v
     if (signature && tests.length > 1)
       tell(`${counted(tests.length, 'test')} fail with: ${headlineOf(signature)}`);
   tell(`${counted(total, 'failing test')}: ${describeVerdicts(counts)}.`, 'bold');
-}
-
-export function headlineOf(signature: string): string {
-  const [first = ''] = signature.split('\n', 1);
-  return first.length > LONGEST_HEADLINE ? `${first.slice(0, LONGEST_HEADLINE - 1)}…` : first;
 }

@@ -8,7 +8,7 @@ export interface SelectionOutline {
   selected_files: number;
   total_files: number;
   changed_files: string[];
-  /** The test time that the selection asked for, by the changed file and the kind of change behind it. */
+  /** The time that the selected tests took, by the changed file and the kind of change behind it. */
   costs: { file: string | null; kind: string; time_s: number }[];
 }
 

@@ -32,3 +32,11 @@ export function lineRanges(sorted: readonly number[]): string[] {
   const lasts = sorted.filter((line, at) => sorted[at + 1] !== line + 1);
   return firsts.map((first, at) => (first === lasts[at] ? `${first}` : `${first}-${lasts[at]}`));
 }
+
+const LONGEST_HEADLINE = 120;
+
+/** The start of a failure's message or signature. */
+export function headlineOf(text: string): string {
+  const [first = ''] = text.split('\n', 1);
+  return first.length > LONGEST_HEADLINE ? `${first.slice(0, LONGEST_HEADLINE - 1)}…` : first;
+}

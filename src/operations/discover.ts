@@ -5,7 +5,7 @@ import { once, unique } from '../model/collections.ts';
 import { isGenerated } from '../model/generated.ts';
 import { parentOf } from '../model/paths.ts';
 import type { Suite } from '../model/suite.ts';
-import { RUNNERS } from '../runners/index.ts';
+import { RUNNERS, runnerOf } from '../runners/index.ts';
 import type { Answer, Discovery } from '../runners/runner.ts';
 import { Cache } from '../system/cache.ts';
 import { digest } from '../system/files.ts';
@@ -65,7 +65,17 @@ export async function discoverSuites(
   const discovery: Discovery = { ...given, tree, signal, remember };
   const suites = await Promise.all(RUNNERS.map((runner) => runner.findSuites(discovery)));
   cache.save();
-  return suites.flat();
+  return suites.flat().map((suite) => withArguments(suite, given.args));
+}
+
+/** The suite describes the repository's own command, and says nothing of another config. */
+function withArguments(suite: Suite, args: readonly string[]): Suite {
+  const [option] = runnerOf(suite).reconfiguredBy?.exec(args.join(' ')) ?? [];
+  if (option === undefined || suite.doubt) return suite;
+  return {
+    ...suite,
+    doubt: `${option} changes how it loads tests. Put that in the command of a [[runner]] table`,
+  };
 }
 
 function withImports(inputs: readonly string[], tree: FileTree, sources: Sources): string[] {

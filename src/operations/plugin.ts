@@ -46,7 +46,9 @@ async function chooseSkips(
   });
   if (!args)
     return {
-      notes: [`Every test runs, because \`thresher doctor\` lists no such ${runner} command in this folder.`],
+      notes: [
+        `Every test runs, because the command chooses its own, or is no ${runner} command that \`thresher doctor\` lists for this folder.`,
+      ],
     };
 
   const { selection, warnings } = await makePlan({ args, variant, reuse: false }, workspace);

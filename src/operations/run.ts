@@ -126,7 +126,7 @@ export async function runSchedule(
     dealing: coversShare ? schedule.dealing : undefined,
     budget: budgetOf(schedule, selection),
     fileOrder: movedFiles(schedule.selection),
-    selection: toRunSelection(schedule),
+    selection: toRunSelection(schedule, results),
     timeSavedMs: timeSavedBy(request, selection),
     variant,
     startedAt,

@@ -111,7 +111,7 @@ export async function select(
     ...reportOf(schedule, request.junitDir),
     suggested_shards: { count, target_s: toSeconds(targetTime), slowest_s: toSeconds(slowestMs) },
     ...(format === 'skip' && { skip: skipList(schedule.selection.suites) }),
-    ...(format === 'go-skip' && { skip: [goSkipPattern(schedule.selection.suites, schedule.survey.suites)] }),
+    ...(format === 'go-skip' && { skip: [goSkipPattern(schedule.selection.suites, schedule.survey)] }),
   };
 }
 

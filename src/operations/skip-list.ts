@@ -2,8 +2,9 @@
 import { unique } from '../model/collections.ts';
 import { testId } from '../model/result.ts';
 import { namesToSkip, type Part, type SuiteSelection } from '../model/selection.ts';
-import { type Suite, testsOf } from '../model/suite.ts';
+import { testsOf } from '../model/suite.ts';
 import { runnerOf } from '../runners/index.ts';
+import type { Survey } from './survey.ts';
 
 export interface Skips {
   files: string[];
@@ -12,6 +13,7 @@ export interface Skips {
 
 /** Linux takes no longer argument than 128 KiB. */
 const LONGEST_PATTERN = 100_000;
+const GO_TEST_NAME = /\b(?:Test|Example|Fuzz)[\p{L}\p{N}_]*/gu;
 const NO_TEST = '^$';
 
 /** A file that several suites hold is left out only if all of them leave it out. */
@@ -33,6 +35,8 @@ export function skipsOf(suites: readonly SuiteSelection[]): Skips {
 export function skipList(suites: readonly SuiteSelection[]): string[] {
   const { files, parts } = skipsOf(suites);
   const tests = [...parts].flatMap(([file, part]) => {
+    // Its other tests are not known by name.
+    if (part.isOpen) return [];
     const selected = [...part.selected.keys()];
     const names = namesToSkip(part).filter((name) => !selected.some((other) => other.startsWith(name)));
     return names.map((name) => testId(file, name));
@@ -43,9 +47,12 @@ export function skipList(suites: readonly SuiteSelection[]): string[] {
 
 /**
  * For `go test -skip`, which goes by name in every package: a name that runs in any of them is not in it.
- * @param all the suites that are left out included
+ * That holds for the files which no suite lists too, since the command may set other build tags.
  */
-export function goSkipPattern(suites: readonly SuiteSelection[], all: readonly Suite[]): string {
+export function goSkipPattern(
+  suites: readonly SuiteSelection[],
+  { suites: all, checkout }: Pick<Survey, 'suites' | 'checkout'>,
+): string {
   const { files, parts } = skipsOf(suites);
   const skippedFiles = new Set(files);
   const [skipped, running] = [new Set<string>(), new Set<string>()];
@@ -58,6 +65,11 @@ export function goSkipPattern(suites: readonly SuiteSelection[], all: readonly S
         (skippedFiles.has(file) || parts.get(file)?.skipped.has(name) ? skipped : running).add(name);
     }
   }
+  const listed = new Set(all.flatMap(testsOf));
+  for (const file of [...checkout.files.keys()].filter(
+    (path) => path.endsWith('_test.go') && !listed.has(path),
+  ))
+    for (const name of checkout.read(file)?.match(GO_TEST_NAME) ?? []) running.add(name);
   const names = [...skipped]
     .filter((name) => !running.has(name))
     .sort()

@@ -29,6 +29,8 @@ export interface Runner {
   testNames?(suite: Suite, file: string): readonly string[] | undefined;
   /** For a runner that can be traced: its runtime, the installed packages, and those of `args` that matter. */
   environmentOf?(suite: Suite, root: string, args: readonly string[]): unknown[];
+  /** Finds an argument that makes it load tests in another way than its suite says, in the arguments joined by spaces. */
+  reconfiguredBy?: RegExp;
   /** It starts files in the order of `first`. One that does not is started several times where the order matters. */
   followsOrder?: boolean;
   /** The last arguments of a command that writes JUnit XML and gets to its end, since no report shows a stop. */
@@ -52,7 +54,7 @@ export interface Runner {
 
 /** The plugin loads the probes from `folder`, and they log there. */
 export interface Plugging {
-  /** What the user's arguments add to the suite's own. Undefined where they lack some of those. */
+  /** What the user's arguments add to the suite's own. Undefined where they lack some of those, or choose tests. */
   addedArguments(suite: Suite, args: readonly string[]): string[] | undefined;
   prepare(folder: string, root: string, skips: { files: string[]; parts: ReadonlyMap<string, Part> }): void;
   read(folder: string, root: string): Pick<SuiteRun, 'results' | 'incomplete'>;

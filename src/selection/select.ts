@@ -13,7 +13,13 @@ import { type Suite, testsOf } from '../model/suite.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { affectedTests, type Surroundings } from './affected.ts';
 import { sourcesToBuild } from './builds.ts';
-import { applyCoverage, type CoverageEvidence, judgeCoverage, type Measured } from './by-coverage.ts';
+import {
+  applyCoverage,
+  type CoverageEvidence,
+  judgeCoverage,
+  type Measured,
+  unwatchedTests,
+} from './by-coverage.ts';
 import { createRuleCheck, type RuleCheck, type Rules } from './by-rules.ts';
 import { testedAmong } from './projects.ts';
 import { createJudge, type Traces } from './traces/index.ts';
@@ -89,6 +95,7 @@ function selectInSuite(
       : { evidence: 'all', reason: `runs because ${everything}`, chain: [] };
   const changesByPath = new Map(changes.map((change) => [change.path, change]));
   const affected = once(() => graphs().map((graph) => affectedTests(graph, suite, surroundings)));
+  const unwatched = once(() => unwatchedTests(graphs()));
   const judge = traces && createJudge(suite, traces, graphs, surroundings);
 
   const edited = (file: string): Cause | undefined => {
@@ -127,8 +134,8 @@ function selectInSuite(
     if (cause) selection.selected.set(file, traces && !rule ? { ...cause, untraced: traces.absence } : cause);
     else selection.skipped.set(file, SKIP_REASONS.graph);
     const tests = measured?.get(file);
-    const isByGraph = !rule && !failure && isTracked(file) && cause?.evidence !== 'config';
-    if (tests && isByGraph) applyCoverage(selection, file, tests);
+    const isByGraph = !rule && !failure && isTracked(file) && (cause?.evidence ?? 'import') === 'import';
+    if (tests && isByGraph) applyCoverage(selection, file, tests, !unwatched().has(file));
   }
   if (suite.build)
     selection.builds = always

@@ -54,6 +54,32 @@ describeWithPython('coverage under pytest', () => {
   });
 });
 
+describeWithPython('uploaded contexts spare no test that', () => {
+  test.each([
+    [
+      'gets the result from a cache in the caller',
+      'from shop.kept import kept\n\n\ndef test_late():\n    assert kept() == 3\n',
+    ],
+    [
+      'starts a process',
+      'import subprocess\nimport sys\n\nfrom shop.cart import total\n\n\ndef test_late():\n    code = "from shop.cart import total as t; assert t([1]) == 1"\n    subprocess.run([sys.executable, "-c", code], check=True)\n\n\ndef test_other():\n    assert total\n',
+    ],
+  ])('%s', async (what, late) => {
+    const project = await pyshop({
+      'shop/kept.py':
+        'from functools import cache\n\nfrom shop.cart import total\n\n\n@cache\ndef kept():\n    return total([1, 2])\n',
+      ...(what.includes('cache') && { 'tests/test_early.py': late }),
+      'tests/test_late.py': late,
+    });
+    await project.sh(
+      'pytest --cov --cov-context=test && coverage json --show-contexts -o .git/contexts.json',
+    );
+    await project.thresher('coverage', '--upload', '.git/contexts.json');
+    const { failures } = await project.write(BROKEN_TOTAL).json('run');
+    expect(failures.map(({ test }) => test)).toContain('tests/test_late.py::test_late');
+  });
+});
+
 const HALF_TESTED = 'exports.used = () => 1;\nexports.unused = () => {\n  return 2;\n};\n';
 
 describe.each([
@@ -175,6 +201,15 @@ describe('uploaded coverage', () => {
     const project = await uploaded();
     await project.commit({ 'src/users.js': source('users', '2 - 1') });
     expect(await selected(project.write({ 'src/cart.js': source('cart', 2) }))).toEqual([CART, USERS]);
+  });
+
+  test('is refused once the code has changed', async () => {
+    const project = await uploaded();
+    await project.commit({ 'src/users.js': source('users', '2 - 1') });
+    expect(await project.thresher('coverage', '--upload', '.git/by-test.json')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('older than src/users.js'),
+    });
   });
 
   test('is refused from a branch', async () => {

@@ -85,6 +85,9 @@ describe.each([
     });
     expect(await lastCounts(project)).toEqual({ passed: 1, failed: 0, skipped: 0 });
 
+    for (const more of [['no-such-test'], ['--config', configFile]])
+      expect((await project.exec([...ON, ...command, ...more])).status).toBe(1);
+
     await project.commit();
     expect((await project.exec([...ON, ...command])).status).toBe(1);
     await project.thresher('quarantine', 'add', 'users.test.js::users', '--ticket', 'T-1');
@@ -118,7 +121,8 @@ describeWithGo('--format go-skip', () => {
       'cart/cart.go': 'package cart\n\nfunc One() int { return 1 }\n',
       'cart/cart_test.go': tests('cart', 'TestOne'),
       'users/users.go': 'package users\n\nfunc One() int { return 1 }\n',
-      'users/users_test.go': tests('users', 'TestOne', 'TestUsers'),
+      'users/users_test.go': tests('users', 'TestOne', 'TestUsers', 'TestTagged'),
+      'cart/slow_test.go': `//go:build slow\n\n${tests('cart', 'TestTagged')}`,
     });
     expect((await project.thresher('select', '--format', 'go-skip')).stdout).toBe('^$\n');
     project.write({ 'cart/cart.go': 'package cart\n\nfunc One() int { return 2 }\n' });

@@ -165,3 +165,14 @@ test('names that mean something to a shell stay names in the script', async () =
   expect(stdout).toMatch(/fail 2/);
   expect(await project.sh('git status --short')).toBe(' M src/cart.js\n');
 });
+
+test('an argument that has the runner load other code runs the whole suite', async () => {
+  const project = await shop({
+    'check.js': "import { cart } from './src/cart.js';\nif (cart() !== 1) throw new Error();\n",
+  });
+  project.write({ 'src/cart.js': source('cart', 2) });
+  const { selection } = await project.json('run', '--', '--import=./check.js');
+  expect(selection.suites).toMatchObject([
+    { selected: 2, whole: expect.stringContaining('--import changes how') },
+  ]);
+});

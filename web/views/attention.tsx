@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { MISS_REASONS } from '../../src/model/shadow.ts';
 import { DAY_MS } from '../../src/model/triage.ts';
-import { counted } from '../../src/model/wording.ts';
+import { counted, headlineOf } from '../../src/model/wording.ts';
 import type { Quarantined } from '../../src/operations/flaky/quarantine.ts';
 import type { Overview } from '../../src/operations/history/overview.ts';
 import type { RecallReport } from '../../src/operations/history/recall.ts';
@@ -74,11 +74,11 @@ function Failing({ runId }: { runId: number }): JSX.Element {
     );
   return (
     <>
-      {causes.map(({ signature, test_count, verdicts: [first] }) => (
+      {causes.map(({ signature, message, test_count, verdicts: [first] }) => (
         <Item key={signature} tone="bad" label="Failing" test={first?.test ?? ''}>
           {test_count > 1 ? `With ${counted(test_count - 1, 'more test')} in ` : 'In '}
           <RunLink id={runId} />
-          {signature && `: ${signature.split('\n', 1)[0]?.slice(0, 160)}`}
+          {message && `: ${headlineOf(message)}`}
         </Item>
       ))}
     </>

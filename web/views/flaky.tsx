@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { grouped } from '../../src/model/wording.ts';
+import { grouped, headlineOf } from '../../src/model/wording.ts';
 import type { FlakyTest } from '../../src/operations/flaky/list.ts';
 import type { Quarantined } from '../../src/operations/flaky/quarantine.ts';
 import { send, useFiltered, useProject, useProjectPath } from '../api.ts';
@@ -112,7 +112,7 @@ function Named({ test: { test, signatures, detected } }: { test: FlakyTest }): J
     <>
       <TestLink test={test} />{' '}
       {detected?.kind === 'order_dependent' && <Badge tone="quiet">Depends on order</Badge>}
-      <p class="note">{signatures[0]?.split('\n', 1)[0]?.slice(0, 160)}</p>
+      <p class="note">{headlineOf(signatures[0] ?? '')}</p>
     </>
   );
 }

@@ -29,7 +29,7 @@ export function HotSpots(): JSX.Element {
             <>
               <Card title="Files that force the most test time">
                 {files.length > 0 ? (
-                  <Table
+                  <Table<Answer['files'][number]>
                     rows={files}
                     columns={[
                       {
@@ -37,7 +37,7 @@ export function HotSpots(): JSX.Element {
                         kind: 'main',
                         cell: ({ file }) => <span class="mono">{file}</span>,
                       },
-                      ...costColumns(files, time_s),
+                      ...costColumns(time_s),
                     ]}
                   />
                 ) : (
@@ -51,7 +51,7 @@ export function HotSpots(): JSX.Element {
                   title="Kinds of change that force the most"
                   note="thresher doctor says what keeps selections wide"
                 >
-                  <Table
+                  <Table<Answer['kinds'][number]>
                     rows={kinds}
                     columns={[
                       {
@@ -59,7 +59,7 @@ export function HotSpots(): JSX.Element {
                         kind: 'main',
                         cell: ({ kind }) => kind.replace(/^./, (first) => first.toUpperCase()),
                       },
-                      ...costColumns(kinds, time_s),
+                      ...costColumns(time_s),
                     ]}
                   />
                 </Card>
@@ -101,10 +101,7 @@ export function HotSpots(): JSX.Element {
   );
 }
 
-function costColumns<Row extends { time_s: number; runs: number }>(
-  rows: readonly Row[],
-  total: number,
-): Column<Row>[] {
+function costColumns(total: number): Column<{ time_s: number; runs: number }>[] {
   return [
     { title: 'Runs', kind: 'number', isMinor: true, cell: ({ runs }) => grouped(runs) },
     { title: 'Test time', kind: 'number', cell: ({ time_s }) => seconds(time_s) },
@@ -112,7 +109,7 @@ function costColumns<Row extends { time_s: number; runs: number }>(
       title: 'Share',
       cell: ({ time_s }) => (
         <>
-          <Meter part={time_s} whole={rows[0]?.time_s ?? 0} />
+          <Meter part={time_s} whole={total} />
           {percent(time_s, total)}
         </>
       ),

@@ -4,7 +4,7 @@ import { groupBy } from '../../src/model/collections.ts';
 import type { RunSelection } from '../../src/model/run-selection.ts';
 import { describeShadow, MISS_REASONS } from '../../src/model/shadow.ts';
 import { describeVerdicts } from '../../src/model/triage.ts';
-import { counted, grouped, listed } from '../../src/model/wording.ts';
+import { counted, grouped, headlineOf, listed } from '../../src/model/wording.ts';
 import type { RunView } from '../../src/operations/history/run-view.ts';
 import type { VerdictEntry } from '../../src/operations/triage/report.ts';
 import { useProject } from '../api.ts';
@@ -14,7 +14,7 @@ import { RunResult, RunsTable } from '../parts/runs-table.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Table } from '../parts/table.tsx';
 
-const FIRST_SHOWN = { verdicts: 3, tests: 15 };
+const FIRST_SHOWN = { causes: 8, verdicts: 3, tests: 15 };
 
 export function Run({ id }: { id: string }): JSX.Element {
   const request = useProject<RunView>(`/test-runs/${id}`);
@@ -84,6 +84,7 @@ function Failures({
 }: {
   view: RunView;
 }): JSX.Element {
+  const [shown, more] = useFirst(causes, FIRST_SHOWN.causes);
   return (
     <Card title="Failures by cause" note={describeVerdicts(verdict_counts)}>
       {problems.map(({ variant, message }) => (
@@ -92,10 +93,11 @@ function Failures({
           {message}
         </p>
       ))}
-      {causes.map((cause) => (
+      {shown.map((cause) => (
         <Cause key={cause.signature} cause={cause} />
       ))}
-      {cause_count > causes.length && (
+      {more}
+      {!more && cause_count > causes.length && (
         <p class="note">And {counted(cause_count - causes.length, 'more cause')}.</p>
       )}
     </Card>
@@ -113,7 +115,7 @@ function Cause({
     <div class="cause">
       <details>
         <summary>
-          <span class="mono">{signature.split('\n', 1)[0] || 'No message'}</span>{' '}
+          <span class="mono">{headlineOf(message ?? signature) || 'No message'}</span>{' '}
           <span class="note">{counted(test_count, 'test')}</span>
         </summary>
         <pre>{message ?? 'The report gave no message.'}</pre>

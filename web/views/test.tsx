@@ -81,7 +81,7 @@ function Outcomes({ results }: { results: readonly Result[] }): JSX.Element {
       <ol class="strip">
         {results.map((result) => (
           <li key={result.run_id}>
-            {/* Too many to tab through. The plot below gives the same to the keyboard. */}
+            {/* The passes are too many to tab through. */}
             <a
               class={ENDINGS[endingOf(result)]}
               href={hrefOf(`/runs/${result.run_id}`)}

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { EXIT } from '../../model/errors.ts';
-import { counted, grouped, listed } from '../../model/wording.ts';
+import { counted, grouped, headlineOf, listed } from '../../model/wording.ts';
 import type { DetectReport, DetectRequest } from '../../operations/flaky/detect.ts';
 import type { FlakyTest } from '../../operations/flaky/list.ts';
 import type { Scope } from '../../operations/history/scope.ts';
@@ -8,7 +8,6 @@ import { toMinute } from '../history-tables.ts';
 import { type Row, table } from '../table.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { toCountWithin, toList } from '../values.ts';
-import { headlineOf } from '../verdicts.ts';
 import { addScopeOptions, inWorkspace } from '../workspace.ts';
 import { addHistoryOptions } from './history.ts';
 

@@ -44,7 +44,7 @@ export function registerPlugin(program: Command): void {
     for (const warning of recording.warnings) tell(warning, 'yellow');
     tellVerdicts(recording);
     if (!recording.excused) return;
-    tell('Every failure is the known one of a test in quarantine, so the run passes.', 'yellow');
+    tell('Every failure is the known one of a test in quarantine, and is excused.', 'yellow');
     print('excused');
   });
 }

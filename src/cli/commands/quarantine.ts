@@ -1,12 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../model/triage.ts';
-import { listed } from '../../model/wording.ts';
+import { headlineOf, listed } from '../../model/wording.ts';
 import type { AddRequest, Quarantined } from '../../operations/flaky/quarantine.ts';
 import { toMinute } from '../history-tables.ts';
 import { type Row, table } from '../table.ts';
 import { print, printJson, tell } from '../terminal.ts';
 import { timeIn, toName } from '../values.ts';
-import { headlineOf } from '../verdicts.ts';
 import { addRepoOption } from '../workspace.ts';
 
 type Options = { repo?: string; json?: boolean };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ThresherError } from '../../model/errors.ts';
 import { lineRanges, listed } from '../../model/wording.ts';
 import { analyzeCoverage } from '../../operations/coverage/index.ts';
 import { BASE_REF, RUNS_TESTS, TEXTS, tool } from '../tool.ts';
@@ -38,7 +39,7 @@ export const analyzeCoverageTool = tool({
       .optional(),
     files: z.array(z.object({ ...UNCOVERED, coverage_percent: z.number().optional() })),
   },
-  async run({ changed, base_ref: base, path = '', report_paths: reports }, call) {
+  async run({ changed, base_ref: base, path: given = '', report_paths: reports }, call) {
     const analysis = await analyzeCoverage(
       { changed, base, reports: reports && call.reports(reports) },
       call,
@@ -51,6 +52,15 @@ export const analyzeCoverageTool = tool({
       change,
       warnings,
     } = analysis;
+    const path = given
+      .replaceAll('\\', '/')
+      .replace(`${call.cwd.replaceAll('\\', '/')}/`, '')
+      .replace(/^\.(?:\/|$)/, '');
+    if (!analysis.files.some(({ file }) => file.includes(path)))
+      throw new ThresherError(
+        'usage',
+        `No measured file has "${path}" in its path. Perhaps no test loads it.`,
+      );
     const listing: { file: string; uncovered_lines: number[]; coverage_percent?: number }[] =
       change?.files ?? analysis.files;
     const files = listing

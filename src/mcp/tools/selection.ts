@@ -105,9 +105,13 @@ export const explainTool = tool({
       { base },
       call,
     );
-    const test = testId(file, name ?? /::(.+)/s.exec(test_id)?.[1] ?? '');
+    const test = testId(file, name ?? '');
     // A test that has never run, or a file of many, has no history of its own.
-    const past = await history({ cwd: call.cwd, test, limit: RECENT_RESULTS }).catch(() => undefined);
+    const past = await history({
+      cwd: call.cwd,
+      test: testId(file, /::(.+)/s.exec(test_id)?.[1] ?? ''),
+      limit: RECENT_RESULTS,
+    }).catch(() => undefined);
     const own = past && 'results' in past ? past : undefined;
     return {
       test,

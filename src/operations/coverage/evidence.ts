@@ -31,7 +31,12 @@ export async function loadCoverage(
     const drift = /^[\da-f]{7,64}$/i.test(commit) && (await driftFrom(commit, survey, comparing));
     if (drift) drifts.set(commit, drift);
   }
-  return { suites, drifts };
+  const keepsResults = (file: string): boolean => {
+    const language = survey.checkout.files.has(file) ? languageOf(file) : undefined;
+    const anatomy = language && survey.sources.anatomy(language, file);
+    return !anatomy || Boolean(anatomy.wraps?.length) || anatomy.routines.some(({ keeps }) => keeps);
+  };
+  return { suites, drifts, keepsResults };
 }
 
 async function driftFrom(
@@ -39,7 +44,7 @@ async function driftFrom(
   survey: Survey,
   comparing: Omit<ChangeRequest, 'base'>,
 ): Promise<Drift | undefined> {
-  const { repository, checkout, sources } = survey;
+  const { repository, checkout } = survey;
   const base = await readSnapshot(repository.root, commit, Promise.resolve(checkout));
   const changed = changedPaths(base, checkout);
   if (base.unfetched.length > 0 || doubtAbout(base, checkout, changed)) return undefined;
@@ -49,11 +54,9 @@ async function driftFrom(
   );
   const { edits } = await compareFinely(request, changes);
   const isInBodies = changes.every(({ path, status }) => {
-    const [edit, language] = [edits.get(path), languageOf(path)];
-    if (!edit || !language || status !== 'edited' || isSetting(path)) return false;
-    // Coverage credits a cache's filling to the first test alone.
-    const keepsResults = sources.anatomy(language, path)?.routines.some(({ keeps }) => keeps);
-    return !edit.load && edit.steps.length + edit.doubts.length === 0 && !keepsResults;
+    const edit = edits.get(path);
+    if (!edit || status !== 'edited' || isSetting(path)) return false;
+    return !edit.load && edit.steps.length + edit.doubts.length === 0;
   });
   return { paths: changes.map(({ path }) => path), isInBodies };
 }

@@ -22,6 +22,8 @@ export interface PlacedReport {
   /** The checkout's file for each path that has one. */
   places: Map<string, string>;
   hints: readonly string[];
+  /** In milliseconds since 1970. */
+  writtenAt: number;
 }
 
 export interface Gathered {
@@ -124,5 +126,5 @@ async function readPlaced(
   // coverage.py measures all that runs, unless the project names its sources.
   for (const file of report.files.keys())
     if (/[\\/]thresher_probe\.py$/.test(file)) report.files.delete(file);
-  return { report, places: place(report, hints), hints };
+  return { report, places: place(report, hints), hints, writtenAt: statSync(resolve(cwd, path)).mtimeMs };
 }

@@ -1,4 +1,6 @@
 // Stores which files each test ran, as another tool measured it.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { withoutUntracked } from '../../checkout/checkout.ts';
 import { languageOf } from '../../languages/index.ts';
 import { groupBy, unique } from '../../model/collections.ts';
@@ -34,6 +36,15 @@ export async function uploadCoverage(
     throw new ThresherError(
       'usage',
       'Coverage is evidence only for the default branch as committed. Upload it from there, or vouch for that with --main.',
+    );
+  const writtenAt = Math.min(...reports.map((report) => report.writtenAt));
+  const editedAt = (path: string): number =>
+    statSync(join(repository.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const newer = [...checkout.files.keys()].filter((path) => languageOf(path) && editedAt(path) > writtenAt);
+  if (newer.length > 0 && !main)
+    throw new ThresherError(
+      'usage',
+      `The reports are older than ${listed(newer)}. Measure again, or vouch for them with --main.`,
     );
   const files = new Map<string, string[]>();
   const unknown: string[] = [];

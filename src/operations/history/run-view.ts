@@ -37,7 +37,8 @@ export async function viewRun(
   const failures = await store.failures(repo, legs);
   const judged = legs.map((leg) => ({ ...leg, failures: failures.get(leg.id) ?? [] }));
   const { verdicts, verdict_counts, problems } = reportVerdicts(judged, await store.quarantine(repo), {});
-  const causes = [...groupBy(verdicts, ({ signature }) => signature)];
+  // The rest of a signature often holds a test's own data, which would make a cause of each.
+  const causes = [...groupBy(verdicts, ({ signature }) => signature.split('\n', 1)[0] ?? '')];
   const shadows = await store.shadowRuns({ repo, ids: legs.map((leg) => leg.id) });
   return {
     run: toRunEntry(run),

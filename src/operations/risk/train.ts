@@ -57,7 +57,8 @@ export async function trainRisk(request: { repo?: string }, workspace: Workspace
     features: FEATURE_NAMES,
     trainedAt: new Date().toISOString(),
     samples: samples.length,
-    baseRate: positives / samples.length,
+    // As the trees start from, so that with no positives a score is not above it.
+    baseRate: (positives + 0.5) / (samples.length + 1),
     caveat,
     forest,
     failures: [...failures].map(([file, times]) => [file, [...times]]),

@@ -1,16 +1,22 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
-import { testId } from '../../model/result.ts';
+import { type TestResult, testId } from '../../model/result.ts';
 import { MOST_KEPT_OF_A_SELECTION, type RunSelection } from '../../model/run-selection.ts';
 import { type Cause, KINDS_OF_CHANGE } from '../../model/selection.ts';
+import { functionKey } from '../../model/track-record.ts';
 import { toSeconds } from '../../model/wording.ts';
-import { rank } from '../../risk/rank.ts';
+import { type Ranked, rank } from '../../risk/rank.ts';
 import type { Schedule } from './index.ts';
 
-export function toRunSelection(schedule: Schedule): RunSelection {
+export function toRunSelection(schedule: Schedule, results: readonly TestResult[]): RunSelection {
   const { shadow, basis } = schedule;
   const { mode, reason, suites } = (shadow ?? schedule).selection;
   const ranked = shadow ? rank(shadow.selection, shadow.ranking) : schedule.ranked;
   const changed = basis.changes.map(({ path }) => path);
+  const measured = new Map<string, number>();
+  for (const result of results)
+    for (const key of new Set([result.file ?? '', functionKey(result)]))
+      measured.set(key, (measured.get(key) ?? 0) + result.durationMs);
+  const timeOf = ({ file, name = '' }: Ranked): number => measured.get(testId(file, name)) ?? 0;
   const fileBehind = createFileFinder(changed);
   const costs = [
     ...groupBy(ranked, ({ cause }) =>
@@ -18,7 +24,7 @@ export function toRunSelection(schedule: Schedule): RunSelection {
     ),
   ].map(([key, units]) => {
     const [file, kind] = JSON.parse(key) as [string | null, string];
-    return { file, kind, time_s: toSeconds(sumOf(units, ({ ms }) => ms)) };
+    return { file, kind, time_s: toSeconds(sumOf(units, timeOf)) };
   });
   return {
     mode,

@@ -37,11 +37,12 @@ export async function triageTests(
         result.id === fileInId(id) ||
         (result.id.startsWith(id) && /^(?:::|[[/ ])/.test(result.id.slice(id.length))),
     );
+  const unknown = tests.flatMap(({ id }) => (resultsOf(id).length > 0 ? [] : id));
   const asked = unique(tests.flatMap(({ id }) => resultsOf(id)));
-  if (asked.length === 0 && shortfalls.length === 0)
+  if (unknown.length > 0 && shortfalls.length === 0)
     throw new ThresherError(
       'usage',
-      `No test is called ${listed(ids)}. Give its file alone, or its ID as \`thresher run\` prints it.`,
+      `No test is called ${listed(unknown)}. Give its file alone, or its ID as \`thresher run\` prints it.`,
     );
   const reported = await runOfResults(asked, request, workspace);
   reported.run.problems = shortfalls.map((message) => ({ suite: '', message }));

@@ -11,6 +11,7 @@ const NEUTRAL =
 
 export const gradle: Runner = {
   name: 'gradle',
+  reconfiguredBy: /(?<=^| )(?:-[pI]|--project-dir|--init-script|--include-build)(?=[ =]|$)/,
   findSuites: whereMarked(
     'gradle',
     /(?:^|\/)(?:settings|build)\.gradle(?:\.kts)?$/,

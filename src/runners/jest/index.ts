@@ -6,6 +6,8 @@ import { namingCommands } from './commands.ts';
 
 export const jest: Runner = {
   name: 'jest',
+  reconfiguredBy:
+    /(?<=^| )(?:-c|--(?:config|root-?dir|roots|projects|module[\w-]+|resolver|preset|setup-?files[\w-]*|global-?(?:setup|teardown)|(?:test-?)?(?:env(?:ironment)?|runner)|transform[\w-]*|snapshot-?(?:serializers|resolver)|automock))(?=[ =]|$)/i,
   findSuites: whereUsed('jest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,

@@ -35,3 +35,13 @@ export function withoutFilters(args: readonly string[], filters: readonly string
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
+
+/** Arguments with which the user tells a runner to leave files out. */
+const NARROWS =
+  /^(?:-[ofgG]|--(?:shard|test-shard|projects?|select-?projects|ignore-?projects|test-?path-?\w*-?patterns?|exclude|changed|only-?changed|changed-?since|only-?failures|last-failed|grep|grep-invert))(?:=|$)/i;
+
+export function narrows(args: readonly string[]): boolean {
+  return args.some(
+    (arg, at) => NARROWS.test(arg) || (!arg.startsWith('-') && !/^-[^=]*$/.test(args[at - 1] ?? '')),
+  );
+}

@@ -4,6 +4,7 @@ import type { Plugging } from '../runner.ts';
 import { placeProbe } from './ask.ts';
 import { detailsOf } from './details.ts';
 import { readEvents, toResults, unfinished } from './events.ts';
+import { narrows } from './options.ts';
 
 /** These say only that the runner is not to watch. */
 const ONCE = /^(?:run|--run|--(?:no-)?watch(?:All)?(?:=false)?)$/;
@@ -19,7 +20,7 @@ export function pluggingWith(...probes: string[]): Plugging {
         if (!added.includes(own)) return undefined;
         added.splice(added.indexOf(own), 1);
       }
-      return added;
+      return narrows(added) ? undefined : added;
     },
     prepare(folder, root, { files }) {
       for (const probe of probes) placeProbe(probe, folder);

@@ -11,13 +11,10 @@ import { placeProbe } from './ask.ts';
 import { type Command, detailsOf } from './details.ts';
 import { scriptEnv } from './environment.ts';
 import { type ProbeEvent, readEvents, toResults, unfinished } from './events.ts';
+import { narrows } from './options.ts';
 
 /** One start of the runner, with its probe placed in `folder`. */
 export type Batch = (folder: string) => { argv: string[]; env?: Record<string, string> };
-
-/** Arguments with which the user tells a runner to leave files out. */
-const NARROWS =
-  /^(?:-[ofgG]|--(?:shard|test-shard|projects?|select-?projects|ignore-?projects|test-?path-?\w*-?patterns?|exclude|changed|only-?changed|changed-?since|only-?failures|last-failed|grep|grep-invert))(?:=|$)/i;
 
 /** Several packages may share the build step of their workspace's root. One signal stands for one run. */
 const preparedBySignal = new WeakMap<AbortSignal, Map<string, Exit>>();
@@ -113,10 +110,4 @@ async function prepare(suite: Suite, request: RunRequest): Promise<SuiteRun | un
 function start(suite: Suite, { root, signal }: RunRequest, { argv, dir, env }: Command): Promise<Exit> {
   const given = { ...detailsOf(suite).packageEnv, ...env };
   return runAttached({ argv, cwd: join(root, dir), env: scriptEnv(root, dir, given), signal });
-}
-
-function narrows(args: readonly string[]): boolean {
-  return args.some(
-    (arg, at) => NARROWS.test(arg) || (!arg.startsWith('-') && !/^-[^=]*$/.test(args[at - 1] ?? '')),
-  );
 }

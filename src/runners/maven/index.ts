@@ -11,6 +11,7 @@ const NEUTRAL =
 
 export const maven: Runner = {
   name: 'maven',
+  reconfiguredBy: /(?<=^| )(?:-P\S*|-f|--file|--activate-profiles)(?=[ =]|$)/,
   findSuites: whereMarked('maven', /(?:^|\/)pom\.xml$/, () => import('./suites.ts')),
   commands,
   environmentOf: (_suite, _root, args) => [

@@ -6,6 +6,8 @@ import { namingCommands } from './commands.ts';
 
 export const node: Runner = {
   name: 'node',
+  reconfiguredBy:
+    /(?<=^| )(?:-[rC]|--(?:import|require|(?:experimental-)?loader|conditions|env-file[\w-]*|test-global-setup))(?=[ =]|$)/,
   findSuites: whereUsed('node', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,

@@ -5,6 +5,7 @@ import { namingCommands } from './commands.ts';
 
 export const playwright: Runner = {
   name: 'playwright',
+  reconfiguredBy: /(?<=^| )(?:-c|--config|--tsconfig)(?=[ =]|$)/,
   findSuites: whereUsed('playwright', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   stopAfter: (failures) => [`--max-failures=${failures}`],

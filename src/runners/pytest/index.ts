@@ -8,6 +8,8 @@ import { environmentOf } from './tracing.ts';
 
 export const pytest: Runner = {
   name: 'pytest',
+  reconfiguredBy:
+    /(?<=^| )(?:-c\S*|-p ?(?!no:|xdist|thresher_)\S+|(?:-o|--override-ini)[ =]?(?:python|testpaths|addopts)\w*|--(?:config-file|rootdir|confcutdir|import-mode|pyargs|doctest-(?:modules|glob)|ds))(?=[ =]|$)/,
   emptyStatus: NO_TESTS_COLLECTED,
   findSuites: whereMarked(
     'pytest',

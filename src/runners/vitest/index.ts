@@ -6,6 +6,8 @@ import { namingCommands } from './commands.ts';
 
 export const vitest: Runner = {
   name: 'vitest',
+  reconfiguredBy:
+    /(?<=^| )(?:-[cr]|--(?:config|root|dir|mode|workspace|environment|dom|alias\S*|setup-?files|global-?setup|typecheck\S*|browser\S*))(?=[ =]|$)/i,
   findSuites: whereUsed('vitest', () => import('./suites.ts')),
   commands: commandsWith(namingCommands),
   environmentOf,
