@@ -85,7 +85,7 @@ const folder = mkdtempSync(join(tmpdir(), 'thresher-bench-'));
 const databaseUrl = `sqlite:${join(folder, 'server.db')}`;
 await fill(databaseUrl);
 const browser = await launchChromium();
-const context = await browser.newContext();
+const context = await browser.newContext({ bypassCSP: true });
 await context.addInitScript(`localStorage.setItem('thresher-token', '${ADMIN_TOKEN}')`);
 
 async function timeView(address: string): Promise<number> {

@@ -99,6 +99,7 @@ describeWithPython('the GitHub actions', () => {
       outputs: { 'verdicts-available': 'true' },
     });
     expect(api.ours()).toEqual([expect.stringContaining('thresher: 2 tests passed')]);
+    expect(api.ours()[0]).toContain(`[Details](<${server.url}/#/runs?repo=acme%2Fshop&ci_run_id=`);
     expect((await rollup('failure')).summary).toContain('no failing test shows why');
 
     const stored = await server.store().recentRuns({ repo: 'acme/shop' }, 10);
@@ -251,7 +252,7 @@ describeWithPython('the GitHub actions', () => {
     api.faults.push(...Array(50).fill([401, { message: 'Bad token server-secret-token' }]));
     const down = await testServer();
     await down.stop();
-    const server = { 'server-url': down.url, token: 'server-secret-token' };
+    const server = { 'server-url': down.url, 'ui-url': 'none', token: 'server-secret-token' };
     const run = start(pullRequest(await origin.propose(REFACTORED)));
     const [open, closed, ran] = await Promise.all([
       run.job(given(given(OWN_STEP.test, server), { 'fail-on': '' }, 'record')),

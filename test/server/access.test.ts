@@ -44,7 +44,7 @@ const FOR_MANAGE = [
   'POST /tests/{id}/quarantine',
   'PUT /tests/flaky-policy',
 ];
-const FOR_MAIN = ['POST /store/saveQuarantine', 'POST /tia/coverage'];
+const FOR_MAIN = ['POST /store/saveCoverage', 'POST /store/saveQuarantine', 'POST /tia/coverage'];
 const FOR_WRITE = ['addRechecks', 'saveDetections', 'saveRecording', 'saveRun', 'saveShadowResult']
   .map((name) => `POST /store/${name}`)
   .concat('POST /test-runs');

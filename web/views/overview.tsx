@@ -23,6 +23,7 @@ export function Overview(): JSX.Element {
                 <Figures overview={overview} />
                 <Attention overview={overview} />
                 <Trends overview={overview} />
+                <HeadStart />
               </>
             )}
           </>
@@ -30,6 +31,12 @@ export function Overview(): JSX.Element {
       </Loaded>
     </Page>
   );
+}
+
+/** A server reads the runs' results when they are first asked for. This has it begin before someone opens the tests. */
+function HeadStart(): null {
+  useFiltered('/tests', { limit: '1' });
+  return null;
 }
 
 function Health({ health }: { health: BranchHealth }): JSX.Element {

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { sumOf } from '../../src/model/collections.ts';
 import { fileInId, isFailure, nameInId } from '../../src/model/result.ts';
 import type { UsedFile } from '../../src/model/trace.ts';
-import { counted, grouped, listed } from '../../src/model/wording.ts';
+import { counted, grouped, headlineOf, listed } from '../../src/model/wording.ts';
 import type { TestView } from '../../src/operations/history/tests.ts';
 import { testPath, useFiltered, useProject } from '../api.ts';
 import { moment, percent, seconds } from '../format.ts';
@@ -127,7 +127,11 @@ function Signatures({ groups }: Pick<TestView, 'groups'>): JSX.Element {
           {
             title: 'Signature',
             kind: 'main',
-            cell: ({ signature }) => <span class="mono">{signature.slice(0, 400) || 'No message'}</span>,
+            cell: ({ signature }) => (
+              <span class="mono" title={signature}>
+                {headlineOf(signature) || 'No message'}
+              </span>
+            ),
           },
           { title: 'Failures', kind: 'number', cell: ({ failures }) => grouped(failures) },
           {

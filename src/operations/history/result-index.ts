@@ -1,4 +1,5 @@
 // Runs' results as columns of numbers, kept in memory. A run never changes, so each is unpacked only once.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getOrCreate, sumOf } from '../../model/collections.ts';
 import { isFailure, type Outcome } from '../../model/result.ts';
 import { type RunFilter, type RunSummary, SEARCHED_RUNS, type Store } from '../../store/store.ts';
@@ -110,6 +111,8 @@ export class ResultIndex {
       const results = await this.#store.resultsOf(repo, run.id);
       const { length } = results;
       this.#held += length;
+      // SQLite answers at once, and other requests would wait for all of the runs.
+      await nextTurn();
       const made = {
         tests: new Uint32Array(length),
         endings: new Uint8Array(length),
