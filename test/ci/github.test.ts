@@ -271,7 +271,7 @@ describeWithPython('the GitHub actions', () => {
     const said = JSON.stringify(
       [open, closed, ran].map(({ log, summary, outputs }) => [log, summary, outputs]),
     );
-    for (const secret of [...Object.values(server), HOST_TOKEN]) expect(said).not.toContain(secret);
+    for (const secret of [down.url, server.token, HOST_TOKEN]) expect(said).not.toContain(secret);
     const rollup = (inputs) =>
       run.job(given(MATRIX.verdicts, { ...server, ...inputs }), { needs: { test: { result: 'success' } } });
     expect([(await rollup({ 'fail-on': '' })).status, (await rollup({})).status]).toEqual([
