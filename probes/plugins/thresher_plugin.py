@@ -13,7 +13,7 @@ import sys
 from collections.abc import Generator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Protocol
 
 import pytest
 
@@ -36,6 +36,12 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.import_plugin("thresher_probe")
 
 
+class Worker(Protocol):
+    """What xdist hands to its hook."""
+
+    workerinput: dict[str, object]
+
+
 class Session:
     def __init__(self, config: pytest.Config, folder: str) -> None:
         self.folder = folder
@@ -54,7 +60,7 @@ class Session:
         return done.stdout if done.returncode == 0 else None
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
+    def pytest_configure_node(self, node: Worker) -> None:
         node.workerinput["thresher"] = self.folder
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
