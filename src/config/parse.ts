@@ -39,7 +39,7 @@ function table<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObje
   });
 }
 
-function schemaFor(runners: readonly string[]) {
+export function schemaFor(runners: readonly string[]) {
   const runner = table({
     name: z.enum(runners, { error: `must be one of ${runners.join(', ')}` }),
     dir: z._default(folder, ''),
