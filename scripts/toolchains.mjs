@@ -29,7 +29,10 @@ function installPython(name, list, findPython) {
     return (
       base !== undefined &&
       attempt([base, '-m', 'venv', '--clear', venv]) === 0 &&
-      attempt([python, '-m', 'pip', 'install', '-q', '--disable-pip-version-check', '-r', requirements]) === 0
+      attempt([python, '-m', 'pip', 'install', '-q', '--disable-pip-version-check', '-r', requirements]) ===
+        0 &&
+      // The tests write no bytecode, and would have pytest rewrite its plugins at each start.
+      !spawnSync(python, ['-m', 'pytest', '--help'], { cwd: venv }).error
     );
   });
 }

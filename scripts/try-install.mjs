@@ -1,7 +1,8 @@
 // Installs the committed HEAD by each route that the README gives, and runs the example with each result.
+// npm packs a git dependency first, so this tries the packed files too.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -13,22 +14,12 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 const gitUrl = `git+${pathToFileURL(root)}`;
 const install = ['npm', 'install', '--no-audit', '--no-fund', '--loglevel=error'];
 
-/** @type {(project: string, source: string) => string} */
-const asDependency = (project, source) => {
-  run([...install, '--save-dev', source], project);
-  return join(project, 'node_modules', '.bin', 'thresher');
-};
-
 /** Each installs thresher for a project, and returns the program. @type {Record<string, (project: string) => string>} */
 const ROUTES = {
-  packed(project) {
-    run(['npm', 'pack', '--loglevel=error', '--pack-destination', scratch]);
-    return asDependency(
-      project,
-      join(scratch, readdirSync(scratch).find((name) => name.endsWith('.tgz')) ?? ''),
-    );
+  'git-dependency'(project) {
+    run([...install, '--save-dev', gitUrl], project);
+    return join(project, 'node_modules', '.bin', 'thresher');
   },
-  'git-dependency': (project) => asDependency(project, gitUrl),
   'git-global'(project) {
     const prefix = join(scratch, 'global');
     run([...install, '--global', '--prefix', prefix, '--install-links', gitUrl], project);

@@ -19,5 +19,7 @@ jobs:
       - run: npm run lint && npm run typecheck
       # Every test runs, and the comment says what the selection would have saved and missed.
       - uses: ./actions/run
+        env:
+          THOROUGH: 1
         with:
           shadow: always

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, type TestContext, test } from 'vitest';
 import { Project } from '../support/project.ts';
-import { describeWithEachTracer, describeWithPython } from '../support/toolchains.ts';
+import { describeWithEachTracer, describeWithPython, IS_THOROUGH, VENV_BIN } from '../support/toolchains.ts';
 
 const TSX = join(import.meta.dirname, '..', '..', 'node_modules', '.bin', 'tsx');
 
@@ -54,7 +54,9 @@ async function check(path: string, { expect, onTestFinished }: TestContext, bin?
 
 function casesOf(language: string, bin?: string) {
   const folder = join(import.meta.dirname, language);
-  for (const name of readdirSync(folder)) {
+  // Unless the run is thorough, the two tracers take turns.
+  const isOwn = (_: string, at: number) => !bin || IS_THOROUGH || at % 2 === Number(bin === VENV_BIN);
+  for (const name of readdirSync(folder).filter(isOwn)) {
     test.concurrent(name.replace('.case', ''), (context) => check(join(folder, name), context, bin));
   }
 }

@@ -47,6 +47,9 @@ test('lists runs, newest first', async () => {
         complete: false,
         counts: { passed: 1, failed: 0, skipped: 0 },
         time_s: 0.001,
+        time_saved_s: null,
+        coverage_pct: null,
+        unfinished: false,
       },
     ],
   });

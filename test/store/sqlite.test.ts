@@ -48,7 +48,8 @@ test('a current store opens and reads while another connection holds the write l
   await store.close();
 });
 
-const UNDO_TEAM = `${['flaky_policies', 'trusted_track_records', 'names', 'coverage', 'tokens'].map((name) => `drop table ${name}`).join('; ')};
+const UNDO_SELECTIONS = 'drop table run_selections; alter table run_details drop column time_saved_ms';
+const UNDO_TEAM = `${UNDO_SELECTIONS}; ${['flaky_policies', 'trusted_track_records', 'names', 'coverage', 'tokens'].map((name) => `drop table ${name}`).join('; ')};
   drop index flakes_by_time; alter table quarantine drop column disabled; alter table run_details drop column coverage_pct;
   alter table run_details drop column checkout_id; alter table recordings drop column shard`;
 const UNDO_SCHEDULING = `${UNDO_TEAM}; drop table track_records; drop table shadow_runs; drop index run_details_by_code;
@@ -63,6 +64,7 @@ test.each([
   [2, UNDO_TRIAGE],
   [3, UNDO_SCHEDULING],
   [4, UNDO_TEAM],
+  [5, UNDO_SELECTIONS],
 ])('a store of schema %i is migrated, and its failures are judged', async (version, undo) => {
   const { root } = new Project();
   const old = await openStore(root);

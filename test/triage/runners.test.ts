@@ -10,6 +10,7 @@ import {
   describeWithGradle,
   describeWithMaven,
   describeWithPython,
+  IS_THOROUGH,
 } from '../support/toolchains.ts';
 import { BROKEN_PRICE, luckyRepository, PYTHON_SHOP, verdictsOf } from './support.ts';
 
@@ -156,14 +157,15 @@ describeWithMaven('Maven', () => {
   });
 });
 
-describeWithGradle('Gradle', (gradle) => {
-  test(`${TITLE}, leaving the first reports`, async () => {
-    const build = {
-      '.gitignore': 'build/\n.gradle/\n',
-      '.thresher.toml': `[[runner]]\nname = "gradle"\ncommand = "'${gradle}' test"\n`,
-      'gradle.properties': 'org.gradle.daemon.idletimeout=30000\n',
-      'settings.gradle': "include 'app'\n",
-      'app/build.gradle': `plugins { id 'java-library' }
+if (IS_THOROUGH)
+  describeWithGradle('Gradle', (gradle) => {
+    test(`${TITLE}, leaving the first reports`, async () => {
+      const build = {
+        '.gitignore': 'build/\n.gradle/\n',
+        '.thresher.toml': `[[runner]]\nname = "gradle"\ncommand = "'${gradle}' test"\n`,
+        'gradle.properties': 'org.gradle.daemon.idletimeout=30000\n',
+        'settings.gradle': "include 'app'\n",
+        'app/build.gradle': `plugins { id 'java-library' }
 repositories { mavenCentral() }
 dependencies {
   testImplementation '${JUNIT_5}'
@@ -171,10 +173,10 @@ dependencies {
 }
 test { useJUnitPlatform() }
 `,
-    };
-    const { root } = await expectEachVerdict({ ...JAVA_SHOP, ...build }, javaPrice(2));
-    expect(readFileSync(join(root, 'app/build/test-results/test/TEST-shop.FlakeTest.xml'), 'utf8')).toContain(
-      '<failure',
-    );
+      };
+      const { root } = await expectEachVerdict({ ...JAVA_SHOP, ...build }, javaPrice(2));
+      expect(
+        readFileSync(join(root, 'app/build/test-results/test/TEST-shop.FlakeTest.xml'), 'utf8'),
+      ).toContain('<failure');
+    });
   });
-});

@@ -52,7 +52,10 @@ async function visitIn(context) {
     /** Waits for these texts, and holds the page to all that every view must keep. */
     async shows(...texts: (string | RegExp)[]) {
       const main = page.locator('main');
-      for (const text of texts) await expect.poll(() => main.innerText(), { timeout: 60_000 }).toMatch(text);
+      for (const text of texts)
+        await expect
+          .poll(async () => (await main.innerText()).replaceAll('::\n', '::'), { timeout: 60_000 })
+          .toMatch(text);
       await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' });
       await page.evaluate(`window.axe || (() => { ${AXE} })()`);
       const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
