@@ -6,7 +6,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',
     // The default leaves a core idle, and much of the time is spent waiting for other programs.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     // Most tests start git and a real runner, several times, on machines that may be busy.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { timeToFirst } from '../../src/audit/trial.ts';
 import { Project, repository } from '../support/project.ts';
 import { CART, selected, shop, source, testOf, USERS } from '../support/shop.ts';
+import { IS_THOROUGH } from '../support/toolchains.ts';
 import { BY_NAME, outcomesOf } from './support.ts';
 
 const PACKAGE = { 'package.json': { type: 'module', scripts: { test: 'node --test' } } };
@@ -33,6 +34,7 @@ test('catches each fault that breaks a test, and plants the same again from the 
     if (outcome === 'caught') expect(caught_by).toContain(place.startsWith('src/cart.js') ? CART : USERS);
   }
   expect(stderr).toMatch(/\[1\/4, about .* left\] Caught: src\//);
+  if (!IS_THOROUGH) return;
   expect(outcomesOf(await project.json('audit', '--faults', '4', '--seed', report.seed))).toEqual(
     outcomesOf(report),
   );
@@ -63,22 +65,25 @@ test('reports the misses of an unsafe selector, each with a patch, a cause and a
   expect(await selected(project)).toEqual([CART]);
 });
 
-test('finds a miss of its own selector, where the config hides a file that a test needs', async () => {
-  const project = await repository({
-    ...PACKAGE,
-    '.thresher.toml': 'generated = ["data/**"]\n',
-    'data/limit.txt': '3',
-    'src/limit.js': `import { readFileSync } from 'node:fs';
+test.runIf(IS_THOROUGH)(
+  'finds a miss of its own selector, where the config hides a file that a test needs',
+  async () => {
+    const project = await repository({
+      ...PACKAGE,
+      '.thresher.toml': 'generated = ["data/**"]\n',
+      'data/limit.txt': '3',
+      'src/limit.js': `import { readFileSync } from 'node:fs';
 export const limit = () => readFileSync(atob('ZGF0YS9saW1pdC50eHQ='), 'utf8') / 3;
 `,
-    'test/limit.test.js': testOf('limit'),
-  });
-  const { misses } = await project.json('audit', '--faults', '6', '--seed', '1', '--no-trace');
-  expect(new Set(misses.map(({ place }) => place))).toEqual(new Set(['data/limit.txt']));
-  expect(misses[0].tests[0].cause).toBe(
-    'it was skipped because nothing that it imports or can read has changed',
-  );
-});
+      'test/limit.test.js': testOf('limit'),
+    });
+    const { misses } = await project.json('audit', '--faults', '6', '--seed', '1', '--no-trace');
+    expect(new Set(misses.map(({ place }) => place))).toEqual(new Set(['data/limit.txt']));
+    expect(misses[0].tests[0].cause).toBe(
+      'it was skipped because nothing that it imports or can read has changed',
+    );
+  },
+);
 
 test('--thorough counts the failing tests that were not selected, though the fault was caught', async () => {
   const project = await repository({
@@ -158,7 +163,7 @@ test('undoes the source half of a past fix, and keeps the line ends and the mark
   expect(body.patch).toMatch(/\n \uFEFF\/\/ Cart\r\n-export.*\r\n\+export.*\r\n$/);
 });
 
-test('the terminal and Markdown reports keep names as text', async () => {
+test.runIf(IS_THOROUGH)('the terminal and Markdown reports keep names as text', async () => {
   const project = await pricedCart();
   const report = (...args: string[]) =>
     project.thresher('audit', '--faults', '3', '--selector', 'true', '--thorough', ...args);

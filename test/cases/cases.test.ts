@@ -48,6 +48,8 @@ async function check(path: string, { expect, onTestFinished }: TestContext, bin?
     'missed',
   ).toEqual([]);
   expect(spares.filter(isSelected), `wasted: ${JSON.stringify(selection.tests)}`).toEqual([]);
+  // This proves the case itself. The runners' own tests hold their commands to a selection.
+  if (!IS_THOROUGH) return;
   const { status, stdout, stderr } = await project.exec(['sh', '-c', selection.command]);
   expect(status !== 0, stdout + stderr).toBe(breaks.length > 0);
 }

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { withEdit } from '../support/edits.ts';
 import { classesChosen, JUNIT_4, JUNIT_5, source, testClass } from '../support/jvm.ts';
 import { sharedRepository } from '../support/project.ts';
-import { describeWithGradle } from '../support/toolchains.ts';
+import { describeWithGradle, IS_THOROUGH } from '../support/toolchains.ts';
 
 const build = (more: string) => `plugins { id 'java-library' }\nrepositories { mavenCentral() }\n${more}\n`;
 const MATHS = 'libs/core/src/main/java/shop/Maths.java';
@@ -44,7 +44,7 @@ test { useJUnitPlatform(); jvmArgs '-Dregion=north' }`),
       expect(command).toMatch(/ --continue :web:test --rerun --tests shop.HoursTest$/);
     }));
 
-  test('coverage needs no JaCoCo in the build', async () => {
+  test.runIf(IS_THOROUGH)('coverage needs no JaCoCo in the build', async () => {
     const { files } = await project().json('coverage');
     expect(files).toMatchObject([{ file: MATHS, covered_lines: 2, uncovered_lines: [3] }]);
   });

@@ -9,6 +9,7 @@ import { hasStore, openStore, storePath } from '../../src/store/open.ts';
 import { connect } from '../../src/store/sqlite.ts';
 import { SCHEMA_VERSION } from '../../src/store/tables.ts';
 import { cliPath, Project, repository } from '../support/project.ts';
+import { IS_THOROUGH } from '../support/toolchains.ts';
 import { REPO, result, run } from './runs.ts';
 
 const failing = (names: string[], message = '') =>
@@ -128,7 +129,7 @@ test('commands that start at once on no store each record exactly once', async (
   await store.close();
 });
 
-test('a command killed in mid-write leaves nothing of its run, and no lock', async () => {
+test.runIf(IS_THOROUGH)('a command killed in mid-write leaves nothing of its run, and no lock', async () => {
   const project = await repository({ 'small.xml': failing(['kept']) });
   const names = Array.from({ length: 30_000 }, (_, index) => `t${index}`);
   project.write({ 'large.xml': failing(names, 'x'.repeat(500)) });

@@ -10,7 +10,7 @@ export const VENV_BIN = join(TOOLCHAINS, '.venv', process.platform === 'win32' ?
 export const ACTIONLINT = join(TOOLCHAINS, '.venv-actionlint', 'bin', 'actionlint');
 export const PYTHON = join(VENV_BIN, process.platform === 'win32' ? 'python.exe' : 'python');
 
-/** With THOROUGH=1, what is usually tried with one of two like toolchains is tried with both. */
+/** THOROUGH=1 adds what would take the checks past their quarter of an hour on two cores. */
 export const IS_THOROUGH = process.env.THOROUGH === '1';
 
 /** A group of tests that needs a toolchain. Without it they are skipped with a warning; in CI they fail. */

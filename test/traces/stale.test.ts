@@ -4,7 +4,7 @@ import { storePath } from '../../src/store/open.ts';
 import { connect } from '../../src/store/sqlite.ts';
 import type { Files, Project } from '../support/project.ts';
 import { CART, selected, shop, source } from '../support/shop.ts';
-import { describeWithPython } from '../support/toolchains.ts';
+import { describeWithPython, IS_THOROUGH } from '../support/toolchains.ts';
 import { chosen, maths, TESTS, testsOfMaths, tracedMaths } from './support.ts';
 
 const BROKEN = maths({ double: '0' });
@@ -86,7 +86,7 @@ describeWithPython('a trace from another tree', () => {
     expect(await chosen(await tracedMaths(testsOfMaths(more)))).toBe('full');
   });
 
-  test('is dropped once it has long been of no use', async () => {
+  test.runIf(IS_THOROUGH)('is dropped once it has long been of no use', async () => {
     const project = await tracedMaths();
     for (let run = 0; run < 8; run++) await project.thresher('run', '--all');
     expect(inStore(project, 'select count(*) as kept from recordings')).toEqual([{ kept: 7 }]);

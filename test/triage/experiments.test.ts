@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Project } from '../support/project.ts';
-import { describeWithPython } from '../support/toolchains.ts';
+import { describeWithPython, IS_THOROUGH } from '../support/toolchains.ts';
 import { BROKEN_PRICE, luckyRepository, PYTHON_SHOP, verdictsOf } from './support.ts';
 
 const GREEN_SHOP = { ...PYTHON_SHOP, 'shop.py': PYTHON_SHOP['shop.py'].replace('"a"', '"b"') };
@@ -39,7 +39,7 @@ describeWithPython('re-runs', () => {
     expect(await project.sh('git status --porcelain; git worktree list | wc -l')).toMatch(/^\s*1\n$/);
   });
 
-  test('a failure on the base counts only if the package came from the copy', async () => {
+  test.runIf(IS_THOROUGH)('a failure on the base counts only if the package came from the copy', async () => {
     const files = {
       'pytest.ini': '[pytest]\npythonpath = src\n',
       'src/shop/__init__.py': '',
