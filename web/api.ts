@@ -2,6 +2,7 @@ import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Level } from '../src/model/access.ts';
 import { type Params, queryOf, usePlace } from './place.ts';
+import { keep, recall } from './storage.ts';
 import { windowOf } from './window.ts';
 
 const TOKEN = 'thresher-token';
@@ -18,10 +19,10 @@ export class ApiError extends Error {
 }
 
 export const token = {
-  get: (): string | null => localStorage.getItem(TOKEN),
-  set: (secret: string): void => localStorage.setItem(TOKEN, secret),
+  get: (): string | null => recall(TOKEN),
+  set: (secret: string): void => keep(TOKEN, secret),
   forget(): void {
-    localStorage.removeItem(TOKEN);
+    keep(TOKEN, null);
     dispatchEvent(new Event(SIGNED_OUT));
   },
 };
@@ -41,7 +42,8 @@ export async function send<Answer>(
   }).catch(() => Promise.reject(new ApiError(0, 'The server does not answer.')));
   const answer = await response.json().catch(() => undefined);
   if (response.ok && answer !== undefined) return answer;
-  if (response.status === 401 && secret !== null && secret === token.get()) token.forget();
+  // The token has been revoked, or another tab has signed out. Asking for the session brings up the form by itself.
+  if (response.status === 401 && path !== '/session') token.forget();
   throw new ApiError(
     response.status,
     answer?.error?.message ?? `The server answered with status ${response.status}.`,

@@ -60,7 +60,8 @@ function Project({ access }: { access: Level }): JSX.Element {
         return (
           <Session.Provider value={{ repo, access }}>
             <Filters repos={projects} />
-            <View key={`${repo} ${path}`} path={path} />
+            {/* Nothing that was loaded for other filters stays on show. */}
+            <View key={hrefOf(path, { id: params.id })} path={path} />
           </Session.Provider>
         );
       }}

@@ -27,7 +27,13 @@ async function teamServer() {
         message: failing.includes(id) ? `Error: ${MARKUP}` : undefined,
       }),
     );
-    const content = { commit: `c${daysAgo}`, tree: `t${daysAgo}`, code: `k${daysAgo}`, trusted: true };
+    const content = {
+      commit: `c${daysAgo}`,
+      tree: `t${daysAgo}`,
+      code: `k${daysAgo}`,
+      trusted: true,
+      complete: true,
+    };
     return store.saveRun(
       run(0, results, { startedAt: new Date(Date.now() - daysAgo * DAY_MS), ...content, ...more }),
     );

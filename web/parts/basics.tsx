@@ -19,7 +19,8 @@ export function Page({ title, note, children }: Titled): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${title} · thresher`;
-    if (hasShownAPage) heading.current?.focus({ preventScroll: true });
+    const isFiltering = document.activeElement?.closest('.filters');
+    if (hasShownAPage && !isFiltering) heading.current?.focus({ preventScroll: true });
     hasShownAPage = true;
     scrollTo(0, 0);
   }, [title]);
@@ -40,12 +41,17 @@ export function Card({ title, note, children }: Titled): JSX.Element {
   return (
     <section class="card" aria-label={title}>
       <div class="card-head">
-        <h2>{title}</h2>
+        <h2 tabIndex={-1}>{title}</h2>
         {note && <p class="note">{note}</p>}
       </div>
       {children}
     </section>
   );
+}
+
+/** For a control that is about to go, which would send the keyboard back to the top of the page. */
+export function leaveFocusInCard(): void {
+  document.activeElement?.closest('.card')?.querySelector('h2')?.focus({ preventScroll: true });
 }
 
 export function Stats({ items }: { items: [label: string, value: string, note?: string][] }): JSX.Element {

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { token } from '../api.ts';
 import { hrefOf, usePlace } from '../place.ts';
+import { keep, recall } from '../storage.ts';
 
 const SECTIONS: [title: string, path: string, holds: RegExp][] = [
   ['Overview', '/', /^\/$/],
@@ -45,11 +46,11 @@ export function Header({ isSignedIn }: { isSignedIn: boolean }): JSX.Element {
 
 /** The system's theme holds until one is chosen. */
 function ThemeSwitch(): JSX.Element {
-  const [chosen, choose] = useState(localStorage.getItem(THEME));
+  const [chosen, choose] = useState(recall(THEME));
   useLayoutEffect(() => {
     if (!chosen) return;
     document.documentElement.style.colorScheme = chosen;
-    localStorage.setItem(THEME, chosen);
+    keep(THEME, chosen);
   }, [chosen]);
   const isDark = chosen ? chosen === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   return (

@@ -4,7 +4,7 @@ import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../src/model/triage.ts';
 import type { Quarantined } from '../../src/operations/flaky/quarantine.ts';
 import { send, testPath, useProjectPath } from '../api.ts';
 import { day, isoDay } from '../format.ts';
-import { Badge } from './basics.tsx';
+import { Badge, leaveFocusInCard } from './basics.tsx';
 import { Form, useMayManage } from './change.tsx';
 
 interface Props {
@@ -21,10 +21,9 @@ export function Quarantine({ test, entry, onChange }: Props): JSX.Element {
   const mayManage = useMayManage();
   const path = `${useProjectPath()}${testPath(test)}/quarantine`;
   const active = entry?.status === 'active' ? entry : undefined;
-  const opener = useRef<HTMLButtonElement>(null);
   const release = (): Promise<void> =>
     send('DELETE', path).then(() => {
-      opener.current?.focus();
+      leaveFocusInCard();
       onChange();
     });
   return (
@@ -38,7 +37,7 @@ export function Quarantine({ test, entry, onChange }: Props): JSX.Element {
       {entry?.status === 'expired' && <Badge tone="quiet">Expired</Badge>}
       {!mayManage && !entry && <span class="note">No</span>}
       {mayManage && (
-        <button ref={opener} type="button" onClick={() => setEditing(true)}>
+        <button type="button" onClick={() => setEditing(true)}>
           {active ? 'Edit' : 'Quarantine'}
         </button>
       )}

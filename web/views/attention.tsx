@@ -15,7 +15,7 @@ import { Loaded } from '../parts/states.tsx';
 const MOST_OF_A_KIND = 3;
 const SOON_MS = 3 * DAY_MS;
 
-export function Attention({ overview: { health, most_flaky } }: { overview: Overview }): JSX.Element {
+export function Attention({ overview: { health, most_flaky: flaky } }: { overview: Overview }): JSX.Element {
   const recall = useFiltered<RecallReport>('/recall', { limit: `${MOST_OF_A_KIND}` });
   const quarantine = useProject<{ tests: Quarantined[] }>('/tests/quarantine', { limit: '1000' });
   const red = health?.is_green === false ? health : undefined;
@@ -28,7 +28,6 @@ export function Attention({ overview: { health, most_flaky } }: { overview: Over
               const expiring = held
                 .filter(({ expires_at }) => Date.parse(expires_at) < Date.now() + SOON_MS)
                 .slice(0, MOST_OF_A_KIND);
-              const flaky = most_flaky.filter(({ test }) => !held.some((entry) => entry.test === test));
               if (!red && misses.length + expiring.length + flaky.length === 0)
                 return <p class="note">Nothing is failing, missed, flaky or about to leave quarantine.</p>;
               return (

@@ -40,14 +40,14 @@ function HeadStart(): null {
 }
 
 function Health({ health }: { health: BranchHealth }): JSX.Element {
-  const { branch, is_green, since, since_run_id, since_commit, streak, last_run_id } = health;
+  const { branch, is_green, since, since_run_id, since_commit, streak, is_at_least, last_run_id } = health;
   return (
     <section class={`health ${is_green ? 'good' : 'bad'}`} aria-label="Health">
       <h2>
         {branch ?? 'The checkout'} is {is_green ? 'green' : 'red'}
       </h2>
       <p>
-        Since {moment(since)}, in <RunLink id={since_run_id} />
+        {is_at_least ? 'At least since' : 'Since'} {moment(since)}, in <RunLink id={since_run_id} />
         {since_commit && ` at ${since_commit.slice(0, 7)}`}.
         {streak > 1 && (
           <>

@@ -9,7 +9,7 @@ import type { RunView } from '../../src/operations/history/run-view.ts';
 import type { VerdictEntry } from '../../src/operations/triage/report.ts';
 import { useProject } from '../api.ts';
 import { moment, seconds } from '../format.ts';
-import { Badge, Card, Page, Stats, TestLink, VerdictBadge } from '../parts/basics.tsx';
+import { Badge, Card, leaveFocusInCard, Page, Stats, TestLink, VerdictBadge } from '../parts/basics.tsx';
 import { RunResult, RunsTable } from '../parts/runs-table.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Table } from '../parts/table.tsx';
@@ -207,7 +207,14 @@ function useFirst<Item>(items: readonly Item[], count: number): [readonly Item[]
   const [isOpen, setOpen] = useState(false);
   if (isOpen || items.length <= count) return [items, false];
   const more = (
-    <button type="button" class="more" onClick={() => setOpen(true)}>
+    <button
+      type="button"
+      class="more"
+      onClick={() => {
+        leaveFocusInCard();
+        setOpen(true);
+      }}
+    >
       Show {grouped(items.length - count)} more
     </button>
   );

@@ -35,14 +35,19 @@ function Listing({ cursor }: { cursor?: string }): JSX.Element {
   );
 }
 
-/** A comment knows only its CI run, and leads here. */
+/** A comment knows only its CI run, and leads here. A leg that failed goes before those that passed. */
 function CiRun({ id }: { id: string }): JSX.Element {
   const request = useProject<Answer>('/test-runs', {
     ci_run_id: id,
     from: new Date(0).toISOString(),
-    limit: '1',
+    limit: '1000',
   });
-  const latest = request.answer?.runs[0]?.run_id;
+  const runs = request.answer?.runs ?? [];
+  const standing = runs.filter(
+    (run) => run === runs.find(({ variant, shard }) => variant === run.variant && shard === run.shard),
+  );
+  const latest = (standing.find(({ counts, unfinished }) => counts.failed > 0 || unfinished) ?? runs[0])
+    ?.run_id;
   useEffect(() => {
     if (latest !== undefined) location.replace(hrefOf(`/runs/${latest}`));
   }, [latest]);

@@ -60,6 +60,17 @@ export async function putInQuarantine(
   { ticket, reason, expires, disabled }: Terms,
   { current, main }: { current?: string; main?: string } = {},
 ): Promise<Quarantined> {
+  const addedAt = new Date();
+  const expiresAt = expires ?? new Date(addedAt.getTime() + EMPTY_CONFIG.flaky.quarantineDays * DAY_MS);
+  const held = (await store.quarantine(repo)).find(
+    (entry) => entry.testId === testId && isInForce(entry, addedAt),
+  );
+  // A new ticket or date must not excuse a failure that has come up since.
+  if (held) {
+    const renewed = { ...held, ticket, reason, source: 'manual' as const, expiresAt, disabled };
+    await store.saveQuarantine(repo, [renewed]);
+    return toQuarantined(renewed);
+  }
   const filter = { repo, since: windowStart() };
   const own = store.isShared && current === main ? undefined : current;
   const flakes = (await store.flakes(filter)).filter(
@@ -71,14 +82,13 @@ export async function putInQuarantine(
   ];
   let latest: PastFailure | undefined;
   for (const place of places) latest ??= (await store.pastFailures({ ...filter, ...place }, testId))[0];
-  const addedAt = new Date();
   const entry: QuarantineEntry = {
     testId,
     ticket,
     reason,
     source: 'manual',
     addedAt,
-    expiresAt: expires ?? new Date(addedAt.getTime() + EMPTY_CONFIG.flaky.quarantineDays * DAY_MS),
+    expiresAt,
     ways: distinctWays([latest?.way, ...flakes.map(({ way }) => way)]),
     passes: 0,
     disabled,

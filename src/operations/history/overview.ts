@@ -2,6 +2,8 @@
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { DAY_MS } from '../../model/triage.ts';
 import type { RunFilter, RunSummary, ShadowRun, Store } from '../../store/store.ts';
+import { isInForce } from '../../triage/quarantine.ts';
+import { countLeftOut, lastAttemptsOf, missingShards } from '../triage/legs.ts';
 import { mondayOf, summariseShadows } from './recall.ts';
 import { toSeconds } from './stats.ts';
 
@@ -26,6 +28,8 @@ export interface BranchHealth {
   since_run_id: number;
   since_commit: string | null;
   streak: number;
+  /** The streak goes further back than was looked. */
+  is_at_least: boolean;
   last_run_id: number;
 }
 
@@ -37,6 +41,7 @@ export interface Overview extends Totals {
   periods: (Totals & { start: string })[];
   /** The window has more runs than these sums. */
   is_partial: boolean;
+  /** Of those that are not in quarantine. */
   most_flaky: { test: string; broken_runs: number }[];
 }
 
@@ -52,13 +57,18 @@ export async function overviewOf(
 ): Promise<Overview> {
   const all = await store.recentRuns(filter, MOST_RUNS_SUMMED);
   const runs = all.filter(({ source }) => source !== 'detect').reverse();
-  const shadows = await store.shadowRuns(filter);
+  const summed = { ...filter, since: all.at(-1)?.startedAt ?? filter.since };
+  const shadows = await store.shadowRuns(summed);
   const span = (runs.at(-1)?.startedAt.getTime() ?? 0) - (runs[0]?.startedAt.getTime() ?? 0);
   const period = span > MOST_DAYS * DAY_MS ? 'week' : 'day';
   const startOf = ({ startedAt }: RunSummary): string =>
     period === 'week' ? mondayOf(startedAt) : startedAt.toISOString().slice(0, 10);
   const shadowsIn = groupBy(shadows, ({ run }) => startOf(run));
-  const broken = (await store.flakes(filter)).filter(({ proof }) => proof !== 'retry');
+  const inForce = (await store.quarantine(filter.repo)).filter((entry) => isInForce(entry, new Date()));
+  const held = new Set(inForce.map(({ testId }) => testId));
+  const broken = (await store.flakes(summed)).filter(
+    ({ proof, testId }) => proof !== 'retry' && !held.has(testId),
+  );
   return {
     health: await healthOf(store, filter, defaultBranch),
     ...totalsOf(runs, shadows),
@@ -101,36 +111,35 @@ async function healthOf(
     { repo, variant, until, branch, onlyTrusted: is_default },
     MOST_RUNS_IN_A_STREAK,
   );
-  const ciRuns = [
-    ...groupBy(
-      runs.filter(({ source }) => source !== 'detect'),
-      ({ ciRunId, id }) => ciRunId ?? id,
-    ).values(),
-  ].map(latestLegs);
-  const last = ciRuns[0]?.[0];
+  const tested = runs.filter(({ source }) => source !== 'detect').reverse();
+  // By when each first started, since an old one may be started again.
+  const ciRuns = [...groupBy(tested, ({ ciRunId, id }) => ciRunId ?? id).values()]
+    .map((uploads) => lastAttemptsOf(uploads, store))
+    .flatMap((legs) => legs.find(isRed) ?? (isWhole(legs) ? legs.slice(0, 1) : []))
+    .reverse();
+  const [last] = ciRuns;
   if (!last) return null;
-  const isGreen = (legs: readonly RunSummary[]): boolean => !legs.some(isRed);
-  const is_green = isGreen(ciRuns[0] ?? []);
-  const end = ciRuns.findIndex((legs) => isGreen(legs) !== is_green);
+  const end = ciRuns.findIndex((run) => isRed(run) !== isRed(last));
   const streak = end < 0 ? ciRuns.length : end;
-  const first = ciRuns[streak - 1]?.at(-1) ?? last;
+  const first = ciRuns[streak - 1] ?? last;
   return {
     branch: branch ?? null,
     is_default,
-    is_green,
+    is_green: !isRed(last),
     since: first.startedAt.toISOString(),
     since_run_id: first.id,
     since_commit: first.commit ?? null,
     streak,
+    is_at_least: end < 0 && runs.length === MOST_RUNS_IN_A_STREAK,
     last_run_id: last.id,
   };
 }
 
-function latestLegs(runs: readonly RunSummary[]): RunSummary[] {
-  return [...groupBy(runs, ({ variant, shard }) => `${shard} ${variant}`).values()].flatMap((leg) => {
-    const last = Math.max(...leg.map(({ attempt = 1 }) => attempt));
-    return leg.filter(({ attempt = 1 }) => attempt === last);
-  });
+/** A part of the tests that passes says nothing of the others. A report is believed if any test in it ran. */
+function isWhole(legs: readonly RunSummary[]): boolean {
+  const isAll = ({ complete, shard, budget, source, counts }: RunSummary): boolean =>
+    complete || shard !== undefined || budget !== undefined || (source === 'record' && counts.passed > 0);
+  return legs.every(isAll) && missingShards(legs).length + countLeftOut(legs) === 0;
 }
 
 function isRed({ counts, problems }: RunSummary): boolean {

@@ -78,7 +78,7 @@ export class ResultIndex {
 
   async table(filter: RunFilter, runs: readonly RunSummary[]): Promise<TestTable> {
     const ids = new Set(runs.map(({ id }) => id));
-    const flakes = (await this.#store.flakes(filter)).filter(({ runId }) => ids.has(runId));
+    const flakes = (await this.#store.flakes(narrowedTo(runs, filter))).filter(({ runId }) => ids.has(runId));
     const key = JSON.stringify([runs.map((run) => keyOf(filter.repo, run)), flakes.length]);
     const known = this.#tables.get(key);
     if (known) return known;
@@ -134,6 +134,11 @@ export class ResultIndex {
     }
     return { columns, numbers, tests };
   }
+}
+
+/** The window of these runs alone. */
+export function narrowedTo(runs: readonly RunSummary[], filter: RunFilter): RunFilter {
+  return { ...filter, since: runs.at(-1)?.startedAt ?? filter.since };
 }
 
 /** By each test's number. @param runs the newest first */

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../model/collections.ts';
 import type { RunSelection } from '../../model/run-selection.ts';
 import type { ShadowMiss, ShadowResult } from '../../model/shadow.ts';
 import type { TeamDatabase } from '../../store/team/index.ts';
-import { findRuns } from '../triage/legs.ts';
+import { absencesAmong, findRuns } from '../triage/legs.ts';
 import { reportVerdicts, type TriageReport, type VerdictEntry } from '../triage/report.ts';
 import { type RunEntry, toRunEntry } from './history.ts';
 
@@ -44,7 +44,7 @@ export async function viewRun(
     run: toRunEntry(run),
     legs: legs.map(toRunEntry),
     verdict_counts,
-    problems,
+    problems: [...problems, ...absencesAmong(run.ciRunId !== undefined ? legs : [])],
     causes: causes.slice(0, MOST_CAUSES).map(([signature, own]) => ({
       signature,
       message:

@@ -7,7 +7,7 @@ import { unpackRecording } from '../../store/packed-traces.ts';
 import type { RunFilter, Store } from '../../store/store.ts';
 import { type Quarantined, toQuarantined } from '../flaky/quarantine.ts';
 import { type RunOrigin, toRunOrigin } from './history.ts';
-import type { ResultIndex, TestTable } from './result-index.ts';
+import { narrowedTo, type ResultIndex, type TestTable } from './result-index.ts';
 import { type FailureGroup, groupsOf, type TestStats, toSeconds } from './stats.ts';
 
 export const TEST_ORDERS = ['test', 'runs', 'failures', 'flakes', 'mean_s', 'max_s'] as const;
@@ -58,7 +58,9 @@ export async function viewTest(
 ): Promise<TestView> {
   const runs = await index.runs(filter);
   const flaked = new Set(
-    (await store.flakes(filter)).flatMap(({ testId, runId }) => (testId === test ? runId : [])),
+    (await store.flakes(narrowedTo(runs, filter))).flatMap(({ testId, runId }) =>
+      testId === test ? runId : [],
+    ),
   );
   const entry = (await store.quarantine(filter.repo)).find(({ testId }) => testId === test);
   return {

@@ -17,6 +17,11 @@ export async function findRuns(store: Store, filter: RunFilter, attempt?: number
     (run) => run.source !== 'detect' && (run.attempt ?? 1) <= (attempt ?? Number.POSITIVE_INFINITY),
   );
   if (attempt !== undefined && !uploads.some((run) => run.attempt === attempt)) return [];
+  return lastAttemptsOf(uploads, store);
+}
+
+/** Of the uploads of one CI run, in the order in which they were stored. */
+export function lastAttemptsOf(uploads: readonly RunSummary[], store: Pick<Store, 'isShared'>): RunSummary[] {
   // Any writer of a shared store could else put a passing attempt in the place of the default branch's.
   const legOf = ({ variant, shard, budget, trusted }: RunSummary): string =>
     JSON.stringify([variant, shard, budget === 'rest', store.isShared && trusted]);
@@ -54,6 +59,16 @@ export function missingShards(
     const indexes = Array.from({ length: count }, (_, at) => at + 1).filter((index) => !present.has(index));
     return indexes.map((index) => ({ variant, shard: shardLabel({ index, count }) }));
   });
+}
+
+export function absencesAmong(
+  runs: readonly RunSummary[],
+): { suite: string; variant: string; message: string }[] {
+  return missingShards(runs).map(({ variant, shard }) => ({
+    suite: `shard ${shard}`,
+    variant,
+    message: `Shard ${shard} is missing, so its tests may not have run.`,
+  }));
 }
 
 /** How many tests budgets left out that no run of the rest made up for. */

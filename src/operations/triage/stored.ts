@@ -7,7 +7,7 @@ import { counted, grouped } from '../../model/wording.ts';
 import type { RunFilter, RunSummary, Store } from '../../store/store.ts';
 import { ciRunOf } from '../ci-run.ts';
 import { askStore, type Caller, locateHistory, type State } from '../workspace.ts';
-import { countLeftOut, findRuns, missingShards } from './legs.ts';
+import { absencesAmong, countLeftOut, findRuns, missingShards } from './legs.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
 import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
 
@@ -93,11 +93,6 @@ export function sumUp({ repo, runs, report: found }: Judged, request: StoredRequ
     gate_failed: Boolean(request.failOn?.length),
   };
   const missing = missingShards(runs);
-  const absences = missing.map(({ variant, shard }) => ({
-    suite: `shard ${shard}`,
-    variant,
-    message: `Shard ${shard} is missing, so its tests may not have run.`,
-  }));
   return {
     repo,
     ci_run_id: ciRunId ?? runs[0]?.ciRunId ?? null,
@@ -116,7 +111,7 @@ export function sumUp({ repo, runs, report: found }: Judged, request: StoredRequ
     ...report,
     missing_shards: missing,
     left_out: countLeftOut(runs),
-    problems: [...report.problems, ...absences],
+    problems: [...report.problems, ...absencesAmong(runs)],
     gate_failed: report.gate_failed || (missing.length > 0 && Boolean(request.failOn?.length)),
     warnings: found ? budgetWarnings(runs) : [nothingStored(repo, request).message],
   };

@@ -6,6 +6,7 @@ import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../model/triage.ts';
 import { flakyTests } from '../../operations/flaky/list.ts';
 import { enforcePolicy, storedPolicy } from '../../operations/flaky/policy.ts';
 import { putInQuarantine, release, toQuarantined } from '../../operations/flaky/quarantine.ts';
+import { narrowedTo } from '../../operations/history/result-index.ts';
 import { count, detectionKind, flakyPolicy, quarantineSource, text } from '../../store/remote/shapes.ts';
 import { Refusal } from '../refusal.ts';
 import { PROJECT, route } from '../route.ts';
@@ -95,8 +96,9 @@ export const FLAKY_ROUTES = [
     answer: z.object({ tests: z.array(flakyTest), ...nextCursor }),
     async handle({ store, index, repo, query }) {
       const filter = filterOf(repo, query);
-      const found = await flakyTests(store, filter, async (ids) => {
-        const [wanted, table] = [new Set(ids), await index.table(filter, await index.runs(filter))];
+      const runs = await index.runs(filter);
+      const found = await flakyTests(store, narrowedTo(runs, filter), async (ids) => {
+        const [wanted, table] = [new Set(ids), await index.table(filter, runs)];
         return new Map(
           table.tests.filter(({ test }) => wanted.has(test)).map((stats) => [stats.test, stats]),
         );
@@ -149,7 +151,7 @@ export const FLAKY_ROUTES = [
   route({
     method: 'POST',
     path: `${PROJECT}/tests/{id}/quarantine`,
-    summary: 'Put a test in quarantine, or renew it',
+    summary: 'Put a test in quarantine, or renew it for the failures that it covers',
     needs: 'manage',
     body: terms,
     answer: quarantined,

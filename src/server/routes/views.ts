@@ -47,6 +47,7 @@ export const VIEW_ROUTES = [
           since_run_id: count,
           since_commit: text.nullable(),
           streak: count,
+          is_at_least: z.boolean(),
           last_run_id: count,
         })
         .nullable(),
