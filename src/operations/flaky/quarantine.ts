@@ -66,7 +66,7 @@ export async function putInQuarantine(
     (entry) => entry.testId === testId && isInForce(entry, addedAt),
   );
   // A new ticket or date must not excuse a failure that has come up since.
-  if (held) {
+  if (held && held.ways.length > 0) {
     const renewed = { ...held, ticket, reason, source: 'manual' as const, expiresAt, disabled };
     await store.saveQuarantine(repo, [renewed]);
     return toQuarantined(renewed);
