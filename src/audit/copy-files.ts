@@ -1,17 +1,19 @@
 // Copies a working tree with all that is installed in it, so that nothing in the copy leads back.
+
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { toRepositoryPath } from '../checkout/checkout.ts';
 import { childOf } from '../model/paths.ts';
+import { escapeRegExp } from '../model/patterns.ts';
 
 /** Where a virtualenv writes down its own place, and that of an editable install. */
 const NAMES_ITS_PLACE = /\/(?:bin|Scripts)\/[^/]+$|\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$/;
 
 /** A function that turns each mention of the folder `from` in a text into one of `to`. */
 export function createRelocator(from: string, to: string): (text: string) => string {
-  const mention = new RegExp(`(?<![\\w.-])${from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
+  const mention = new RegExp(`(?<![\\w.-])${escapeRegExp(from)}(?![\\w.-])`, 'g');
   return (text) => text.replace(mention, () => to);
 }
 

@@ -1,7 +1,9 @@
 // Which repository a call means, and whether it may be touched. No program is started to find that out.
+
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { toRepositoryPath } from '../checkout/checkout.ts';
 import { unique } from '../model/collections.ts';
 import { ThresherError } from '../model/errors.ts';
 import { listed } from '../model/wording.ts';
@@ -35,7 +37,7 @@ export async function placeOf(
   const roots = listedRoots.length > 0 ? listedRoots.map(realPath) : home.repositories;
   const check = (path: string): string => {
     const real = realPath(path);
-    if (roots.some((root) => isWithin(real, root))) return real;
+    if (roots.some((root) => toRepositoryPath(root, real) !== undefined)) return real;
     const allowed =
       roots.length > 0
         ? `outside the allowed roots: ${listed(roots, 5)}`
@@ -123,9 +125,4 @@ function realPath(given: string): string {
   const path = resolve(expanded(given));
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
-function isWithin(path: string, root: string): boolean {
-  const way = relative(root, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }

@@ -151,7 +151,7 @@ export function choiceFor({ suites }: Selection, { id, file = '' }: TestName): C
 }
 
 /** Those that are left out of files that run. */
-export function countSkippedTests(suites: readonly SuiteSelection[]): number {
+export function countSkippedTests(suites: readonly Pick<SuiteSelection, 'parts'>[]): number {
   return suites
     .flatMap(({ parts }) => [...parts.values()])
     .reduce((sum, { skipped }) => sum + skipped.size, 0);

@@ -133,3 +133,8 @@ export interface Keepers {
   /** The names of functions from other files that this one wraps in a cache. */
   wraps: string[];
 }
+
+/** A function as people read it: its id, less the numbers that tell namesakes apart. */
+export function nameOfRoutine(id: string): string {
+  return id.replace(/#\d+/g, '');
+}

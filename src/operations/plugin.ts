@@ -1,8 +1,10 @@
 // The two things that a runner's plugin asks: what to leave out, and what to make of the results.
+
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { toRepositoryPath } from '../checkout/checkout.ts';
 import { ThresherError } from '../model/errors.ts';
+import { countSkippedTests } from '../model/selection.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { RUNNERS } from '../runners/index.ts';
 import type { Plugging } from '../runners/runner.ts';
@@ -64,7 +66,7 @@ async function chooseSkips(
     files: files.filter((file) => !named.has(file)),
     parts: new Map([...parts].filter(([file]) => !named.has(file))),
   };
-  const tests = [...skips.parts.values()].reduce((sum, { skipped }) => sum + skipped.size, 0);
+  const tests = countSkippedTests([skips]);
   const more = tests > 0 ? ` and ${grouped(tests)} more of the tests` : '';
   const note = `Leaving out ${counted(skips.files.length, 'test file')}${more}, which the change cannot affect.`;
   return { skips, notes: [...warnings, note] };

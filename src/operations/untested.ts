@@ -1,10 +1,12 @@
 // Finds the changed functions that no test enters, from the traces that a run leaves anyway.
+
 import { changedPaths } from '../change/change.ts';
 import type { Routine } from '../languages/anatomy.ts';
 import { languageOf } from '../languages/index.ts';
 import { isGenerated } from '../model/generated.ts';
 import { type Suite, testsOf } from '../model/suite.ts';
 import { isTestSide } from '../model/test-side.ts';
+import { nameOfRoutine } from '../model/trace.ts';
 import { unpackRecording } from '../store/packed-traces.ts';
 import type { Survey } from './survey.ts';
 import { recordingKey, scopeOf, type TraceRequest } from './trace-setting.ts';
@@ -28,7 +30,7 @@ export async function findUntested(survey: Survey, request: TraceRequest): Promi
       if (isEntered(routine)) continue;
       // What lies inside a function that is never entered goes by that one's name.
       const { id } = outer.find((other) => !isEntered(other)) ?? routine;
-      const name = id.replace(/#\d+/g, '');
+      const name = nameOfRoutine(id);
       if (!found.some((other) => other.file === file && other.function === name))
         found.push({ file, function: name });
     }
@@ -52,7 +54,11 @@ async function changedRoutines({
       !isTestSide(path) &&
       !isGenerated(path),
   );
-  const contents = await snapshot.read(files);
+  const isUnread = (file: string): boolean => {
+    const [language, oldId] = [languageOf(file), snapshot.files.get(file)];
+    return language !== undefined && oldId !== undefined && !sources.knowsAnatomy(language, file, oldId);
+  };
+  const contents = await snapshot.read(files.filter(isUnread));
   return files.flatMap((file) => {
     const [language, oldId] = [languageOf(file), snapshot.files.get(file)];
     if (!language) return [];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { groupBy } from '../../model/collections.ts';
-import { testId } from '../../model/result.ts';
+import { fileInId, nameInId, testId } from '../../model/result.ts';
 import { functionOf } from '../../model/selection.ts';
 import { explain } from '../../operations/explain.ts';
 import { history } from '../../operations/history/history.ts';
@@ -109,7 +109,7 @@ export const explainTool = tool({
     // A test that has never run, or a file of many, has no history of its own.
     const past = await history({
       cwd: call.cwd,
-      test: testId(file, /::(.+)/s.exec(test_id)?.[1] ?? ''),
+      test: testId(file, nameInId(test_id, fileInId(test_id))),
       limit: RECENT_RESULTS,
     }).catch(() => undefined);
     const own = past && 'results' in past ? past : undefined;

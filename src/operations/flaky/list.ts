@@ -40,8 +40,7 @@ export async function flakyTests(
   const ids = new Set([...flakes.keys(), ...detections.keys()]);
   if (ids.size === 0) return [];
   const stats = await tally([...ids]);
-  const inForce = (await store.quarantine(filter.repo)).filter((entry) => isInForce(entry, new Date()));
-  const held = new Set(inForce.map(({ testId }) => testId));
+  const held = await testsInQuarantine(store, filter.repo);
   const tests = [...ids].map((test): FlakyTest => {
     const [own = [], detection] = [flakes.get(test), detections.get(test)];
     return {
@@ -60,4 +59,9 @@ export async function flakyTests(
     };
   });
   return tests.sort((one, other) => other.broken_runs - one.broken_runs || other.flakes - one.flakes);
+}
+
+export async function testsInQuarantine(store: Store, repo: string): Promise<Set<string>> {
+  const inForce = (await store.quarantine(repo)).filter((entry) => isInForce(entry, new Date()));
+  return new Set(inForce.map(({ testId }) => testId));
 }

@@ -1,10 +1,12 @@
 // The health of a branch, and how the runs of a window add up over time.
+
 import { groupBy, sumOf } from '../../model/collections.ts';
 import { DAY_MS } from '../../model/triage.ts';
 import type { RunFilter, RunSummary, ShadowRun, Store } from '../../store/store.ts';
-import { isInForce } from '../../triage/quarantine.ts';
+import { testsInQuarantine } from '../flaky/list.ts';
 import { countLeftOut, lastAttemptsOf, missingShards } from '../triage/legs.ts';
 import { mondayOf, summariseShadows } from './recall.ts';
+import { narrowedTo } from './result-index.ts';
 import { toSeconds } from './stats.ts';
 
 export interface Totals {
@@ -57,15 +59,14 @@ export async function overviewOf(
 ): Promise<Overview> {
   const all = await store.recentRuns(filter, MOST_RUNS_SUMMED);
   const runs = all.filter(({ source }) => source !== 'detect').reverse();
-  const summed = { ...filter, since: all.at(-1)?.startedAt ?? filter.since };
+  const summed = narrowedTo(all, filter);
   const shadows = await store.shadowRuns(summed);
   const span = (runs.at(-1)?.startedAt.getTime() ?? 0) - (runs[0]?.startedAt.getTime() ?? 0);
   const period = span > MOST_DAYS * DAY_MS ? 'week' : 'day';
   const startOf = ({ startedAt }: RunSummary): string =>
     period === 'week' ? mondayOf(startedAt) : startedAt.toISOString().slice(0, 10);
   const shadowsIn = groupBy(shadows, ({ run }) => startOf(run));
-  const inForce = (await store.quarantine(filter.repo)).filter((entry) => isInForce(entry, new Date()));
-  const held = new Set(inForce.map(({ testId }) => testId));
+  const held = await testsInQuarantine(store, filter.repo);
   const broken = (await store.flakes(summed)).filter(
     ({ proof, testId }) => proof !== 'retry' && !held.has(testId),
   );

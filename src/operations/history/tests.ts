@@ -1,8 +1,10 @@
 // The list of tests, and all that is known of one.
+
 import { addTo, getOrCreate } from '../../model/collections.ts';
+import { escapeRegExp } from '../../model/patterns.ts';
 import { fileInId, nameInId, type Outcome } from '../../model/result.ts';
 import { functionOf } from '../../model/selection.ts';
-import { type UsedFile, usersOf } from '../../model/trace.ts';
+import { nameOfRoutine, TRACE_STATE, type UsedFile, usersOf } from '../../model/trace.ts';
 import { unpackRecording } from '../../store/packed-traces.ts';
 import type { RunFilter, Store } from '../../store/store.ts';
 import { type Quarantined, toQuarantined } from '../flaky/quarantine.ts';
@@ -40,9 +42,7 @@ export function findTests(
     sort === 'test'
       ? byName
       : getOrCreate(memo, sort, () => byName.toSorted((one, other) => other[sort] - one[sort]));
-  const patterns = search
-    .split(/\s+/)
-    .flatMap((word) => (word ? new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i') : []));
+  const patterns = search.split(/\s+/).flatMap((word) => (word ? new RegExp(escapeRegExp(word), 'i') : []));
   const found =
     patterns.length > 0
       ? sorted.filter(({ test }) => patterns.every((pattern) => pattern.test(test)))
@@ -90,7 +90,7 @@ export function filesUsedBy(test: string, packed: Uint8Array): UsedFile[] | unde
   const place = [name, functionOf(name), '']
     .map((known) => file.names.indexOf(known))
     .find((found) => found >= 0);
-  if (place === undefined || file.states[place] === '-') return undefined;
+  if (place === undefined || file.states[place] === TRACE_STATE.none) return undefined;
   const node = files.slice(0, at).reduce((sum, { names }) => sum + names.length, inputs.length + place);
 
   // A recording lists each input's users, and this is the other way round.
@@ -105,7 +105,7 @@ export function filesUsedBy(test: string, packed: Uint8Array): UsedFile[] | unde
   for (const [kind, path, detail] of [...reached].flatMap((input) => inputs.slice(input, input + 1))) {
     if (!['function', 'load', 'module', 'all', 'read'].includes(kind)) continue;
     const functions = getOrCreate(used, path, () => new Set());
-    if (kind === 'function') functions.add(detail.replace(/#\d+/g, ''));
+    if (kind === 'function') functions.add(nameOfRoutine(detail));
   }
   return [...used]
     .map(([path, functions]) => ({ file: path, functions: [...functions].sort() }))

@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
-import { fileInId, isFailure, type TestResult, testId } from '../../model/result.ts';
+import { fileInId, isFailure, nameInId, type TestResult, testId } from '../../model/result.ts';
 import { listed } from '../../model/wording.ts';
 import { findTest } from '../explain.ts';
 import { type ReportedRun, type ReportsRequest, readReports, runOfResults } from '../read-reports.ts';
@@ -27,7 +27,7 @@ export async function triageTests(
   const survey = await takeSurvey({ ...request, args }, workspace);
   const tests = ids.map((id) => {
     const file = findTest({ survey }, id);
-    return { file, id: testId(file, /::(.+)/s.exec(id)?.[1] ?? '') };
+    return { file, id: testId(file, nameInId(id, fileInId(id))) };
   });
   const { results, shortfalls } = await runGiven(survey, tests, () => args);
   const resultsOf = (id: string): TestResult[] =>

@@ -32,10 +32,6 @@ export function withoutFilters(args: readonly string[], filters: readonly string
   return kept;
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /** Arguments with which the user tells a runner to leave files out. */
 const NARROWS =
   /^(?:-[ofgG]|--(?:shard|test-shard|projects?|select-?projects|ignore-?projects|test-?path-?\w*-?patterns?|exclude|changed|only-?changed|changed-?since|only-?failures|last-failed|grep|grep-invert))(?:=|$)/i;

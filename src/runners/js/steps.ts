@@ -1,8 +1,9 @@
 // Follows a package.json script to the programs that it starts.
+
 import type { Checkout } from '../../checkout/checkout.ts';
 import { resolveFrom } from '../../model/paths.ts';
+import { escapeRegExp } from '../../model/patterns.ts';
 import { parseLine, type Word } from '../../system/shell-words.ts';
-import { escapeRegExp } from './options.ts';
 import { managerOf, type Package, packageAround } from './packages.ts';
 import { isManager, type Purpose, purposeOf } from './programs.ts';
 import { type Unwrapped, unwrap } from './unwrap.ts';

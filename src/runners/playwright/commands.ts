@@ -1,7 +1,7 @@
+import { escapeRegExp } from '../../model/patterns.ts';
 import type { Suite } from '../../model/suite.ts';
 import { fitCommandLines } from '../../system/shell.ts';
 import { detailsOf } from '../js/details.ts';
-import { escapeRegExp } from '../js/options.ts';
 
 /** A filter is a regular expression, tried on each file's absolute path. */
 export function namingCommands(suite: Suite, files: readonly string[]): string[][] {

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { escapeRegExp } from '../../model/patterns.ts';
 import type { Suite } from '../../model/suite.ts';
 import { placeProbe } from '../js/ask.ts';
 import { detailsOf, filesToName } from '../js/details.ts';
-import { escapeRegExp } from '../js/options.ts';
 import { type Batch, runBatches } from '../js/run.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { withFilters } from './commands.ts';

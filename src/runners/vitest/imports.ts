@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { unique } from '../../model/collections.ts';
+import { escapeRegExp } from '../../model/patterns.ts';
 import type { Alias, ImportSettings } from '../../model/suite.ts';
 import { aliasTarget, insideRepository } from '../js/modules.ts';
-import { escapeRegExp } from '../js/options.ts';
 import type { ListedAlias, ListedProject } from './config.ts';
 
 /** Vite's and Vitest's own plugins, and those that compile a file or resolve as TypeScript does. */

@@ -2,6 +2,7 @@ import { addTo } from '../../model/collections.ts';
 import {
   type Input,
   type InputKind,
+  nameOfRoutine,
   type Recording,
   type TracedFile,
   type Users,
@@ -104,11 +105,11 @@ export class TraceReach {
 export function labelOfInput([kind, path, detail]: Input): string | undefined {
   switch (kind) {
     case 'function':
-      return `${detail.replace(/#\d+/g, '')} in ${path}`;
+      return `${nameOfRoutine(detail)} in ${path}`;
     case 'load':
       return `loading ${path}`;
     case 'kept':
-      return `the saved result of ${detail.replace(/#\d+/g, '')}`;
+      return `the saved result of ${nameOfRoutine(detail)}`;
     case 'fixture':
       return `the fixture ${detail.split(' ')[0]}`;
     case 'child':
