@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { SelectionReport, Suggestion } from '../src/operations/select.ts';
+import type { SelectReport } from '../src/operations/select.ts';
 import { CLI, printHeader, printRow, time } from './measure.ts';
 
 const { values, positionals } = parseArgs({
@@ -18,7 +18,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'thresher-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 const plan = ['--plan', join(scratch, 'plan.json')];
 
-function thresher(command: string, ...args: string[]): SelectionReport & Suggestion {
+function thresher(command: string, ...args: string[]): SelectReport {
   const argv = [process.execPath, CLI, command, '--all', '--no-trace', '--json', ...args];
   const env = { THRESHER_STATE_DIR: scratch };
   return JSON.parse(time({ argv, cwd: resolve(checkout as string), env, statuses: [0, 1] }).stdout);

@@ -1,5 +1,5 @@
 // One start of thresher in the scratch copy, as the audit asks for it and as it is reported back.
-import { groupBy } from '../model/collections.ts';
+import { groupBy, sumOf } from '../model/collections.ts';
 import { isFailure, nameInId, type TestName, type TestResult } from '../model/result.ts';
 import { type Cause, functionOf } from '../model/selection.ts';
 
@@ -57,7 +57,7 @@ export function failuresIn({ results }: Trial): Trial['results'] {
 }
 
 export function timeOf(results: readonly Pick<TestResult, 'durationMs'>[]): number {
-  return results.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  return sumOf(results, ({ durationMs }) => durationMs);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The comment and the job summary: one text, with more or fewer rows.
 import { groupBy, sumOf } from '../model/collections.ts';
-import type { Counts } from '../model/result.ts';
+import { describeCounts } from '../model/result.ts';
 import { describeShadow, MISS_REASONS } from '../model/shadow.ts';
 import { describeVerdicts } from '../model/triage.ts';
 import { counted, duration, grouped } from '../model/wording.ts';
@@ -162,7 +162,7 @@ function legTable(legs: readonly Leg[], rows: number): string {
     .filter(({ selection, counts }) => selection ?? counts)
     .map((leg) => [
       code(labelOf(leg)),
-      leg.counts ? outcomesOf(leg.counts) : '',
+      leg.counts ? describeCounts(leg.counts) || 'no test ran' : '',
       leg.selection ? shareOf(leg.selection) : '',
       leg.selection ? code(leg.selection.reason) : '',
     ]);
@@ -171,13 +171,6 @@ function legTable(legs: readonly Leg[], rows: number): string {
 
 function shareOf({ selected, total, mode }: Selected): string {
   return total === 0 && mode === 'full' ? 'all' : `${grouped(selected)} of ${counted(total, 'test file')}`;
-}
-
-function outcomesOf(counts: Counts): string {
-  const parts = Object.entries(counts).flatMap(([outcome, count]) =>
-    count > 0 ? `${grouped(count)} ${outcome}` : [],
-  );
-  return parts.join(', ') || 'no test ran';
 }
 
 /** Each shard tells the saving of all of them. */

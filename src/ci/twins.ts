@@ -8,7 +8,7 @@ export async function warnOfTwins(stage: Stage, { repository }: Workspace): Prom
   const { variant, shard } = stage.leg;
   const { ciRunId, attempt } = stage.host.job;
   const filter = { repo: process.env.THRESHER_REPO ?? '', ciRunId, variant };
-  // That the store fails has been said.
+  // A store that fails already has its warning.
   const runs =
     (await askStore(repository, (store) => store.recentRuns(filter, MOST_RUNS)).catch(() => [])) ?? [];
   if (runs.filter((run) => run.attempt === attempt && run.shard === shard).length > 1)

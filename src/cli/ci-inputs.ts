@@ -7,7 +7,7 @@ import { messageOf, ThresherError } from '../model/errors.ts';
 import { splitWords } from '../system/shell-words.ts';
 import { toDuration, toOrder, toPercentage, toShard } from './schedule-options.ts';
 import { toMinutes, toVerdicts } from './triage-options.ts';
-import { toCount, toCountWithin } from './values.ts';
+import { toCount, toCountWithin, toDays } from './values.ts';
 
 const SWITCH = { true: true, yes: true, on: true, 1: true, false: false, no: false, off: false, 0: false };
 const ENDINGS: Record<string, Ending> = {
@@ -41,7 +41,7 @@ const READERS: { [Key in keyof Required<Inputs>]: (text: string) => Inputs[Key] 
   failOn: toVerdicts,
   respectQuarantine: oneOf(SWITCH),
   knownFlakySource: oneOf({ base: 'base', head: 'head' } as const),
-  windowDays: toCountWithin(0, 36_500),
+  windowDays: toDays,
   verify: oneOf(SWITCH),
   rerunUnknown: toCountWithin(0, 3),
   rerunVerdicts: toVerdicts,

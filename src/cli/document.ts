@@ -1,5 +1,5 @@
 // A report as blocks, which print for a terminal or as Markdown. Their text comes from outside and stays text.
-import { type Row, table } from './table.ts';
+import { plainTable, type Row } from './table.ts';
 import { inert, paint, type Style } from './terminal.ts';
 
 export type Block =
@@ -14,7 +14,7 @@ export function forTerminal(blocks: readonly Block[]): string {
     .map((block) => {
       if ('heading' in block) return paint('bold', inert(block.heading));
       if ('text' in block) return block.style ? paint(block.style, inert(block.text)) : inert(block.text);
-      if ('rows' in block) return table(block.rows.map((cells) => ({ cells })));
+      if ('rows' in block) return plainTable(block.rows);
       const lines = 'items' in block ? block.items : linesOf(block.code);
       return lines.map((line) => `  ${line.split('\t').map(inert).join('\t')}`).join('\n');
     })

@@ -1,5 +1,5 @@
 // The rows of the views of history.
-import type { Counts } from '../model/result.ts';
+import { type Counts, describeCounts } from '../model/result.ts';
 import { duration, grouped, headlineOf, listed } from '../model/wording.ts';
 import type { ResultEntry, RunEntry } from '../operations/history/history.ts';
 import type { BranchStats, FailureGroup, TestStats } from '../operations/history/stats.ts';
@@ -12,12 +12,9 @@ export function toMinute(time: string): string {
 }
 
 export function countsRow(cells: Row['cells'], counts: Counts): Row {
-  const outcomes = Object.entries(counts).flatMap(([outcome, count]) =>
-    count > 0 ? `${grouped(count)} ${outcome}` : [],
-  );
   return {
     style: counts.failed > 0 ? 'red' : 'green',
-    cells: { ...cells, RESULT: outcomes.join(', ') || 'no tests' },
+    cells: { ...cells, RESULT: describeCounts(counts) || 'no tests' },
   };
 }
 

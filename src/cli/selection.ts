@@ -2,11 +2,11 @@
 import { suiteLabel } from '../model/suite.ts';
 import { counted, duration, grouped } from '../model/wording.ts';
 import type { SelectionReport } from '../operations/select.ts';
-import { tell } from './terminal.ts';
+import { tell, warn } from './terminal.ts';
 
 export function tellSelection(selection: SelectionReport): void {
   const { mode, reason, suites, tests, shard, shadow, rest, estimated_s, warnings } = selection;
-  for (const warning of warnings) tell(warning, 'yellow');
+  warn(warnings);
   if (mode === 'full') {
     tell(
       `Every test is selected, because ${reason}.`,

@@ -25,12 +25,11 @@ export function table(rows: readonly Row[]): string {
       })
       .join('  ')
       .trimEnd();
+  const head = line((heading) => heading);
   const body = rows.map(({ cells, style }) => line((heading) => cells[heading] ?? '', style));
-  return [
-    paint(
-      'dim',
-      line((heading) => heading),
-    ),
-    ...body,
-  ].join('\n');
+  return [paint('dim', head), ...body].join('\n');
+}
+
+export function plainTable(rows: readonly Row['cells'][]): string {
+  return table(rows.map((cells) => ({ cells })));
 }

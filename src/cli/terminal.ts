@@ -25,8 +25,12 @@ export function print(...lines: string[]): void {
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
+let hasPrintedJson = false;
+
+/** Only the first call prints, since a second value would make stdout no JSON. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  if (!hasPrintedJson) print(JSON.stringify(value, null, 2));
+  hasPrintedJson = true;
 }
 
 /** A summary or a warning, on stderr. */
@@ -36,6 +40,10 @@ export function tell(message: string, style?: Style): void {
   const plain = inert(redact(message)).replaceAll('##[', '## [');
   const text = style ? paint(style, plain, process.stderr) : plain;
   process.stderr.write(`${paint('dim', 'thresher:', process.stderr)} ${text}\n`);
+}
+
+export function warn(warnings: readonly string[]): void {
+  for (const warning of warnings) tell(warning, 'yellow');
 }
 
 let isProgressShown = false;

@@ -1,7 +1,7 @@
 // The options of the commands that judge failures.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { VERDICTS, type Verdict, WINDOW_DAYS } from '../model/triage.ts';
-import { toCount, toCountWithin, toList, toName } from './values.ts';
+import { toCount, toCountWithin, toDays, toList, toName } from './values.ts';
 
 const GROUP = 'Verdicts:';
 const MINUTES_IN_A_DAY = 1440;
@@ -53,9 +53,9 @@ export function addCiRunOptions(command: Command, usualRun: string, usualAttempt
 
 export function windowOption(): Option {
   // An unset variable in a CI script arrives as an empty value.
-  const toDays = (text: string): number => (text === '' ? WINDOW_DAYS : toCountWithin(0, 36_500)(text));
+  const toWindow = (text: string): number => (text === '' ? WINDOW_DAYS : toDays(text));
   return new Option('--window-days <n>', `how far back history counts; 0 for all (default: ${WINDOW_DAYS})`)
-    .argParser(toDays)
+    .argParser(toWindow)
     .env('THRESHER_STATS_WINDOW_DAYS');
 }
 
@@ -65,6 +65,8 @@ export function toVerdicts(text: string, earlier: readonly Verdict[] = []): Verd
     if (word && !verdict) throw new InvalidArgumentError(`"${word}" is none of ${VERDICTS.join(', ')}.`);
     return verdict ?? [];
   });
+  // An unset variable in a CI script must not turn a gate off.
+  if (verdicts.length === 0) throw new InvalidArgumentError(`Give some of ${VERDICTS.join(', ')}.`);
   return [...earlier, ...verdicts];
 }
 

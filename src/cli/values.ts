@@ -20,6 +20,9 @@ export function toCountWithin(least: number, most: number): (text: string) => nu
   };
 }
 
+/** Up to a hundred years. */
+export const toDays = toCountWithin(0, 36_500);
+
 /** For an option that may be given several times. */
 export function toList(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];

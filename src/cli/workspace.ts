@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { ThresherError } from '../model/errors.ts';
 import type { Caller, Workspace } from '../operations/workspace.ts';
@@ -67,4 +68,9 @@ export function addServerOption(command: Command): Command {
     .on('option:server', (url: string) => {
       process.env.THRESHER_SERVER = url;
     });
+}
+
+/** For a server, which ends in good order. Call it before the address is printed. */
+export function stopSignal(): Promise<unknown> {
+  return Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
 }

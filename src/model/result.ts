@@ -1,4 +1,5 @@
 import type { Way } from './signature.ts';
+import { grouped } from './wording.ts';
 
 /** `errored` is a failure outside the test's own body: a file that did not load, a broken fixture, a crash. */
 export type Outcome = 'passed' | 'failed' | 'errored' | 'skipped';
@@ -71,4 +72,11 @@ export function countOutcomes(results: readonly TestResult[]): Counts {
 export function fileInId(id: string): string {
   const end = id.indexOf('::');
   return end < 0 ? id : id.slice(0, end);
+}
+
+/** "3 passed, 1 failed". Empty where no test ran. */
+export function describeCounts(counts: Counts): string {
+  return Object.entries(counts)
+    .flatMap(([outcome, count]) => (count > 0 ? `${grouped(count)} ${outcome}` : []))
+    .join(', ');
 }

@@ -110,3 +110,8 @@ export function testsOf(suite: Pick<Suite, 'groups'>): string[] {
 export function suiteLabel({ runner, dir }: Pick<Suite, 'runner' | 'dir'>): string {
   return dir ? `${runner} in ${dir}` : runner;
 }
+
+/** Those that take part in a run. */
+export function activeAmong(suites: readonly Suite[]): Suite[] {
+  return suites.filter(({ leftOut }) => leftOut === undefined);
+}

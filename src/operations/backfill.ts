@@ -211,14 +211,13 @@ async function resultsIn({ toResults }: Job, path: string, bytes: Uint8Array): P
 }
 
 function noteLoss(tally: Backfill, run: WorkflowRun, error: unknown): void {
-  if (error instanceof HostError && [404, 410].includes(error.status)) {
+  const status = error instanceof HostError ? error.status : 0;
+  if (status === 404 || status === 410) {
     tally.expired++;
-  } else if (
-    error instanceof HostError
-      ? error.status >= 500
-      : error instanceof ThresherError && error.code === 'bad_report'
-  ) {
-    tally.unreadable++;
-    tally.warnings.push(`In CI run ${run.id}, ${messageOf(error)}`);
-  } else throw error;
+    return;
+  }
+  const isBadReport = error instanceof ThresherError && error.code === 'bad_report';
+  if (status < 500 && !isBadReport) throw error;
+  tally.unreadable++;
+  tally.warnings.push(`In CI run ${run.id}, ${messageOf(error)}`);
 }

@@ -5,7 +5,7 @@ import { languageOfManifest } from '../languages/index.ts';
 import { unique } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { globMatcher } from '../model/globs.ts';
-import { type Suite, suiteLabel, testsOf } from '../model/suite.ts';
+import { activeAmong, type Suite, suiteLabel, testsOf } from '../model/suite.ts';
 import { listed } from '../model/wording.ts';
 import { type BlindSpot, findBlindSpots } from '../selection/blind-spots.ts';
 import { projectOf } from '../selection/projects.ts';
@@ -36,9 +36,7 @@ export async function doctor(request: SurveyRequest, workspace: Workspace): Prom
   const survey = await takeSurvey(request, workspace);
   const { repository, base, suites, sources } = survey;
   const tree = FileTree.of(survey.checkout);
-  const graphs = suites
-    .filter(({ leftOut }) => !leftOut)
-    .flatMap((suite) => buildGraphs(suite, tree, sources));
+  const graphs = activeAmong(suites).flatMap((suite) => buildGraphs(suite, tree, sources));
   sources.save();
   const fullRunFiles = findFullRunFiles(survey, tree);
   const store = await examineStore(survey);
@@ -114,7 +112,7 @@ function findFullRunFiles({ checkout, suites, head }: Survey, tree: FileTree): D
     const project = projectOf(file, projects);
     files.set(file, { file, selects: project ? `the project in ${project}` : 'every test', why: WHY[role] });
   }
-  for (const suite of suites.filter(({ leftOut }) => !leftOut)) {
+  for (const suite of activeAmong(suites)) {
     const shared =
       suite.groups[0]?.setupFiles.filter((file) =>
         suite.groups.every(({ setupFiles }) => setupFiles.includes(file)),
@@ -136,7 +134,7 @@ function suggestRules(
 ): Diagnosis['suggestions'] {
   const suggestions: Diagnosis['suggestions'] = [];
   const ruled = head.config.depends.map(({ tests }) => globMatcher(tests));
-  for (const suite of suites.filter(({ reachesEverything, leftOut }) => reachesEverything && !leftOut)) {
+  for (const suite of activeAmong(suites).filter(({ reachesEverything }) => reachesEverything)) {
     const tests = testsOf(suite).filter((test) => !ruled.some((matches) => matches(test)));
     if (tests.length === 0) continue;
     suggestions.push({

@@ -1,4 +1,6 @@
+import { sumOf } from '../model/collections.ts';
 import { isFailure, type Outcome } from '../model/result.ts';
+import { toSeconds } from '../model/wording.ts';
 import { parseCoverage, peek } from '../reports/coverage/parse.ts';
 import { type CoverageFormat, type CoverageReport, countLines } from '../reports/coverage/report.ts';
 import { parseJunit } from '../reports/junit/parse.ts';
@@ -73,7 +75,7 @@ function ofJunit(file: string, { cases, suiteErrors, damage }: JunitReport): Ins
     skipped: count('skipped'),
     passed_after_retry: cases.filter((it) => it.passedAfterRetry).length,
     suite_errors: suiteErrors.length,
-    time_s: Math.round(cases.reduce((total, { seconds }) => total + seconds, 0) * 1000) / 1000,
+    time_s: toSeconds(1000 * sumOf(cases, ({ seconds }) => seconds)),
     incomplete: damage !== undefined,
     problem: damage ? `${file} ${damage}` : null,
     failures: [...cases, ...suiteErrors].filter(({ outcome }) => isFailure(outcome)).map(toFailure),

@@ -1,8 +1,8 @@
 import { isCi } from '../checkout/repository.ts';
 import type { FileChange } from '../model/change.ts';
-import { messageOf, ThresherError } from '../model/errors.ts';
+import { clauseOf, ThresherError } from '../model/errors.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
+import { activeAmong, suiteLabel } from '../model/suite.ts';
 import { listed } from '../model/wording.ts';
 import { selectEverything } from '../selection/select.ts';
 import { type ChoiceRequest, choose } from './choose.ts';
@@ -24,7 +24,7 @@ export interface Plan {
 
 export async function makePlan(request: PlanRequest, workspace: Workspace): Promise<Plan> {
   const survey = await takeSurvey(request, workspace);
-  const suites = survey.suites.filter(({ leftOut }) => leftOut === undefined);
+  const suites = activeAmong(survey.suites);
   const warnings = survey.suites.flatMap((suite) =>
     suite.leftOut ? `${suiteLabel(suite)} is left out: ${suite.leftOut}.` : [],
   );
@@ -52,7 +52,7 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
     return { survey, warnings, selection, changes: [] };
   } catch (error) {
     if (workspace.signal.aborted) throw error;
-    const reason = `selection failed: ${messageOf(error).replace(/\.$/, '')}`;
+    const reason = `selection failed: ${clauseOf(error)}`;
     return { survey, warnings, selection: selectEverything(suites, reason), changes: [] };
   } finally {
     survey.sources.save();

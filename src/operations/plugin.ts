@@ -10,7 +10,7 @@ import { RUNNERS } from '../runners/index.ts';
 import type { Plugging } from '../runners/runner.ts';
 import { makePlan } from './plan.ts';
 import { runOfResults } from './read-reports.ts';
-import { type Recording, recordRun } from './record.ts';
+import { type RecordReport, recordRun } from './record.ts';
 import { type Skips, skipsOf } from './skip-list.ts';
 import { takeSurvey } from './survey.ts';
 import type { Workspace } from './workspace.ts';
@@ -76,7 +76,7 @@ async function chooseSkips(
 export async function recordForPlugin(
   request: PluginRequest,
   workspace: Workspace,
-): Promise<(Recording & { excused: boolean }) | undefined> {
+): Promise<(RecordReport & { excused: boolean }) | undefined> {
   const { results, incomplete } = (await pluggingOf(request)).read(request.folder, workspace.repository.root);
   if (results.length === 0) return undefined;
   const asked = { variant: request.variant, respectQuarantine: true };

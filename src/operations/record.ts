@@ -14,7 +14,7 @@ import { conclude, legOf } from './triage/conclude.ts';
 import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
 import { type Workspace, withStore } from './workspace.ts';
 
-export interface Recording extends TriageReport {
+export interface RecordReport extends TriageReport {
   run_id: number;
   /** False where the same upload was already stored. */
   created: boolean;
@@ -40,7 +40,7 @@ export interface RecordRequest extends ReportsRequest {
 }
 
 /** Stores the reports as one run, or nothing at all, and judges its failures. */
-export async function record(request: RecordRequest, workspace: Workspace): Promise<Recording> {
+export async function record(request: RecordRequest, workspace: Workspace): Promise<RecordReport> {
   return recordRun(await readReports(request, workspace), request, workspace);
 }
 
@@ -48,7 +48,7 @@ export async function recordRun(
   { run, paths, site, warnings }: ReportedRun,
   request: Omit<RecordRequest, 'reports'>,
   workspace: Workspace,
-): Promise<Recording> {
+): Promise<RecordReport> {
   const { repository } = workspace;
   const { repo, results } = run;
   const { id, created, trusted, leg } = await withStore(repository, async (store) => {

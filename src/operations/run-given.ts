@@ -1,7 +1,7 @@
 // Runs tests that are named by their results, untraced and unstored: the experiments of triage and `flaky detect`.
 import { numberRepeats, type TestName, type TestResult } from '../model/result.ts';
 import type { Cause, SuiteSelection } from '../model/selection.ts';
-import { type Suite, testsOf } from '../model/suite.ts';
+import { activeAmong, type Suite, testsOf } from '../model/suite.ts';
 import { runSuite } from './run-suite.ts';
 import type { Survey } from './survey.ts';
 
@@ -20,7 +20,7 @@ export async function runGiven(
   argsFor: (suite: Suite) => readonly string[],
 ): Promise<GivenRun> {
   const given: GivenRun = { results: [], shortfalls: [] };
-  const suites = survey.suites.filter(({ leftOut }) => leftOut === undefined);
+  const suites = activeAmong(survey.suites);
   const listed = new Set(suites.flatMap(testsOf));
   const named = tests === 'all' ? [] : tests;
   const isAnyUnplaced = tests === 'all' || named.some(({ file }) => file === undefined);

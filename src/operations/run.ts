@@ -17,7 +17,7 @@ import { checkRunnable } from './plan.ts';
 import { readOrigin } from './record-origin.ts';
 import { runInTurn } from './run-in-turn.ts';
 import { codeId, environmentId } from './run-setting.ts';
-import type { CheckedRun } from './run-suite.ts';
+import type { CheckedRun, RunContext } from './run-suite.ts';
 import { makeSchedule, type Schedule } from './schedule/index.ts';
 import type { ScheduleRequest } from './schedule/request.ts';
 import { toRunSelection } from './schedule/run-selection.ts';
@@ -25,10 +25,10 @@ import { concludeShadow } from './schedule/shadow.ts';
 import { reportOf, type SelectionReport } from './select.ts';
 import { conclude, legOf } from './triage/conclude.ts';
 import type { TriageOptions } from './triage/options.ts';
-import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
+import { countReruns, type Leg, type Reruns, type TriageReport } from './triage/report.ts';
 import { inquire, sceneOf } from './triage/scene.ts';
 import { findUntested, type UntestedFunction } from './untested.ts';
-import { type Workspace, withStore } from './workspace.ts';
+import { type State, type Workspace, withStore } from './workspace.ts';
 
 export interface RunRequest extends ScheduleRequest, TriageOptions {
   runAttempt?: number;
@@ -80,104 +80,56 @@ async function setUpSuites({ selection, survey: { repository, signal } }: Schedu
   return suites.length > 0;
 }
 
-/** Runs what was selected, and stores the results and the traces. */
+/** What running a schedule left. */
+interface Execution {
+  runs: CheckedRun[];
+  newRun: NewRun;
+  complete: boolean;
+  warnings: string[];
+}
+
+/** Runs what was selected, stores the results and the traces, and judges the failures. */
 export async function runSchedule(
   schedule: Schedule,
   request: RunRequest,
   onSelected?: (selection: SelectionReport, skippedSteps: string[]) => void,
 ): Promise<{ report: RunReport; runs: CheckedRun[] }> {
   const { survey } = schedule;
-  const { repository, checkout, startedAt, head, baseConfig } = survey;
-  const { args, variant = '', respectQuarantine } = request;
+  const { repository, startedAt, head, baseConfig } = survey;
   checkRunnable(schedule);
   const selection = reportOf(schedule);
   const needed = schedule.selection.suites.filter(needsRunning);
-  const skippedSteps = needed.flatMap(({ suite }) => suite.skippedSteps ?? []);
-  onSelected?.(selection, unique(skippedSteps));
-  // Read now, since tests may leave files behind.
-  const { warnings, ...origin } = await readOrigin(repository, checkout, {});
-  const environment = await environmentId(survey, request);
+  onSelected?.(selection, unique(needed.flatMap(({ suite }) => suite.skippedSteps ?? [])));
+  const execution = await execute(schedule, selection, request);
+  const { runs, newRun, complete, warnings } = execution;
+  const { repo, results } = newRun;
 
-  const context = { survey, request: schedule.request, origin, notes: [] as string[] };
-  const { runs, problems } = await runInTurn(context, needed);
-  survey.sources.save();
-  const results = numberRepeats(runs.flatMap(({ results }) => results));
-  warnings.push(...runs.flatMap(({ shortfalls }) => shortfalls));
-  const complete = warnings.length === 0 && args.length === 0 && schedule.leftOut.length === 0;
-  // The rest of a budget is only a part of what the change can affect.
-  const coversShare = complete && !request.rest;
-  warnings.push(...context.notes);
-  try {
-    if (request.junit) writeJunit(resolve(survey.cwd, request.junit), results);
-  } catch (error) {
-    warnings.push(`${request.junit} was not written: ${messageOf(error)}`);
-  }
-
-  const repo = await survey.repoName();
-  const newRun: NewRun = {
-    ...origin,
-    ...ciRunOf(request),
-    repo,
-    commit: request.commit ?? origin.commit,
-    source: 'run',
-    baseCommit: survey.base.commit,
-    complete: coversShare && !request.shard,
-    shard: request.shard && shardLabel(request.shard),
-    dealing: coversShare ? schedule.dealing : undefined,
-    budget: budgetOf(schedule, selection),
-    fileOrder: movedFiles(schedule.selection),
-    selection: toRunSelection(schedule, results),
-    timeSavedMs: timeSavedBy(request, selection),
-    variant,
-    startedAt,
-    results,
-    wholeFiles: runs.flatMap(({ wholeFiles }) => wholeFiles),
-    reportDigest: `${startedAt.toISOString()} ${process.pid}`,
-    code: codeId(checkout),
-    environment,
-    problems,
-  };
   const failures = results.filter(({ outcome }) => isFailure(outcome));
   const flaky = await policyFor(repository, repo, head.config.flaky);
   const repeats = Math.max(flaky.repeatNew, baseConfig.flaky.repeatNew);
   // Before this run's traces are stored, which know nothing of the tests that failed.
-  const scene = failures.length + repeats > 0 ? await sceneOf(survey, request, origin.trusted) : undefined;
+  const scene = failures.length + repeats > 0 ? await sceneOf(survey, request, newRun.trusted) : undefined;
   if (failures.length > 0) newRun.inquiry = await inquire(survey, scene, newRun, request);
+  const { leg, trusted } = await storeExecution(repository, execution);
 
-  const stored = await withStore(repository, async (store) => {
-    const { id, trusted } = await keepRun(store, newRun, warnings);
-    return { trusted, leg: await legOf(newRun, store, id) };
-  }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
-  for (const recording of runs.flatMap(({ recording }) => recording ?? []))
-    await withStore(repository, (store) => store.saveRecording({ ...recording, shard: newRun.shard })).catch(
-      (error: unknown) => stored && warnings.push(`The traces were not stored. ${messageOf(error)}`),
-    );
-
-  const site = scene && { scene, results, args, reports: [] };
-  const leg = stored?.leg ?? (await legOf(newRun));
-  const policy = stored?.trusted ? flaky : undefined;
+  const site = scene && { scene, results, args: request.args, reports: [] };
+  const policy = trusted ? flaky : undefined;
   const triage = await conclude({ ...request, repository, repo, leg, site, policy, warnings });
+  const setting = { ...request, survey, reports: [], warnings };
   const newFlakes =
     scene && repeats > 0
-      ? await (await import('./triage/new-tests.ts')).findNewFlakes(
-          { ...request, survey, reports: [], warnings },
-          scene,
-          results,
-          repeats,
-        )
+      ? await (await import('./triage/new-tests.ts')).findNewFlakes(setting, scene, results, repeats)
       : [];
-
   const shadow = schedule.shadow
     ? await concludeShadow(survey, schedule.shadow, { ...newRun, id: leg.id }, triage, warnings)
     : null;
-
-  // A test that fails leaves no trace. That the store fails has been said.
+  // A test that fails leaves no trace. A store that fails already has its warning.
   const isAllTraced = newRun.complete && failures.length === 0 && request.trace !== false;
   const untested = isAllTraced ? await findUntested(survey, request).catch(() => []) : [];
 
-  const isExcused = respectQuarantine === true && triage.verdicts.every(({ quarantined }) => quarantined);
+  const isExcused = request.respectQuarantine && triage.verdicts.every(({ quarantined }) => quarantined);
   const hasSucceeded = isExcused
-    ? problems.length === 0
+    ? triage.problems.length === 0
     : failures.length === 0 && runs.every(({ status }) => status === 0);
   const report: RunReport = {
     passed: hasSucceeded && newFlakes.length === 0,
@@ -196,6 +148,74 @@ export async function runSchedule(
     warnings,
   };
   return { report, runs };
+}
+
+async function execute(
+  schedule: Schedule,
+  selection: SelectionReport,
+  request: RunRequest,
+): Promise<Execution> {
+  const { survey } = schedule;
+  const { repository, checkout, startedAt } = survey;
+  // Read now, since tests may leave files behind.
+  const { warnings, ...origin } = await readOrigin(repository, checkout, {});
+  const environment = await environmentId(survey, request);
+
+  const context: RunContext = { survey, request: schedule.request, origin, notes: [] };
+  const { runs, problems } = await runInTurn(context, schedule.selection.suites.filter(needsRunning));
+  survey.sources.save();
+  const results = numberRepeats(runs.flatMap(({ results }) => results));
+  warnings.push(...runs.flatMap(({ shortfalls }) => shortfalls));
+  const complete = warnings.length === 0 && request.args.length === 0 && schedule.leftOut.length === 0;
+  // The rest of a budget is only a part of what the change can affect.
+  const coversShare = complete && !request.rest;
+  warnings.push(...context.notes);
+  try {
+    if (request.junit) writeJunit(resolve(survey.cwd, request.junit), results);
+  } catch (error) {
+    warnings.push(`${request.junit} was not written: ${messageOf(error)}`);
+  }
+
+  const newRun: NewRun = {
+    ...origin,
+    ...ciRunOf(request),
+    repo: await survey.repoName(),
+    commit: request.commit ?? origin.commit,
+    source: 'run',
+    baseCommit: survey.base.commit,
+    complete: coversShare && !request.shard,
+    shard: request.shard && shardLabel(request.shard),
+    dealing: coversShare ? schedule.dealing : undefined,
+    budget: budgetOf(schedule, selection),
+    fileOrder: movedFiles(schedule.selection),
+    selection: toRunSelection(schedule, results),
+    timeSavedMs: timeSavedBy(request, selection),
+    variant: request.variant ?? '',
+    startedAt,
+    results,
+    wholeFiles: runs.flatMap(({ wholeFiles }) => wholeFiles),
+    reportDigest: `${startedAt.toISOString()} ${process.pid}`,
+    code: codeId(checkout),
+    environment,
+    problems,
+  };
+  return { runs, newRun, complete, warnings };
+}
+
+/** A store that fails is a warning, and the failures are then judged with no history. */
+async function storeExecution(
+  state: State,
+  { runs, newRun, warnings }: Execution,
+): Promise<{ leg: Leg; trusted: boolean }> {
+  const stored = await withStore(state, async (store) => {
+    const { id, trusted } = await keepRun(store, newRun, warnings);
+    return { trusted, leg: await legOf(newRun, store, id) };
+  }).catch((error: unknown) => void warnings.push(`The results were not stored. ${messageOf(error)}`));
+  for (const recording of runs.flatMap(({ recording }) => recording ?? []))
+    await withStore(state, (store) => store.saveRecording({ ...recording, shard: newRun.shard })).catch(
+      (error: unknown) => stored && warnings.push(`The traces were not stored. ${messageOf(error)}`),
+    );
+  return stored ?? { trusted: false, leg: await legOf(newRun) };
 }
 
 /** Every shard knows what the whole selection saves, and the first speaks for them. */

@@ -5,6 +5,9 @@ import { filesToRun, needsRunning, type Selection } from '../model/selection.ts'
 import { runnerOf } from '../runners/index.ts';
 import { shellQuote } from '../system/shell.ts';
 
+const NOTHING = 'true';
+const BUDGET_NOTICE = /^echo '[^']*' >&2; /;
+
 /**
  * Safe under `eval` too: it neither exits nor changes the shell's folder.
  * @param junitDir absolute, or from `here`
@@ -28,6 +31,10 @@ export function scriptFor({ suites }: Selection, here: string, leftOut = 0, juni
   });
   const notice =
     leftOut > 0 ? `echo 'thresher: a budget leaves out ${leftOut} selected tests or files.' >&2; ` : '';
-  if (lines.length <= 1) return notice + (lines[0] ?? 'true');
+  if (lines.length <= 1) return notice + (lines[0] ?? NOTHING);
   return notice + ['failed=0', ...lines.map((line) => `${line} || failed=1`), 'test $failed = 0'].join('\n');
+}
+
+export function startsNoRunner(script: string): boolean {
+  return script.replace(BUDGET_NOTICE, '') === NOTHING;
 }

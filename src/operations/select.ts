@@ -87,7 +87,7 @@ export interface SelectionReport {
   warnings: string[];
 }
 
-export interface Suggestion {
+export interface SelectReport extends SelectionReport {
   /** With a shared plan, this many shards each end within the target, or as soon as the slowest file does. */
   suggested_shards: { count: number; target_s: number; slowest_s: number };
   /** For a `format` other than the script: its lines. */
@@ -96,10 +96,7 @@ export interface Suggestion {
 
 const TARGET_MS = 10 * 60_000;
 
-export async function select(
-  request: SelectRequest,
-  workspace: Workspace,
-): Promise<SelectionReport & Suggestion> {
+export async function select(request: SelectRequest, workspace: Workspace): Promise<SelectReport> {
   const { rest, format, targetTime = TARGET_MS } = request;
   const schedule = await makeSchedule(request, workspace, 'select');
   const isList = format === 'skip' || format === 'go-skip';

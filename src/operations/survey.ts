@@ -7,6 +7,7 @@ import { type LoadedConfig, loadConfig } from '../config/load.ts';
 import type { FileTree } from '../languages/file-tree.ts';
 import { PROJECT_FILES } from '../languages/index.ts';
 import { Sources } from '../languages/sources.ts';
+import { once } from '../model/collections.ts';
 import { CONFIG_FILES, type Config, EMPTY_CONFIG } from '../model/config.ts';
 import { parentOf } from '../model/paths.ts';
 import type { Suite } from '../model/suite.ts';
@@ -42,9 +43,7 @@ const COMPLETED_COMMITS_TRIED = 50;
 
 export async function takeSurvey(request: SurveyRequest, workspace: Workspace): Promise<Survey> {
   const { repository, branches } = workspace;
-  let name: Promise<string> | undefined;
-  const repoName = (): Promise<string> =>
-    (name ??= request.repo ? Promise.resolve(request.repo) : repositoryName(repository));
+  const repoName = once(async () => request.repo || repositoryName(repository));
   const completedCommits = async (): Promise<string[]> => {
     const repo = await repoName();
     const asking = askStore(repository, (store) =>

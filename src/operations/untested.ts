@@ -4,7 +4,7 @@ import { changedPaths } from '../change/change.ts';
 import type { Routine } from '../languages/anatomy.ts';
 import { languageOf } from '../languages/index.ts';
 import { isGenerated } from '../model/generated.ts';
-import { type Suite, testsOf } from '../model/suite.ts';
+import { activeAmong, type Suite, testsOf } from '../model/suite.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { nameOfRoutine } from '../model/trace.ts';
 import { unpackRecording } from '../store/packed-traces.ts';
@@ -22,7 +22,7 @@ export async function findUntested(survey: Survey, request: TraceRequest): Promi
   const changed = await changedRoutines(survey);
   const found: UntestedFunction[] = [];
   for (const language of new Set(changed.map(({ file }) => languageOf(file)?.name))) {
-    const suites = survey.suites.filter((suite) => suite.language === language && !suite.leftOut);
+    const suites = activeAmong(survey.suites).filter((suite) => suite.language === language);
     const entered = await enteredBy(suites, survey, request);
     for (const { file, routine, outer } of changed) {
       if (!entered || languageOf(file)?.name !== language || entered.has(`all ${file} `)) continue;

@@ -92,16 +92,18 @@ const LINK_WORDS = {
 
 export function reasonForRank({ cause, isNamesake, record, flakes, ms, isGuessed }: Ranked): string {
   const directness = directnessOf(cause);
-  const history = record?.failures
-    ? `failed in ${grouped(record.failures)} of ${counted(record.runs, 'run')}`
-    : record
-      ? 'has never failed'
-      : 'has never run';
   return [
     LINK_WORDS[directness] +
       (isNamesake && directness !== 'edited' ? ', and named after a changed file' : ''),
-    history + (record?.isFailing ? ', the latest included' : ''),
+    describeRecord(record),
     ...(flakes > 0 ? [`flaked ${counted(flakes, 'time')}`] : []),
     `${isGuessed ? 'is guessed to take' : 'takes'} ${duration(ms)}`,
   ].join('; ');
+}
+
+function describeRecord(record: Ranked['record']): string {
+  if (!record) return 'has never run';
+  if (record.failures === 0) return 'has never failed';
+  const latest = record.isFailing ? ', the latest included' : '';
+  return `failed in ${grouped(record.failures)} of ${counted(record.runs, 'run')}${latest}`;
 }

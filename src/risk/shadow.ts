@@ -88,16 +88,9 @@ function explainMiss(
 ): Pick<ShadowMiss, 'cause' | 'rule'> {
   const { id, file } = test;
   const because = (cause: MissCause, on: Shadow['changes'] = []): Pick<ShadowMiss, 'cause' | 'rule'> => {
-    const helps = file !== undefined && on.length > 0 && on.length <= MOST_FILES_IN_A_RULE;
-    return {
-      cause,
-      rule: helps
-        ? dependsRule(
-            [file],
-            on.map(({ path }) => path),
-          )
-        : null,
-    };
+    const paths = on.map(({ path }) => path);
+    const helps = file !== undefined && paths.length > 0 && paths.length <= MOST_FILES_IN_A_RULE;
+    return { cause, rule: helps ? dependsRule([file], paths) : null };
   };
   if (wouldRun(selected, test)) return because('budget');
   if (file === undefined) return because('unknown');

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { cliPath, Project, repository } from '../support/project.ts';
 import { shop, source, testOf } from '../support/shop.ts';
@@ -28,12 +29,21 @@ test.for(['SIGINT', 'SIGKILL'] as const)(
   async (signal) => {
     const project = await shop();
     const copies = withOwnTemp(project);
-    const audit = spawn(process.execPath, [cliPath(), 'audit'], { cwd: project.root, env: project.env });
+    const audit = spawn(process.execPath, [cliPath(), 'audit', '--json'], {
+      cwd: project.root,
+      env: project.env,
+    });
+    const printed = text(audit.stdout);
     for await (const chunk of audit.stderr.iterator({ destroyOnReturn: false }))
       if (String(chunk).includes('Caught')) break;
     audit.kill(signal);
     const [status] = await once(audit, 'exit');
     expect([status, copies().length]).toEqual(signal === 'SIGINT' ? [130, 0] : [null, 1]);
+    if (signal === 'SIGINT')
+      expect(JSON.parse(await printed)).toMatchObject({
+        caught: expect.toSatisfy((count) => count > 0),
+        warnings: [expect.stringContaining('interrupted')],
+      });
     expect(await project.sh('git status --short --ignored')).toBe('');
     await project.thresher('audit', '--faults', '1');
     expect(copies()).toEqual([]);

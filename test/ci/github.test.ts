@@ -64,6 +64,16 @@ describeWithPython('the GitHub actions', () => {
     expect([merged.outputs.mode, merged.outputs.selected, caches.length]).toEqual(['selective', '1', 2]);
   });
 
+  test('two jobs of main with one variant on one server get a warning', async () => {
+    const server = await testServer();
+    const origin = await hosted();
+    const { start } = await gitHub(origin);
+    const run = start(push(await origin.commitOf('main')));
+    const job = given(ONE_STEP.test, { 'server-url': server.url, token: await server.token('write-main') });
+    expect((await run.job(job, { name: 'unit' })).log).not.toContain('has the same variant');
+    expect((await run.job(job, { name: 'slow' })).log).toContain('has the same variant');
+  });
+
   test('a matrix with shards: the rollup takes the latest attempts, and fails closed on a job that left nothing', async () => {
     const server = await testServer();
     const token = await server.token('write');

@@ -44,6 +44,7 @@ test('rollup judges each variant by its own history, and counts a test once', as
   ]);
   expect(summary.verdict_counts).toEqual({ new_regression: 0, unknown: 2, flaky: 0, pre_existing: 0 });
   expect((await project.thresher('rollup', '--fail-on', 'unknown')).status).toBe(4);
+  expect((await project.thresher('rollup', '--fail-on', '')).status).toBe(2);
 
   // A second attempt repeats one leg. The other stands, and so does what was said of the first attempt.
   await record({ broken: 'port 2 is taken' }, '--variant', 'linux', '--ci-run-id', '7', '--run-attempt', '2');

@@ -86,8 +86,8 @@ async function recordReports(stage: Stage, evidence: Evidence): Promise<Found> {
   const reported = await readReports(request, workspace);
   const gaps = holdToSelection(reported.run, evidence, reported.warnings);
 
-  const lower = host.shield?.();
-  const recording = await recordRun(reported, request, workspace).finally(lower);
+  const endShield = host.shield?.();
+  const recording = await recordRun(reported, request, workspace).finally(endShield);
   for (const warning of recording.warnings) stage.warn(warning);
   narrator.verdicts(recording);
   narrator.shadow(recording.shadow);

@@ -47,8 +47,8 @@ async function runTests(stage: Stage): Promise<RunReport> {
   stage.setOutputs({ trusted: isOnDefaultBranch(workspace.branches) });
   const junit = join(placesOf(stage).junit, 'thresher.xml');
   const request = { ...inputs, ...placing, args: inputs.args ?? [], junit, log: narrator.say };
-  const lower = stage.host.shield?.();
-  const report = await run(request, workspace, narrator.selection).finally(lower);
+  const endShield = stage.host.shield?.();
+  const report = await run(request, workspace, narrator.selection).finally(endShield);
   if (isOnDefaultBranch(workspace.branches)) await warnOfTwins(stage, workspace);
   return report;
 }

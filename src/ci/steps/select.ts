@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { unique } from '../../model/collections.ts';
-import { EXIT, messageOf } from '../../model/errors.ts';
+import { clauseOf, EXIT, messageOf } from '../../model/errors.ts';
 import { MOST_KEPT_OF_A_SELECTION } from '../../model/run-selection.ts';
+import { startsNoRunner } from '../../operations/script.ts';
 import { type SelectionReport, select } from '../../operations/select.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { redact } from '../../system/secrets.ts';
@@ -27,7 +28,7 @@ export async function selectStep(stage: Stage): Promise<number> {
     if (stage.caller.signal.aborted) throw error;
     stage.warn(`Every test has to run. ${messageOf(error)}`);
     return {
-      handoff: everything(`selection failed: ${messageOf(error).replace(/\.$/, '')}`),
+      handoff: everything(`selection failed: ${clauseOf(error)}`),
       command: NO_COMMAND,
     };
   });
@@ -88,7 +89,7 @@ function toHandoff(report: SelectionReport): Handoff {
     files: unique(tests.map(({ file }) => file)),
     wholeFiles: tests.flatMap(({ file, name }) => (name === undefined ? file : [])),
     changedFiles: report.changed_files.slice(0, MOST_KEPT_OF_A_SELECTION),
-    isIdle: /(?:^|; )true$/.test(command),
+    isIdle: startsNoRunner(command),
   };
 }
 

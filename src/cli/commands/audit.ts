@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import type { CommitReport } from '../../operations/audit/commit-report.ts';
+import type { FaultReport } from '../../operations/audit/fault-report.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { toCount, toName } from '../values.ts';
 import { inWorkspace } from '../workspace.ts';
 
@@ -58,22 +60,21 @@ export function registerAudit(program: Command): void {
     .addHelpText('after', EXAMPLES);
   command.action(async (args: string[], { json, markdown, commits, ...options }: Options) => {
     if (options.sourceOnly && !commits) command.error('error: --source-only needs --commits');
-    const report = await inWorkspace(async (workspace) => {
+    // Printed from inside, so that an interrupted audit still gives what it has found.
+    await inWorkspace(async (workspace) => {
       const { audit } = await import('../../operations/audit/index.ts');
-      return audit({ ...options, commits, args, log: (line) => tell(line, 'dim') }, workspace);
+      const report = await audit({ ...options, commits, args, log: (line) => tell(line, 'dim') }, workspace);
+      warn(report.warnings);
+      if (json) printJson(report);
+      else print(await textOf(report, markdown));
+      process.exitCode = report.missed > 0 ? EXIT.finding : EXIT.done;
     });
-    for (const warning of report.warnings) tell(warning, 'yellow');
-    if (json) {
-      printJson(report);
-    } else {
-      const { commitBlocks, faultBlocks } = await import('../audit-blocks.ts');
-      const { asMarkdown, forTerminal } = await import('../document.ts');
-      print(
-        (markdown ? asMarkdown : forTerminal)(
-          'faults' in report ? faultBlocks(report) : commitBlocks(report),
-        ),
-      );
-    }
-    process.exitCode = report.missed > 0 ? EXIT.finding : EXIT.done;
   });
+}
+
+async function textOf(report: FaultReport | CommitReport, isMarkdown = false): Promise<string> {
+  const { commitBlocks, faultBlocks } = await import('../audit-blocks.ts');
+  const { asMarkdown, forTerminal } = await import('../document.ts');
+  const blocks = 'faults' in report ? faultBlocks(report) : commitBlocks(report);
+  return isMarkdown ? asMarkdown(blocks) : forTerminal(blocks);
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted, grouped } from '../../model/wording.ts';
 import type { BackfillRequest } from '../../operations/backfill.ts';
-import { printJson, tell } from '../terminal.ts';
+import { printJson, tell, warn } from '../terminal.ts';
 import { toCount, toName } from '../values.ts';
 import { addRepoOption, inWorkspace } from '../workspace.ts';
 
@@ -33,7 +33,7 @@ export function registerBackfill(program: Command): void {
         (await import('../../operations/backfill.ts')).backfill({ ...options, log: tell }, workspace),
       );
       if (json) printJson(done);
-      for (const warning of done.warnings) tell(warning, 'yellow');
+      warn(done.warnings);
       const others = {
         'already stored': done.already_stored,
         expired: done.expired,

@@ -20,6 +20,7 @@ export function registerCi(program: Command): void {
     .command('github')
     .description("Take a step of thresher's GitHub actions, which call this")
     .addArgument(new Argument('<step>').choices([...STEPS, 'prepare']))
+    .addHelpText('after', '\nExample, as actions/run calls it:\n  thresher github run')
     .action(async (step: StepName | 'prepare') => {
       const { takeGithubStep } = await import('../../ci/index.ts');
       process.exitCode = await interruptibly((caller) =>
@@ -30,6 +31,7 @@ export function registerCi(program: Command): void {
     .command('gitlab')
     .description('Take a step of a GitLab pipeline, with THRESHER_* variables as its inputs')
     .addArgument(new Argument('<step>').choices(STEPS))
+    .addHelpText('after', '\nExample:\n  THRESHER_FAIL_ON=new_regression,unknown thresher gitlab rollup')
     .action(async (step: StepName) => {
       const { takeGitlabStep } = await import('../../ci/index.ts');
       process.exitCode = await interruptibly((caller) =>

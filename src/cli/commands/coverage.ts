@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { counted, grouped, lineRanges, listed } from '../../model/wording.ts';
 import type { ChangeCoverage, CoverageAnalysis, CoverageRequest } from '../../operations/coverage/index.ts';
-import { table } from '../table.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { plainTable } from '../table.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { toCount, toName } from '../values.ts';
 import { addRepoOption, inWorkspace } from '../workspace.ts';
 
@@ -61,7 +61,7 @@ function printFiles({ files, change }: CoverageAnalysis, limit: number): void {
           COVERED: `${coverage_percent.toFixed(1)}%`,
           'LINES THAT NO TEST RUNS': rangesOf(uncovered_lines),
         }));
-  if (rows.length > 0) print(table(rows.slice(0, limit).map((cells) => ({ cells }))));
+  if (rows.length > 0) print(plainTable(rows.slice(0, limit)));
   if (rows.length > limit)
     tell(`And ${counted(rows.length - limit, 'more file')}, which --limit or --json lists.`, 'dim');
 }
@@ -75,7 +75,7 @@ function tellTotals(analysis: CoverageAnalysis): void {
     total_covered_lines: covered,
     total_statements: total,
   } = analysis;
-  for (const warning of warnings) tell(warning, 'yellow');
+  warn(warnings);
   if (counts?.failed)
     tell(`${counted(counts.failed, 'test')} failed, so some lines may not have been reached.`, 'yellow');
   if (change) tellChange(change);

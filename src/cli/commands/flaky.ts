@@ -5,8 +5,8 @@ import type { DetectReport, DetectRequest } from '../../operations/flaky/detect.
 import type { FlakyTest } from '../../operations/flaky/list.ts';
 import type { Scope } from '../../operations/history/scope.ts';
 import { toMinute } from '../history-tables.ts';
-import { type Row, table } from '../table.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { plainTable, type Row, table } from '../table.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { toCountWithin, toList } from '../values.ts';
 import { addScopeOptions, inWorkspace } from '../workspace.ts';
 import { addHistoryOptions } from './history.ts';
@@ -69,8 +69,8 @@ function presentDetection(report: DetectReport, json: boolean | undefined): void
     })),
   ];
   if (json) printJson(report);
-  else if (rows.length > 0) print(table(rows.map((cells) => ({ cells }))));
-  for (const warning of report.warnings) tell(warning, 'yellow');
+  else if (rows.length > 0) print(plainTable(rows));
+  warn(report.warnings);
   for (const { run, seed, message } of report.run_failures)
     tell(`${seed === null ? 'Run' : 'Shuffled run'} ${run}: ${message}`, 'yellow');
   if (failing.length > 0) tell(`Failed every time: ${listed(failing)}.`, 'red');

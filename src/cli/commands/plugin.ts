@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { probePath } from '../../system/bundle.ts';
-import { print, tell } from '../terminal.ts';
+import { print, tell, warn } from '../terminal.ts';
 import { tellVerdicts } from '../verdicts.ts';
 import { inWorkspace } from '../workspace.ts';
 
@@ -41,7 +41,7 @@ export function registerPlugin(program: Command): void {
       ),
     );
     if (!recording) return;
-    for (const warning of recording.warnings) tell(warning, 'yellow');
+    warn(recording.warnings);
     tellVerdicts(recording);
     if (!recording.excused) return;
     tell('Every failure is the known one of a test in quarantine, and is excused.', 'yellow');

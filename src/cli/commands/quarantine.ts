@@ -4,7 +4,7 @@ import { headlineOf, listed } from '../../model/wording.ts';
 import type { AddRequest, Quarantined } from '../../operations/flaky/quarantine.ts';
 import { toMinute } from '../history-tables.ts';
 import { type Row, table } from '../table.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { timeIn, toName } from '../values.ts';
 import { addRepoOption } from '../workspace.ts';
 
@@ -40,7 +40,7 @@ export function registerQuarantine(program: Command): void {
     .action(async (test: string, { json, ...options }: AddRequest & Options) => {
       const added = await (await operations()).addToQuarantine({ ...options, test, cwd: process.cwd() });
       if (json) printJson(added);
-      for (const warning of added.warnings) tell(warning, 'yellow');
+      warn(added.warnings);
       tell(`${added.test} is in quarantine until ${toMinute(added.expires_at)} UTC.`);
       for (const signature of added.signatures) tell(`  It covers: ${headlineOf(signature)}`, 'dim');
       if (added.signatures.length === 0)

@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
 import { shardLabel } from '../../model/schedule.ts';
 import { counted, grouped } from '../../model/wording.ts';
-import type { Recording, RecordRequest } from '../../operations/record.ts';
+import type { RecordReport, RecordRequest } from '../../operations/record.ts';
 import { toShard } from '../schedule-options.ts';
 import { tellShadow } from '../shadow.ts';
-import { printJson, tell } from '../terminal.ts';
+import { printJson, tell, warn } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
 import { timeIn, toName } from '../values.ts';
 import { tellVerdicts } from '../verdicts.ts';
@@ -43,7 +43,7 @@ export function registerRecord(program: Command): void {
         (await import('../../operations/record.ts')).record({ ...options, reports, log: tell }, workspace),
       );
       if (json) printJson(recording);
-      for (const warning of recording.warnings) tell(warning, 'yellow');
+      warn(recording.warnings);
       tellVerdicts(recording);
       tellShadow(recording.shadow);
       tell(summaryOf(recording));
@@ -52,13 +52,13 @@ export function registerRecord(program: Command): void {
 }
 
 /** With `--respect-quarantine` this step decides the job in place of the test step, unless `--fail-on` does. */
-function exitCodeOf({ gate_failed, verdicts, problems }: Recording, options: Options): number {
+function exitCodeOf({ gate_failed, verdicts, problems }: RecordReport, options: Options): number {
   if (gate_failed) return EXIT.finding;
   const isRed = problems.length > 0 || verdicts.some(({ quarantined }) => !quarantined);
   return isRed && options.respectQuarantine && !options.failOn?.length ? EXIT.failed : EXIT.done;
 }
 
-function summaryOf({ run_id, created, repo, branch, reports, counts }: Recording): string {
+function summaryOf({ run_id, created, repo, branch, reports, counts }: RecordReport): string {
   if (!created) return `Already recorded as run ${run_id} of ${repo}; nothing new was stored.`;
   const outcomes = Object.entries(counts).map(([outcome, count]) => `${grouped(count)} ${outcome}`);
   const where = `${repo}${branch === null ? '' : ` on ${branch}`}`;

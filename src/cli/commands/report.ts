@@ -5,7 +5,7 @@ import type { Period, Recall, RecallReport, RecallRequest } from '../../operatio
 import { describeMiss } from '../shadow.ts';
 import { type Row, table } from '../table.ts';
 import { inert, print, printJson, tell } from '../terminal.ts';
-import { toCountWithin } from '../values.ts';
+import { toDays } from '../values.ts';
 import { addRepoOption } from '../workspace.ts';
 
 const EXAMPLES = `
@@ -18,7 +18,7 @@ const MOST_LISTED = 20;
 export function registerReport(program: Command): void {
   addRepoOption(program.command('report'))
     .description('Say what shadow runs have shown: recall, misses and time saved')
-    .option('--days <n>', 'how far back; 0 for all', toCountWithin(0, 36_500), 30)
+    .option('--days <n>', 'how far back; 0 for all', toDays, 30)
     .addOption(new Option('--by <period>', 'add a row for each week').choices(['week']))
     .option('--branch <name>', 'only runs on this branch')
     .option('--variant <name>', 'only runs of this leg of a CI matrix')

@@ -3,8 +3,8 @@ import { counted, duration, grouped } from '../../model/wording.ts';
 import type { Scorecard } from '../../operations/risk/outcomes.ts';
 import type { RiskReport } from '../../operations/risk/predict.ts';
 import type { Training } from '../../operations/risk/train.ts';
-import { table } from '../table.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { plainTable } from '../table.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { toName } from '../values.ts';
 import { addRepoOption, inWorkspace } from '../workspace.ts';
 
@@ -55,7 +55,7 @@ function printRisks({ predictions, usual_probability }: RiskReport): void {
     FILE: file,
     WHY: causes.join('; '),
   }));
-  print(table(rows.map((cells) => ({ cells }))));
+  print(plainTable(rows));
   tell(`The usual change to a file here has a risk of ${percent(usual_probability)}.`);
 }
 
@@ -72,7 +72,7 @@ function printTraining({
       ? { 'RANKED BY': name, AUC: metrics.auc.toFixed(3), 'FOUND IN THE TOP FIFTH': percent(metrics.recall) }
       : [],
   );
-  if (rows.length > 0) print(table(rows.map((cells) => ({ cells }))));
+  if (rows.length > 0) print(plainTable(rows));
   tell(
     `Learnt in ${duration(duration_s * 1000)} from ${counted(sources.git_history, 'file change')} in ${counted(commits, 'commit')} and ${grouped(sources.recorded_runs)} in recorded runs, of which ${grouped(positive_count)} went wrong.`,
   );
@@ -88,5 +88,5 @@ function tellDoubts({ warnings, caveat }: Pick<Training, 'warnings' | 'caveat'>,
     tell(
       `Of ${counted(settled, 'earlier prediction')} with a known outcome, ${grouped(went_wrong)} went wrong${ranking}.`,
     );
-  for (const doubt of [...warnings, ...(caveat ? [caveat] : [])]) tell(doubt, 'yellow');
+  warn(caveat ? [...warnings, caveat] : warnings);
 }

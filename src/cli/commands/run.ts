@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
-import { testId } from '../../model/result.ts';
+import { describeCounts, testId } from '../../model/result.ts';
 import { SKIP_REASONS } from '../../model/selection.ts';
 import { counted, duration, grouped, listed } from '../../model/wording.ts';
 import type { RunReport, RunRequest } from '../../operations/run.ts';
@@ -8,11 +8,13 @@ import type { SelectionReport } from '../../operations/select.ts';
 import { addScheduleOptions, SCHEDULE_GROUP } from '../schedule-options.ts';
 import { tellBudget, tellSelection } from '../selection.ts';
 import { tellShadow } from '../shadow.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { addCiRunOptions, addTriageOptions } from '../triage-options.ts';
 import { toName } from '../values.ts';
 import { tellVerdicts } from '../verdicts.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
+
+type Options = RunRequest & { json?: boolean; watch?: boolean };
 
 const EXAMPLES = `
 Examples:
@@ -47,35 +49,43 @@ export function registerRun(program: Command): void {
   );
   addTriageOptions(command)
     .addHelpText('after', EXAMPLES)
-    .action(
-      async (
-        args: string[],
-        { json, watch: watches, ...options }: RunRequest & { json?: boolean; watch?: boolean },
-      ) => {
-        const request = { ...options, args, log: tell };
-        const report = await inWorkspace(async (workspace) => {
-          if (!watches) return (await import('../../operations/run.ts')).run(request, workspace, announce);
-          const { watch } = await import('../../operations/watch.ts');
-          return watch(request, workspace, {
-            onSelected: announce,
-            onRan(outcome) {
-              if (outcome instanceof Error) tell(outcome.message, 'red');
-              else present(outcome, json && 'one line');
-              tell('Watching for changes. Ctrl-C stops.', 'dim');
-            },
-            onChange: (paths) => tell(`${listed(paths)} changed.`, 'bold'),
-          });
-        });
-        present(report, json);
-        process.exitCode = report.gate_failed ? EXIT.finding : report.passed ? EXIT.done : EXIT.failed;
-      },
-    );
+    .action(async (args: string[], { json, watch, ...options }: Options) => {
+      const request = { ...options, args, log: tell };
+      if (watch) return watchAndTell(request, json);
+      const report = await inWorkspace(async (workspace) =>
+        (await import('../../operations/run.ts')).run(request, workspace, announce),
+      );
+      if (json) printJson(report);
+      tellReport(report);
+      process.exitCode = exitCodeOf(report);
+    });
 }
 
-function present(report: RunReport, json: boolean | 'one line' | undefined): void {
-  if (json === 'one line') print(JSON.stringify(report));
-  else if (json) printJson(report);
-  for (const warning of report.warnings) tell(warning, 'yellow');
+function exitCodeOf({ gate_failed, passed }: RunReport): number {
+  if (gate_failed) return EXIT.finding;
+  return passed ? EXIT.done : EXIT.failed;
+}
+
+function watchAndTell(request: RunRequest, json = false): Promise<never> {
+  return inWorkspace(async (workspace) =>
+    (await import('../../operations/watch.ts')).watch(request, workspace, {
+      onSelected: announce,
+      onRan(outcome) {
+        if (outcome instanceof Error) {
+          tell(outcome.message, 'red');
+        } else {
+          if (json) print(JSON.stringify(outcome));
+          tellReport(outcome);
+        }
+        tell('Watching for changes. Ctrl-C stops.', 'dim');
+      },
+      onChange: (paths) => tell(`${listed(paths)} changed.`, 'bold'),
+    }),
+  );
+}
+
+function tellReport(report: RunReport): void {
+  warn(report.warnings);
   tellVerdicts(report);
   for (const { test, outcomes } of report.new_flakes)
     tell(`${test} is new or edited, and flaky: ${outcomes.join(', ')}.`, 'red');
@@ -102,11 +112,8 @@ function announce(selection: SelectionReport, skippedSteps: readonly string[]): 
 }
 
 function closingLine({ counts, selection, duration_s, time_saved_s, problems }: RunReport): string {
-  const outcomes = Object.entries(counts).flatMap(([outcome, count]) =>
-    count > 0 ? `${grouped(count)} ${outcome}` : [],
-  );
-  const ran =
-    outcomes.length > 0 ? `${outcomes.join(', ')} in ${duration(duration_s * 1000)}.` : 'No test ran.';
+  const outcomes = describeCounts(counts);
+  const ran = outcomes ? `${outcomes} in ${duration(duration_s * 1000)}.` : 'No test ran.';
   const skipped = [
     ...(selection.skipped.length > 0 ? [counted(selection.skipped.length, 'test file')] : []),
     ...(selection.skipped_tests > 0

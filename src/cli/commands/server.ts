@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { print, printJson, tell } from '../terminal.ts';
-import { toCountWithin, toName } from '../values.ts';
+import { toCountWithin, toDays, toName } from '../values.ts';
+import { stopSignal } from '../workspace.ts';
 
 interface Options {
   host: string;
@@ -31,9 +31,7 @@ export function registerServer(program: Command): void {
     .description('Apply the migrations that are missing, then serve the API until SIGTERM or Ctrl-C')
     .addOption(setting('--host <address>', 'the address to listen on', '127.0.0.1', toName))
     .addOption(setting('--port <n>', 'the port; 0 for any that is free', 8000, toCountWithin(0, 65_535)))
-    .addOption(
-      setting('--retention-days <n>', 'drop runs that are older; 0 keeps all', 0, toCountWithin(0, 36_500)),
-    )
+    .addOption(setting('--retention-days <n>', 'drop runs that are older; 0 keeps all', 0, toDays))
     .addOption(
       setting(
         '--max-upload-bytes <n>',
@@ -62,7 +60,7 @@ export function registerServer(program: Command): void {
           maxBytes: maxUploadBytes,
           adminToken: process.env.THRESHER_API_TOKEN?.trim(),
         });
-        const signalled = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
+        const signalled = stopSignal();
         if (json) print(JSON.stringify({ url }));
         await signalled;
         await stop();

@@ -4,7 +4,7 @@ import { EXIT } from '../../model/errors.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { Suggestion, SuggestRequest } from '../../operations/suggest/index.ts';
 import { asMarkdown, type Block } from '../document.ts';
-import { print, printJson, tell } from '../terminal.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
 import { toName } from '../values.ts';
 import { addChangeOptions, addScopeOptions, interruptibly } from '../workspace.ts';
 
@@ -71,7 +71,7 @@ function addSuggestOptions(command: Command, examples: string): void {
       });
       if (output === 'markdown') print(asMarkdown(blocksOf(suggestion)));
       else printJson(output === 'json' ? suggestion : (await import('../sarif.ts')).toSarif(suggestion));
-      for (const warning of suggestion.warnings) tell(warning, 'yellow');
+      warn(suggestion.warnings);
       if (!suggestion.gate_failed) return;
       const tests = suggestion.missing.map(({ test }) => test);
       const lacker = request.testFiles === undefined ? 'git does not track' : 'the list lacks';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { EXIT, ThresherError } from '../../model/errors.ts';
 import type { ReportsRequest } from '../../operations/read-reports.ts';
 import type { StoredRequest, Triage } from '../../operations/triage/stored.ts';
-import { printJson, tell } from '../terminal.ts';
+import { printJson, tell, warn } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';
 import { toCount, toList, toName } from '../values.ts';
 import { printVerdicts, tellSummary } from '../verdicts.ts';
@@ -55,7 +55,7 @@ export function registerTriage(program: Command): void {
 export function presentTriage(triage: Triage, json: boolean | undefined): void {
   if (json) printJson(triage);
   else printVerdicts(triage);
-  for (const warning of triage.warnings) tell(warning, 'yellow');
+  warn(triage.warnings);
   for (const { variant, message } of triage.problems)
     tell(variant ? `${variant}: ${message}` : message, 'red');
   if (triage.verdicts.length > 0 || triage.problems.length + triage.warnings.length === 0)

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import type { Command } from 'commander';
 import { print, tell } from '../terminal.ts';
 import { toCountWithin, toName } from '../values.ts';
+import { stopSignal } from '../workspace.ts';
 
 interface Options {
   port: number;
@@ -28,7 +28,7 @@ export function registerUi(program: Command): void {
         port,
         repo,
       );
-      const signalled = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
+      const signalled = stopSignal();
       print(json ? JSON.stringify({ url, page }) : page);
       if (process.env.THRESHER_SERVER)
         tell("This is the local history. Your team's is at the address in THRESHER_SERVER.", 'yellow');

@@ -1,5 +1,6 @@
 import type { PastCommit } from '../../audit/history.ts';
 import { entryFor, percent, type Trial, timeOf } from '../../audit/trial.ts';
+import { sumOf } from '../../model/collections.ts';
 import { KINDS_OF_CHANGE } from '../../model/selection.ts';
 import { type Replayed, testTimeOf, type Unrunnable } from './replay.ts';
 
@@ -75,7 +76,7 @@ export function skippedPctOf(replayed: Replayed): number {
 }
 
 function savingsOf(replayed: readonly Replayed[]): Savings {
-  const sum = (of: (one: Replayed) => number): number => replayed.reduce((total, one) => total + of(one), 0);
+  const sum = (of: (one: Replayed) => number): number => sumOf(replayed, of);
   const [runMs, fullMs] = [sum(({ trial }) => trial.ms), sum(({ fullMs }) => fullMs)];
   return {
     commits: replayed.length,
@@ -105,11 +106,7 @@ function costsOf(replayed: readonly Replayed[]): Cost[] {
   return [...shares]
     .map(([kind, reasons]) => ({
       kind,
-      time_pct:
-        percent(
-          [...reasons.values()].reduce((sum, share) => sum + share),
-          replayed.length,
-        ) ?? 0,
+      time_pct: percent(sumOf(reasons.values(), Number), replayed.length) ?? 0,
       example: [...reasons].reduce((most, next) => (next[1] > most[1] ? next : most))[0],
     }))
     .filter(({ time_pct }) => time_pct > 0)

@@ -35,7 +35,7 @@ export async function auditCommits(lab: Lab, request: CommitRequest): Promise<Co
   const replay = new Replay(lab, thorough);
   const outcomes: (Replayed | Unrunnable)[] = [];
   let began: number | undefined;
-  for (const [at, past] of commits.entries()) {
+  const replayNext = async (past: PastCommit, at: number): Promise<void> => {
     const name = `${past.commit.slice(0, 8)} ${past.subject}`;
     workspace.progress(`replaying ${name}`);
     const problem = await replay.reach(past.parent);
@@ -49,6 +49,14 @@ export async function auditCommits(lab: Lab, request: CommitRequest): Promise<Co
       left > 0 ? `, about ${duration(((performance.now() - began) / (at + 1)) * left)} left` : '';
     const result = 'trial' in outcome ? `Skipped ${skippedPctOf(outcome)}%` : 'Does not run';
     log(`[${at + 1}/${commits.length}${estimate}] ${result}: ${name}`);
+  };
+  try {
+    for (const [at, past] of commits.entries()) await replayNext(past, at);
+  } catch (error) {
+    if (!workspace.signal.aborted || !outcomes.some((outcome) => 'trial' in outcome)) throw error;
+    warnings.push(
+      `The audit was interrupted after ${outcomes.length} of ${counted(commits.length, 'commit')}.`,
+    );
   }
   const [first] = outcomes;
   if (first && 'problem' in first && !outcomes.some((outcome) => 'trial' in outcome))

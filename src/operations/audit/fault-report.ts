@@ -1,10 +1,17 @@
 import { lowerBound } from '../../audit/chance.ts';
 import type { Fault } from '../../audit/faults.ts';
 import { percent } from '../../audit/trial.ts';
-import { median, unique } from '../../model/collections.ts';
+import { median, sumOf, unique } from '../../model/collections.ts';
 import { dependsRule } from '../../model/config.ts';
 import { FAULT_KINDS, type FaultKind } from '../../model/fault.ts';
-import { BUDGET_SHARE, type Escapee, type Finding, isCaught, isMissed, skipsSomething } from './examiner.ts';
+import {
+  BUDGET_SHARE,
+  type EscapedTest,
+  type Finding,
+  isCaught,
+  isMissed,
+  skipsSomething,
+} from './fault-runs.ts';
 
 interface Tally {
   /** Those that broke a test. */
@@ -106,7 +113,7 @@ function tally(findings: readonly Finding[]): Tally {
     recall_lower_bound_pct:
       counted.length > 0 ? Math.floor(1000 * lowerBound(caught, counted.length)) / 10 : null,
     time_skipped_pct: percent(
-      counted.reduce((sum, { skippedPct }) => sum + skippedPct, 0),
+      sumOf(counted, ({ skippedPct }) => skippedPct),
       100 * counted.length,
     ),
   };
@@ -114,10 +121,10 @@ function tally(findings: readonly Finding[]): Tally {
 
 function countFailingTests(findings: readonly Finding[]): FaultReport['failing_tests'] {
   const wholes = findings.flatMap(({ whole }) => whole ?? []);
-  const total = wholes.reduce((sum, { failing }) => sum + failing, 0);
-  const selected = total - wholes.reduce((sum, { escapees }) => sum + escapees.length, 0);
+  const total = sumOf(wholes, ({ failing }) => failing);
+  const selected = total - sumOf(wholes, ({ escaped }) => escaped.length);
   const escapes = findings
-    .filter((finding) => isCaught(finding) && finding.whole?.escapees.length)
+    .filter((finding) => isCaught(finding) && finding.whole?.escaped.length)
     .map(toMiss);
   // Rounded down, so that 100 means all.
   return {
@@ -129,7 +136,7 @@ function countFailingTests(findings: readonly Finding[]): FaultReport['failing_t
 }
 
 function judgeOrder(findings: readonly Finding[]): FaultReport['order'] {
-  const caught = findings.flatMap(({ haste }) => haste ?? []);
+  const caught = findings.flatMap(({ timing }) => timing ?? []);
   const middle = median(caught.map(({ timePct }) => timePct));
   if (middle === undefined) return null;
   return {
@@ -141,7 +148,7 @@ function judgeOrder(findings: readonly Finding[]): FaultReport['order'] {
 }
 
 function toEntry(finding: Finding): FaultEntry {
-  const { fault, skippedPct, catchers, haste } = finding;
+  const { fault, skippedPct, catchers, timing } = finding;
   return {
     kind: fault.kind,
     place: placeOf(fault),
@@ -149,23 +156,23 @@ function toEntry(finding: Finding): FaultEntry {
     outcome: isCaught(finding) ? 'caught' : isMissed(finding) ? 'missed' : 'harmless',
     time_skipped_pct: skippedPct,
     caught_by: catchers[0]?.id ?? null,
-    time_to_catch_pct: haste?.timePct ?? null,
-    caught_in_budget: haste?.isCaughtInBudget ?? null,
+    time_to_catch_pct: timing?.timePct ?? null,
+    caught_in_budget: timing?.isCaughtInBudget ?? null,
     patch: fault.patch.toString(),
   };
 }
 
 function toMiss(finding: Finding): Miss {
-  const escapees = finding.whole?.escapees ?? [];
-  const files = unique(escapees.flatMap(({ test }) => test.file ?? []));
+  const escaped = finding.whole?.escaped ?? [];
+  const files = unique(escaped.flatMap(({ test }) => test.file ?? []));
   return {
     ...toEntry(finding),
-    tests: escapees.map((escapee) => ({ test: escapee.test.id, cause: causeOf(escapee) })),
+    tests: escaped.map((one) => ({ test: one.test.id, cause: causeOf(one) })),
     rule: files.length > 0 ? dependsRule(files, finding.fault.files) : null,
   };
 }
 
-export function causeOf({ test, reason, failsAlone }: Escapee): string {
+export function causeOf({ test, reason, failsAlone }: EscapedTest): string {
   if (test.file === undefined) return 'only a run of every test fails in this way';
   if (reason === undefined) return 'it was selected, but fails only after tests that were not';
   return `it was skipped because ${reason}${failsAlone ? '' : ', and it fails only after other tests have run'}`;

@@ -1,7 +1,7 @@
 // Runs past commits in order, as CI would have: each selects from the traces that the earlier ones left.
 import type { PastCommit } from '../../audit/history.ts';
 import { entryFor, failuresIn, type TimedTrial, type Trial, timeOf } from '../../audit/trial.ts';
-import { ThresherError } from '../../model/errors.ts';
+import { clauseOf, ThresherError } from '../../model/errors.ts';
 import { checkImportsCopy, type Lab, limitAfter } from './lab.ts';
 
 type Test = Trial['results'][number];
@@ -85,7 +85,7 @@ export class Replay {
     } catch (error) {
       if (!(error instanceof ThresherError) || !/^(?:git_failed|no_runner|bad_config)$/.test(error.code))
         throw error;
-      return error.message.replace(/\.$/, '');
+      return clauseOf(error);
     }
   }
 

@@ -6,7 +6,7 @@ import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { ancestorsOf, childOf, upFrom } from '../../model/paths.ts';
 import { type Counts, countOutcomes, type TestResult } from '../../model/result.ts';
-import { type Suite, suiteLabel } from '../../model/suite.ts';
+import { activeAmong, type Suite, suiteLabel } from '../../model/suite.ts';
 import { parseCoverage, peek } from '../../reports/coverage/parse.ts';
 import { createPlacer, type Placer } from '../../reports/coverage/place.ts';
 import type { CoverageReport } from '../../reports/coverage/report.ts';
@@ -58,7 +58,7 @@ export async function measureCoverage(
   const reports: PlacedReport[] = [];
   const problems: string[] = [];
   let results: TestResult[] = [];
-  for (const suite of survey.suites.filter(({ leftOut }) => leftOut === undefined)) {
+  for (const suite of activeAmong(survey.suites)) {
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'thresher-coverage-')));
     try {
       const measured = await measureSuite(survey, suite, folder, args);

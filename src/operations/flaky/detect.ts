@@ -4,7 +4,7 @@ import { pathMatcher, readCheckout } from '../../checkout/checkout.ts';
 import { unique } from '../../model/collections.ts';
 import { messageOf, ThresherError } from '../../model/errors.ts';
 import { countOutcomes, type TestName, type TestResult } from '../../model/result.ts';
-import { type Suite, suiteLabel, testsOf } from '../../model/suite.ts';
+import { activeAmong, type Suite, suiteLabel, testsOf } from '../../model/suite.ts';
 import { isMassFailure } from '../../model/triage.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { runnerOf } from '../../runners/index.ts';
@@ -147,7 +147,7 @@ export async function detectFlaky(request: DetectRequest, workspace: Workspace):
 }
 
 function testsNamed({ suites, repository, cwd }: Survey, patterns: readonly string[] = []): Series['tests'] {
-  const usable = suites.filter(({ leftOut, unavailable }) => leftOut === undefined && !unavailable);
+  const usable = activeAmong(suites).filter(({ unavailable }) => !unavailable);
   if (usable.length === 0)
     throw new ThresherError('no_runner', 'No test runner can be started here. `thresher doctor` says why.');
   if (patterns.length === 0) return 'all';
@@ -188,7 +188,7 @@ async function repeatInOrder(
 /** An order that changes an outcome is tried once more: chance would not do the same again. */
 async function repeatShuffled(series: Series, steady: readonly Repeated[]): Promise<Finding[]> {
   const { runs, seed: first = randomInt(HIGHEST_SEED), log } = series.request;
-  const unable = series.survey.suites.filter((suite) => !suite.leftOut && !runnerOf(suite).shuffling);
+  const unable = activeAmong(series.survey.suites).filter((suite) => !runnerOf(suite).shuffling);
   if (unable.length > 0)
     series.warnings.push(`The tests of ${listed(unable.map(suiteLabel))} cannot be shuffled.`);
   const open = new Map(steady.map(({ id, outcomes }) => [id, [...outcomes]]));

@@ -15,7 +15,7 @@ export async function policyFor(
   configured: FlakyPolicy,
 ): Promise<FlakyPolicy> {
   if (configured.quarantineAfter + configured.releaseAfter + configured.repeatNew > 0) return configured;
-  // That the store fails is said where the run is stored.
+  // A store that fails gets its warning where the run is stored.
   const stored = await askStore(repository, (store) => store.flakyPolicy(repo)).catch(() => undefined);
   return stored ?? configured;
 }

@@ -24,7 +24,7 @@ export interface Scorecard {
 const MOST_RUNS = 1000;
 
 /** Those that show a regression, or that there is none. A flake, an old failure or a doubt shows neither. */
-export async function telling(state: State, repo: string): Promise<JudgedRun[]> {
+export async function conclusiveRuns(state: State, repo: string): Promise<JudgedRun[]> {
   const runs = await askStore(state, async (store) => {
     const recent = (await store.recentRuns({ repo }, MOST_RUNS)).filter(({ source }) => source !== 'detect');
     const failures = await store.failures(

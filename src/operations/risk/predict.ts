@@ -14,7 +14,7 @@ import { chanceOf, sharesOf } from '../../risk/trees/boost.ts';
 import { rounded } from '../../risk/trees/metrics.ts';
 import { codeId } from '../run-setting.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Scorecard, scorecardOf, telling } from './outcomes.ts';
+import { conclusiveRuns, type Scorecard, scorecardOf } from './outcomes.ts';
 import {
   addPredictions,
   type Model,
@@ -88,7 +88,7 @@ export async function predictRisk(
   } catch (error) {
     warnings.push(`The predictions were not stored: ${messageOf(error)}`);
   }
-  const runs = await telling(repository, request.repo ?? (await repositoryName(repository))).catch(
+  const runs = await conclusiveRuns(repository, request.repo ?? (await repositoryName(repository))).catch(
     (error: unknown) => {
       warnings.push(`No recorded run scores the earlier predictions. ${messageOf(error)}`);
       return [];

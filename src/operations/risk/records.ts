@@ -74,7 +74,7 @@ export function readMeasurements({ stateDir }: State): Observations['coverage'] 
   return readLog(join(stateDir, 'risk', 'coverage.jsonl'));
 }
 
-/** Keeps the last of each day. That it cannot be kept costs the model one feature, and is no error. */
+/** Keeps the last of each day. */
 export function noteCoverage(
   state: State,
   files: readonly { file: string; coverage_percent: number }[],
@@ -93,7 +93,9 @@ export function noteCoverage(
       join(state.stateDir, 'risk', 'coverage.jsonl'),
       toLog([...byDay.values()].slice(-MOST_MEASUREMENTS)),
     );
-  } catch {}
+  } catch {
+    // It costs the model one feature, and is no error.
+  }
 }
 
 /** Each entry starts a line, so one that a kill cut short spoils no other. */

@@ -3,7 +3,7 @@ import { messageOf, ThresherError } from '../../model/errors.ts';
 import { FEATURE_NAMES } from '../../risk/changes/features.ts';
 import { type Evaluation, learn, type Sample } from '../../risk/changes/learn.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Scorecard, scorecardOf, telling } from './outcomes.ts';
+import { conclusiveRuns, type Scorecard, scorecardOf } from './outcomes.ts';
 import { keyOf, modelPath, readPredictions, writeModel } from './records.ts';
 import { gatherSamples } from './samples.ts';
 
@@ -28,7 +28,7 @@ export async function trainRisk(request: { repo?: string }, workspace: Workspace
     ? ['This clone is shallow, so there is less to learn from. Run `git fetch --unshallow`.']
     : [];
   const tip = await resolveCommit(repository, branches.defaultRefs[0] ?? 'HEAD');
-  const runs = await telling(repository, request.repo ?? (await repositoryName(repository))).catch(
+  const runs = await conclusiveRuns(repository, request.repo ?? (await repositoryName(repository))).catch(
     (error: unknown) => {
       warnings.push(`The recorded runs are left out. ${messageOf(error)}`);
       return [];

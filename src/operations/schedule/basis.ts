@@ -2,7 +2,7 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
-import { messageOf, ThresherError } from '../../model/errors.ts';
+import { clauseOf, messageOf, ThresherError } from '../../model/errors.ts';
 import type { Past } from '../../model/track-record.ts';
 import { digest, readText } from '../../system/files.ts';
 import { makePlan, type Plan } from '../plan.ts';
@@ -21,15 +21,15 @@ export interface Groundwork extends Pick<Plan, 'survey' | 'warnings'> {
   isRest?: boolean;
 }
 
-export type Errand = 'run' | 'select';
+export type Command = 'run' | 'select';
 
 /** Each command keeps its own rest, so that looking at a budget does not forget what a run left out. */
-type Notebook = `${Errand}-rest` | 'shadow';
+type SavedKind = `${Command}-rest` | 'shadow';
 
-export async function layGroundwork(
+export async function findGroundwork(
   request: ScheduleRequest & Pick<Basis, 'isShadow'>,
   given: Workspace,
-  errand: Errand,
+  command: Command,
 ): Promise<Groundwork> {
   const { plan, shard, rest, isShadow } = request;
   const path = plan && resolve(realpathSync(given.cwd), plan);
@@ -39,9 +39,9 @@ export async function layGroundwork(
     checkout: given.checkout.then((checkout) => withoutUntracked(checkout, own)),
   };
   const planned =
-    path && (errand === 'run' || shard || rest) ? await readPlan(path, request, workspace) : undefined;
+    path && (command === 'run' || shard || rest) ? await readPlan(path, request, workspace) : undefined;
   const recalled =
-    rest && !planned?.isBudgetPlanned ? await recallRest(request, workspace, errand) : undefined;
+    rest && !planned?.isBudgetPlanned ? await recallRest(request, workspace, command) : undefined;
   const known = recalled ?? planned;
   if (known) return known;
 
@@ -68,7 +68,7 @@ export async function fromPlan(
   const stored = await askStore(survey.repository, async (store) =>
     store.past(await survey.repoName(), variant, wantsOnlyTrusted(store, survey.branches)),
   ).catch((error: unknown) => {
-    const isSaid = selection.reason.includes(messageOf(error).replace(/\.$/, ''));
+    const isSaid = selection.reason.includes(clauseOf(error));
     if (!isSaid) warnings.push(`The tests are ranked without their history. ${messageOf(error)}`);
   });
   const past: Past = stored ?? { records: new Map(), flakes: new Map(), fileDurations: new Map() };
@@ -98,9 +98,9 @@ async function readPlan(path: string, request: ScheduleRequest, workspace: Works
 async function recallRest(
   request: ScheduleRequest,
   workspace: Workspace,
-  errand: Errand,
+  command: Command,
 ): Promise<Groundwork | undefined> {
-  for (const author of [errand, errand === 'run' ? 'select' : 'run'] as const) {
+  for (const author of [command, command === 'run' ? 'select' : 'run'] as const) {
     const saved = recall(`${author}-rest`, workspace, request);
     const groundwork = saved && (await adopt(saved, request, workspace));
     if (typeof groundwork === 'object') return { ...groundwork, isRest: true };
@@ -132,17 +132,17 @@ async function adopt(
 
 /** Leaves a selection for a later command in this checkout; with none, takes back what was left. */
 export function remember(
-  notebook: Notebook,
+  kind: SavedKind,
   groundwork: Groundwork,
   request: ScheduleRequest,
   basis: Basis | undefined,
 ): void {
-  const path = pathOf(notebook, groundwork.survey, request);
+  const path = pathOf(kind, groundwork.survey, request);
   try {
     if (basis) writeSaved(path, toSaved(groundwork, request, basis));
     else rmSync(path, { force: true });
   } catch (error) {
-    const reader = notebook === 'shadow' ? '`record`' : '--rest';
+    const reader = kind === 'shadow' ? '`record`' : '--rest';
     if (basis) groundwork.warnings.push(`The selection was not kept for ${reader}: ${messageOf(error)}`);
   }
 }
@@ -150,12 +150,12 @@ export function remember(
 type Place = Pick<ScheduleRequest, 'variant' | 'shard'>;
 
 export function recall(
-  notebook: Notebook,
+  kind: SavedKind,
   workspace: Pick<Workspace, 'repository'>,
   place: Place,
 ): Saved | undefined {
   try {
-    return readSaved(pathOf(notebook, workspace, place));
+    return readSaved(pathOf(kind, workspace, place));
   } catch {
     // Another release left it, and its readers can do without.
     return undefined;
@@ -174,14 +174,14 @@ export function recallShadowPlan(path: string, warnings: string[]): Saved | unde
 }
 
 function pathOf(
-  notebook: Notebook,
+  kind: SavedKind,
   { repository }: Pick<Workspace, 'repository'>,
   { variant = '', shard }: Place,
 ): string {
   return join(
     repository.stateDir,
     'plans',
-    `${notebook}-${digest(JSON.stringify([repository.root, variant, shard]))}.json`,
+    `${kind}-${digest(JSON.stringify([repository.root, variant, shard]))}.json`,
   );
 }
 

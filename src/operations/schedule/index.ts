@@ -12,7 +12,7 @@ import { selectEverything } from '../../selection/select.ts';
 import { ciRunOf } from '../ci-run.ts';
 import { codeId } from '../run-setting.ts';
 import { askStore, type Workspace, wantsOnlyTrusted } from '../workspace.ts';
-import { type Errand, type Groundwork, layGroundwork, remember } from './basis.ts';
+import { type Command, findGroundwork, type Groundwork, remember } from './basis.ts';
 import type { ScheduleRequest } from './request.ts';
 import type { Basis } from './saved.ts';
 
@@ -34,16 +34,16 @@ export interface Schedule extends Groundwork {
 export async function makeSchedule(
   given: ScheduleRequest,
   workspace: Workspace,
-  errand: Errand,
+  command: Command,
 ): Promise<Schedule> {
   const { ciRunId } = ciRunOf(given);
   // Shards must agree even where no CI names their run.
-  const lot = async (): Promise<string> =>
+  const sampleKey = async (): Promise<string> =>
     ciRunId ?? (given.shard ? codeId(await workspace.checkout) : workspace.startedAt.toISOString());
-  const isShadow = given.shadow !== undefined && isSampled(await lot(), given.shadow);
+  const isShadow = given.shadow !== undefined && isSampled(await sampleKey(), given.shadow);
   // A shadow run judges what CI would select, and CI reuses no pass.
   const request = { ...given, ciRunId, isShadow, ...(isShadow && { reuse: false }) };
-  const groundwork = await layGroundwork(request, workspace, errand);
+  const groundwork = await findGroundwork(request, workspace, command);
   const { basis, isBudgetPlanned } = groundwork;
   const schedule =
     (isShadow || basis.isShadow) && !request.rest
@@ -51,7 +51,7 @@ export async function makeSchedule(
       : shape(groundwork, request, await cautionFor(groundwork, request));
   if (basis.budgetMs !== undefined && !request.rest && !isBudgetPlanned) {
     const rest = restOf(schedule.whole, schedule.leftOut);
-    remember(`${errand}-rest`, groundwork, request, { ...basis, selection: rest });
+    remember(`${command}-rest`, groundwork, request, { ...basis, selection: rest });
   }
   return schedule;
 }
@@ -70,7 +70,7 @@ async function cautionFor(
     shard: shard && shardLabel(shard),
     code: codeId(survey.checkout),
   };
-  // That the store fails has been said.
+  // A store that fails already has its warning.
   return {
     failingOrder: await askStore(survey.repository, (store) =>
       store.failingOrder(run, wantsOnlyTrusted(store, survey.branches)),

@@ -4,7 +4,7 @@ import { isSetting } from '../../change/roles.ts';
 import { isLink } from '../../checkout/content-id.ts';
 import { isSubstantial } from '../../model/change.ts';
 import { unique } from '../../model/collections.ts';
-import { messageOf } from '../../model/errors.ts';
+import { clauseOf } from '../../model/errors.ts';
 import { type Evidence, needsRunning } from '../../model/selection.ts';
 import { type Suite, suiteLabel, testsOf } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
@@ -44,7 +44,7 @@ export async function adviseBySelector(
       (error: unknown) => {
         if (survey.signal.aborted) throw error;
         return {
-          selection: selectEverything(suites, `selection failed: ${messageOf(error).replace(/\.$/, '')}`),
+          selection: selectEverything(suites, `selection failed: ${clauseOf(error)}`),
           changes: [],
         };
       },

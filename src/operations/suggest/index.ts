@@ -1,10 +1,12 @@
 // Sorts tests into required, recommended and optional for a change, and holds a list of tests against that.
+
 import { createReadStream, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isSetting } from '../../change/roles.ts';
 import { median, sumOf, unique } from '../../model/collections.ts';
 import { messageOf, ThresherError } from '../../model/errors.ts';
 import { upFrom } from '../../model/paths.ts';
+import { activeAmong } from '../../model/suite.ts';
 import { isNamedAsTest } from '../../model/test-side.ts';
 import { listed } from '../../model/wording.ts';
 import { parseTestList } from '../../reports/test-list.ts';
@@ -129,7 +131,7 @@ async function advise(
   const changed = all.filter(({ path }) => !ignored.includes(path));
   const notes =
     ignored.length > 0 ? [`With --config-changes normal, ${listed(ignored)} counts for nothing.`] : [];
-  const suites = survey?.suites.filter(({ leftOut }) => leftOut === undefined) ?? [];
+  const suites = activeAmong(survey?.suites ?? []);
   if (!survey || suites.length === 0) {
     const tests = list ?? [...(survey?.checkout.files.keys() ?? [])].filter(isNamedAsTest);
     if (!list && tests.length === 0) warnings.push('No test is known. Name them with --test-files.');

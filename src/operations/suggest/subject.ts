@@ -86,14 +86,12 @@ export async function subjectOfCheckout(
   ];
   const diff = base.commit ? (await git(root, ['diff', ...flags, base.commit, '--'])).toString() : '';
   const lines = firstLinesIn(diff);
-  const changed = (snapshot ? changedPaths(snapshot, survey.checkout) : []).map((path): Changed => {
-    const status = snapshot?.files.has(path)
-      ? survey.checkout.files.has(path)
-        ? 'edited'
-        : 'deleted'
-      : 'added';
-    return { path, status, line: lines.get(path) };
-  });
+  const statusOf = (path: string): Changed['status'] => {
+    if (!snapshot?.files.has(path)) return 'added';
+    return survey.checkout.files.has(path) ? 'edited' : 'deleted';
+  };
+  const paths = snapshot ? changedPaths(snapshot, survey.checkout) : [];
+  const changed = paths.map((path) => ({ path, status: statusOf(path), line: lines.get(path) }));
   return { changed, diff, survey, inexact: [] };
 }
 

@@ -6,7 +6,7 @@ import { type QuarantineEntry, toFailure } from '../../model/triage.ts';
 import type { NewRun, Store } from '../../store/store.ts';
 import { enforcePolicy, movesTests } from '../flaky/policy.ts';
 import { askStore, type State } from '../workspace.ts';
-import type { Bench } from './experiments.ts';
+import type { RerunSetting } from './experiments.ts';
 import { type TriageOptions, wantsRechecks } from './options.ts';
 import { type Leg, reportVerdicts, type TriageReport } from './report.ts';
 import type { Scene } from './scene.ts';
@@ -19,7 +19,7 @@ export interface Conclusion extends TriageOptions {
   /** For a trusted run. */
   policy?: FlakyPolicy;
   /** Absent where the tests cannot be run again here. */
-  site?: Pick<Bench, 'args' | 'reports'> & { scene: Scene; results: readonly TestResult[] };
+  site?: Pick<RerunSetting, 'args' | 'reports'> & { scene: Scene; results: readonly TestResult[] };
 }
 
 /** The run's failures as they were stored, or with no history where there is no store to ask. */
@@ -60,7 +60,7 @@ export async function conclude(conclusion: Conclusion): Promise<TriageReport> {
     if (pinned.length > 0) await store.saveQuarantine(repo, pinned);
     return judged;
   }).catch((error: unknown) => {
-    // Where the run was not stored, that has been said.
+    // A run that was not stored already has its warning.
     if (leg.id !== undefined)
       warnings.push(`No quarantine is known, and no re-run stored. ${messageOf(error)}`);
   });

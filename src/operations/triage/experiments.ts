@@ -8,7 +8,7 @@ import type { Survey } from '../survey.ts';
 import { keepingReports } from './keep-reports.ts';
 import type { TriageOptions } from './options.ts';
 
-export interface Bench extends TriageOptions {
+export interface RerunSetting extends TriageOptions {
   survey: Survey;
   args: readonly string[];
   /** The reports that the results were read from. */
@@ -25,15 +25,18 @@ const TAKE_A_PREFIX = ['pytest', 'jest', 'vitest'];
  * @param use gets the survey with a signal that also ends at the time limit
  * @returns false where the code was edited meanwhile, so that nothing that was found holds
  */
-export async function experiment(bench: Bench, use: (survey: Survey) => Promise<void>): Promise<boolean> {
-  const { survey, warnings, rerunTimeoutMinutes: minutes = MINUTES } = bench;
+export async function experiment(
+  rerunning: RerunSetting,
+  use: (survey: Survey) => Promise<void>,
+): Promise<boolean> {
+  const { survey, warnings, rerunTimeoutMinutes: minutes = MINUTES } = rerunning;
   const limit = AbortSignal.timeout(Math.ceil(minutes * 60_000));
   const isEdited = async (): Promise<boolean> =>
     codeId(await readCheckout(survey.repository)) !== codeId(survey.checkout);
   try {
     if (!(await isEdited()))
-      await keepingReports(survey, bench, warnings, () =>
-        use({ ...survey, suites: prefixed(bench), signal: AbortSignal.any([survey.signal, limit]) }),
+      await keepingReports(survey, rerunning, warnings, () =>
+        use({ ...survey, suites: prefixed(rerunning), signal: AbortSignal.any([survey.signal, limit]) }),
       );
   } catch (error) {
     if (survey.signal.aborted) throw error;
@@ -48,7 +51,7 @@ export async function experiment(bench: Bench, use: (survey: Survey) => Promise<
   return false;
 }
 
-function prefixed({ survey, rerunPrefix = [] }: Bench): Suite[] {
+function prefixed({ survey, rerunPrefix = [] }: RerunSetting): Suite[] {
   return survey.suites.map((suite) =>
     rerunPrefix.length > 0 && TAKE_A_PREFIX.includes(suite.runner)
       ? { ...suite, command: [...rerunPrefix, ...suite.command], unavailable: undefined }

@@ -12,6 +12,8 @@ import type { TriageOptions } from './options.ts';
 import type { Leg } from './report.ts';
 import type { Triage } from './stored.ts';
 
+const MOST_ALIKE = 50;
+
 /** Stores no run. Reports that were recorded are judged from the runs before that one. */
 export async function triageReports(request: ReportsRequest, workspace: Workspace): Promise<Triage> {
   return judgeRun(await readReports(request, workspace), request, workspace);
@@ -87,5 +89,3 @@ async function judgeRun(
   });
   return { repo, run_ids: leg?.id === undefined ? [] : [leg.id], ...report, warnings };
 }
-
-const MOST_ALIKE = 50;

@@ -37,9 +37,10 @@ export async function keepingReports<Value>(
         copy(join(backup, String(at)), path);
         return false;
       } catch (error) {
-        return warnings.push(
+        warnings.push(
           `${path} was not put back: ${messageOf(error)}. Its copy is ${join(backup, String(at))}.`,
         );
+        return true;
       }
     });
     if (lost.length === 0) rmSync(backup, { recursive: true, force: true });

@@ -4,12 +4,12 @@ import { choiceFor } from '../../model/selection.ts';
 import { counted } from '../../model/wording.ts';
 import { type Repeated, tally } from '../../triage/repeats.ts';
 import { runGiven } from '../run-given.ts';
-import { type Bench, experiment } from './experiments.ts';
+import { experiment, type RerunSetting } from './experiments.ts';
 import type { Scene } from './scene.ts';
 
 /** Those that passed in the run, and then ended one way in one repeat and another way in the next. */
 export async function findNewFlakes(
-  bench: Bench,
+  rerunning: RerunSetting,
   { selection, changes = [] }: Scene,
   results: readonly TestResult[],
   times: number,
@@ -21,10 +21,10 @@ export async function findNewFlakes(
   };
   const tests = results.filter((test) => test.outcome === 'passed' && isNew(test));
   if (tests.length === 0) return [];
-  bench.log?.(`Running ${counted(tests.length, 'new or edited test')} ${counted(times, 'more time')}.`);
+  rerunning.log?.(`Running ${counted(tests.length, 'new or edited test')} ${counted(times, 'more time')}.`);
   const rounds: TestResult[][] = [];
-  const holds = await experiment(bench, async (survey) => {
-    while (rounds.length < times) rounds.push((await runGiven(survey, tests, () => bench.args)).results);
+  const holds = await experiment(rerunning, async (survey) => {
+    while (rounds.length < times) rounds.push((await runGiven(survey, tests, () => rerunning.args)).results);
   });
   const ids = new Set(tests.map(({ id }) => id));
   const unsteady = tally(holds ? rounds : []).filter(
@@ -34,7 +34,7 @@ export async function findNewFlakes(
   const isFlaky = ({ outcomes }: Repeated): boolean =>
     tests.length === results.length || outcomes.includes('passed');
   for (const { id } of unsteady.filter((test) => !isFlaky(test)))
-    bench.warnings.push(
+    rerunning.warnings.push(
       `${id} passed, but failed every repeat. It may need the tests before it, or not clean up.`,
     );
   return unsteady.filter(isFlaky).map(({ id, outcomes }) => ({ id, outcomes: ['passed', ...outcomes] }));

@@ -2,25 +2,26 @@
 import { languageOf } from '../../languages/index.ts';
 import type { Language } from '../../languages/language.ts';
 import { altersBehaviour, type FileChange } from '../../model/change.ts';
+import { addTo } from '../../model/collections.ts';
 import { isFailure, type TestName } from '../../model/result.ts';
 import type { Recheck } from '../../model/triage.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { outcomeIn } from '../../triage/counterparts.ts';
 import { triesFor } from '../../triage/judge.ts';
 import { inLab, type Lab } from '../audit/lab.ts';
-import type { Bench } from './experiments.ts';
+import type { RerunSetting } from './experiments.ts';
 import { needsCompany, type Suspect } from './rechecks.ts';
 import { type Scene, workspaceOf } from './scene.ts';
 
 type Outcomes = Map<Suspect, Recheck['outcome'][]>;
 
 export async function runOnBase(
-  bench: Bench,
+  rerunning: RerunSetting,
   { survey: { base }, changes = [], unguided }: Scene,
   suspects: readonly Suspect[],
   company: readonly TestName[],
 ): Promise<void> {
-  const { survey, args, warnings, log = () => {} } = bench;
+  const { survey, args, warnings, log = () => {} } = rerunning;
   if (base.commit === undefined || (unguided && !unguided.isEmpty)) {
     warnings.push(
       `Nothing is run on the base, because ${'problem' in base ? base.problem : unguided?.reason}.`,
@@ -33,28 +34,45 @@ export async function runOnBase(
   await inLab({ args, log }, workspaceOf(survey), async (lab) => {
     await lab.copy.commitAll(survey.repository, survey.checkout);
     await lab.copy.reset(base.commit);
-    const outcomes: Outcomes = new Map(suspects.map((suspect) => [suspect, []]));
-    const settle = (suspect: Suspect): unknown =>
-      suspect.dossier.rechecks.push(
-        ...(outcomes.get(suspect) ?? []).map((outcome) => ({ setting: 'base' as const, outcome })),
-      );
-
-    const failing: Suspect[] = [];
-    for (let round = 0, open = [...suspects]; open.length > 0; round++) {
-      // A test may fail alone for want of the tests before it, so one round has them all.
-      const isInOrder = round === 1 || open.some(({ dossier }) => needsCompany(dossier));
-      const found = await outcomesOf(lab, open, isInOrder ? company : open);
-      open = open.filter((suspect) => {
-        const [outcome, own = []] = [found.get(suspect), outcomes.get(suspect)];
-        if (!outcome)
-          return void warnings.push(`${suspect.id} could not be run on the base, so its verdict stands.`);
-        own.push(outcome);
-        if (outcome === 'passed' || outcome === 'absent') return void settle(suspect);
-        return own.length < triesFor(suspect.dossier) || void failing.push(suspect);
-      });
-    }
-    for (const suspect of await believed(lab, failing, changes, warnings)) settle(suspect);
+    const tried = await tryOnBase(lab, suspects, company, warnings);
+    const hasFailed = (suspect: Suspect): boolean => !tried.get(suspect)?.some(isDecisive);
+    const doubted = await doubtedAmong(lab, [...tried.keys()].filter(hasFailed), changes, warnings);
+    for (const [suspect, outcomes] of tried)
+      if (!doubted.includes(suspect))
+        suspect.dossier.rechecks.push(...outcomes.map((outcome) => ({ setting: 'base' as const, outcome })));
   });
+}
+
+/** One such outcome shows that the change is to blame, whereas a failure may be a flake. */
+function isDecisive(outcome: Recheck['outcome']): boolean {
+  return outcome === 'passed' || outcome === 'absent';
+}
+
+/** Runs each until an outcome is decisive, or it has failed too often for chance. */
+async function tryOnBase(
+  lab: Lab,
+  suspects: readonly Suspect[],
+  company: readonly TestName[],
+  warnings: string[],
+): Promise<Outcomes> {
+  const tried: Outcomes = new Map(suspects.map((suspect) => [suspect, []]));
+  const isOpen = (suspect: Suspect): boolean => {
+    const own = tried.get(suspect);
+    return own !== undefined && !own.some(isDecisive) && own.length < triesFor(suspect.dossier);
+  };
+  for (let round = 0, open = [...suspects]; open.length > 0; round++, open = open.filter(isOpen)) {
+    // A test may fail alone for want of the tests before it, so one round has them all.
+    const isInOrder = round === 1 || open.some(({ dossier }) => needsCompany(dossier));
+    for (const [suspect, outcome] of await outcomesOf(lab, open, isInOrder ? company : open)) {
+      if (outcome) {
+        addTo(tried, suspect, outcome);
+      } else {
+        tried.delete(suspect);
+        warnings.push(`${suspect.id} could not be run on the base, so its verdict stands.`);
+      }
+    }
+  }
+  return tried;
 }
 
 async function outcomesOf(
@@ -76,7 +94,7 @@ async function outcomesOf(
 }
 
 /** A failure on the base excuses the change only if the copy really ran without the change. */
-async function believed(
+async function doubtedAmong(
   lab: Lab,
   failing: readonly Suspect[],
   changes: readonly FileChange[],
@@ -88,7 +106,7 @@ async function believed(
       warnings.push(
         `That ${listed(doubted.map(({ id }) => id))} failed on the base proves nothing, because ${why}.`,
       );
-    return failing.filter((suspect) => !doubted.includes(suspect));
+    return [...doubted];
   };
   const manifest = changes.find((change) => change.manifest && altersBehaviour(change));
   if (manifest)
@@ -103,7 +121,7 @@ async function believed(
       if (content) broken.set(path, maker.failingAtLoad(content.toString()));
     }
   }
-  if (broken.size === 0 || reached.length === 0) return [...failing];
+  if (broken.size === 0 || reached.length === 0) return [];
   await lab.copy.write(broken);
   const found = await outcomesOf(lab, reached, reached);
   return doubt(

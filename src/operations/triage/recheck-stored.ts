@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors.ts';
+import { clauseOf } from '../../model/errors.ts';
 import type { RunSummary } from '../../store/store.ts';
 import { codeId, environmentId } from '../run-setting.ts';
 import { takeSurvey } from '../survey.ts';
@@ -17,7 +17,7 @@ export async function recheckStored(
   const request = { repo, variant: run.variant, base: run.baseCommit, args };
   const survey = await takeSurvey(request, await openWorkspace(caller)).catch((error: unknown) => {
     if (caller.signal.aborted) throw error;
-    return refuse(messageOf(error).replace(/\.$/, ''));
+    return refuse(clauseOf(error));
   });
   if (!survey) return;
   if (run.code !== codeId(survey.checkout)) return refuse(`this checkout is not what run ${run.id} tested`);

@@ -6,7 +6,7 @@ import { counted, listed } from '../../model/wording.ts';
 import { outcomeIn } from '../../triage/counterparts.ts';
 import { countFailedAgain, countRechecks, judge, triesFor } from '../../triage/judge.ts';
 import { runGiven } from '../run-given.ts';
-import { type Bench, experiment } from './experiments.ts';
+import { experiment, type RerunSetting } from './experiments.ts';
 import type { Scene } from './scene.ts';
 
 /** A failure under examination. Its dossier holds this examination's rechecks alone. */
@@ -19,30 +19,30 @@ const FIRST_TO_SETTLE: readonly Verdict[] = ['unknown', 'new_regression', 'pre_e
 
 /** By test. @param results all of the run's, in their order */
 export async function recheck(
-  bench: Bench,
+  rerunning: RerunSetting,
   scene: Scene,
   results: readonly TestResult[],
   failures: readonly Failure[],
 ): Promise<Map<string, Recheck[]>> {
-  const suspects = suspectsAmong(bench, failures);
+  const suspects = suspectsAmong(rerunning, failures);
   if (suspects.length === 0) return new Map();
   const company = results.map(({ id, file }) => ({ id, file }));
-  const holds = await experiment(bench, async (survey) => {
-    await rerun({ ...bench, survey }, suspects, company);
+  const holds = await experiment(rerunning, async (survey) => {
+    await rerun({ ...rerunning, survey }, suspects, company);
     const stubborn = suspects.filter(
       ({ dossier }) => !hasPassedInOrder(dossier) && countFailedAgain(dossier) >= triesFor(dossier),
     );
     const doubtful = stubborn.filter(
       ({ dossier }) => judge(dossier).verdict !== 'new_regression' || judge(dossier).confidence !== 'high',
     );
-    if (bench.verify && doubtful.length > 0)
-      await (await import('./on-base.ts')).runOnBase({ ...bench, survey }, scene, doubtful, company);
+    if (rerunning.verify && doubtful.length > 0)
+      await (await import('./on-base.ts')).runOnBase({ ...rerunning, survey }, scene, doubtful, company);
   });
   return new Map(holds ? suspects.map(({ id, dossier }) => [id, dossier.rechecks]) : []);
 }
 
-function suspectsAmong(bench: Bench, failures: readonly Failure[]): Suspect[] {
-  const { verify, rerunVerdicts = ['unknown'], rerunMaxTests: most = MOST_TESTS, warnings } = bench;
+function suspectsAmong(rerunning: RerunSetting, failures: readonly Failure[]): Suspect[] {
+  const { verify, rerunVerdicts = ['unknown'], rerunMaxTests: most = MOST_TESTS, warnings } = rerunning;
   const byVerdict = new Map<Verdict, Suspect[]>();
   for (const { testId, dossier } of new Map(failures.map((failure) => [failure.testId, failure])).values()) {
     const { verdict, confidence } = judge(dossier);
@@ -63,11 +63,11 @@ function suspectsAmong(bench: Bench, failures: readonly Failure[]): Suspect[] {
 }
 
 async function rerun(
-  bench: Bench,
+  rerunning: RerunSetting,
   suspects: readonly Suspect[],
   company: readonly TestName[],
 ): Promise<void> {
-  const { survey, args, verify, rerunUnknown = 0, warnings, log } = bench;
+  const { survey, args, verify, rerunUnknown = 0, warnings, log } = rerunning;
   const lost = new Set<Suspect>();
   const isOpen = (suspect: Suspect): boolean => {
     const { dossier } = suspect;

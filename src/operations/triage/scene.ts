@@ -1,9 +1,11 @@
 // The change that a run tested, and all else that the checkout can tell of its failures.
+
 import { treeId } from '../../checkout/checkout.ts';
 import { askGit } from '../../checkout/git.ts';
 import { resolveCommit } from '../../checkout/repository.ts';
-import { messageOf } from '../../model/errors.ts';
+import { clauseOf } from '../../model/errors.ts';
 import { isFailure, type TestName } from '../../model/result.ts';
+import { activeAmong } from '../../model/suite.ts';
 import { type Link, WINDOW_DAYS } from '../../model/triage.ts';
 import type { Inquiry, NewRun } from '../../store/store.ts';
 import { linkIn, listedAmong } from '../../triage/leads.ts';
@@ -26,11 +28,11 @@ const LONGEST_BASE_LINE = 500;
 /** A commit of the default branch that has no base but itself is compared with its parent. */
 export async function sceneOf(ownSurvey: Survey, request: SceneRequest, trusted: boolean): Promise<Scene> {
   const look = async (survey: Survey): Promise<Scene> => {
-    const suites = survey.suites.filter(({ leftOut }) => leftOut === undefined);
+    const suites = activeAmong(survey.suites);
     const choice = await choose(survey, suites, { ...request, reachOnly: true }, []).catch(
       (error: unknown): Partial<Choice> => {
         if (survey.signal.aborted) throw error;
-        return { unguided: { reason: `selection failed: ${messageOf(error)}`, isEmpty: false } };
+        return { unguided: { reason: `selection failed: ${clauseOf(error)}`, isEmpty: false } };
       },
     );
     survey.sources.save();

@@ -16,7 +16,7 @@ import { checkImportsCopy, checkSomePass, type Lab, limitAfter } from './lab.ts'
 type Test = Trial['results'][number];
 
 /** A failing test that the selection left out. */
-export interface Escapee {
+export interface EscapedTest {
   test: Test;
   /** Why it was skipped; undefined where it was selected, and passed without the others. */
   reason: string | undefined;
@@ -33,9 +33,9 @@ export interface Finding {
   /** The selected tests did not end, which fails a job too. */
   hangs: boolean;
   /** Where a test caught it: the share of the suite's test time that had gone by, and whether a budget catches it too. */
-  haste?: { timePct: number; isCaughtInBudget: boolean };
+  timing?: { timePct: number; isCaughtInBudget: boolean };
   /** Known once the whole suite has run with this fault alone. */
-  whole?: { failing: number; escapees: Escapee[] };
+  whole?: { failing: number; escaped: EscapedTest[] };
 }
 
 /** Stands for whichever test hangs, since a run that is cut off names none. */
@@ -44,7 +44,7 @@ const HANG: Test = { id: 'the whole run, which hangs', outcome: 'errored', durat
 /** Of the suite's test time. */
 export const BUDGET_SHARE = 0.1;
 
-export class Examiner {
+export class FaultRuns {
   /** Tests that failed without any fault, always or now and then. They are no evidence of anything. */
   readonly leftOut = new Set<string>();
   readonly #lab: Lab;
@@ -61,7 +61,7 @@ export class Examiner {
       this.leftOut.add(first.has(id) && second.has(id) ? id : functionOf(id));
   }
 
-  static async prepare(lab: Lab): Promise<Examiner> {
+  static async prepare(lab: Lab): Promise<FaultRuns> {
     // A first run may install packages, as `uv run` does, and traces hold only for what was installed before theirs.
     lab.log('Running every test in a scratch copy.');
     const plain = await lab.trial({ tests: 'all' });
@@ -72,7 +72,7 @@ export class Examiner {
     const traced = await lab.trial({ tests: 'all', records: true });
     checkSomePass(traced, 'a second time');
     await lab.copy.reset();
-    return new Examiner(lab, traced, plain);
+    return new FaultRuns(lab, traced, plain);
   }
 
   async runSelected(fault: Fault, mayStop = true): Promise<Finding> {
@@ -95,7 +95,7 @@ export class Examiner {
       catchers,
       hangs: trial.timedOut,
       ...(catchers.length > 0 && {
-        haste: {
+        timing: {
           timePct: percent(timeToFirst(catchers, trial, results), timeOf(results)) ?? 0,
           isCaughtInBudget: await isCaughtInBudget(),
         },
@@ -124,7 +124,7 @@ export class Examiner {
       finding = await this.runSelected(fault, false);
     const isCaughtFault = isCaught(finding);
     const suspects = failing.filter((test) => !isCaughtFault || entryFor(skipped, test));
-    if (suspects.length === 0) return { ...finding, whole: { failing: failing.length, escapees: [] } };
+    if (suspects.length === 0) return { ...finding, whole: { failing: failing.length, escaped: [] } };
 
     const again = idsOf(this.#broken(await this.#run([fault], { tests: 'all' })));
     for (const { id } of this.#broken(await this.#run([], { tests: 'all' }))) this.leftOut.add(id);
@@ -132,14 +132,14 @@ export class Examiner {
     const confirmed = suspects.filter(({ id }) => !this.leftOut.has(id));
     const alone =
       confirmed.length > 0 ? idsOf(this.#broken(await this.#run([fault], this.#only(confirmed)))) : undefined;
-    const escapees = confirmed.map((test) => ({
+    const escaped = confirmed.map((test) => ({
       test,
       reason: entryFor(skipped, test),
       failsAlone: alone?.has(test.id) === true,
     }));
     return {
       ...finding,
-      whole: { failing: failing.filter(({ id }) => !this.leftOut.has(id)).length, escapees },
+      whole: { failing: failing.filter(({ id }) => !this.leftOut.has(id)).length, escaped },
     };
   }
 
@@ -193,7 +193,7 @@ export function isCaught({ catchers, hangs }: Finding): boolean {
 }
 
 export function isMissed(finding: Finding): boolean {
-  return !isCaught(finding) && (finding.whole?.escapees.length ?? 0) > 0;
+  return !isCaught(finding) && (finding.whole?.escaped.length ?? 0) > 0;
 }
 
 export function skipsSomething({ skipped }: Finding): boolean {
