@@ -9,8 +9,8 @@ import { type Database, inBatches } from './tables.ts';
 /** A late failure is checked against this many later runs. Past them it stays open, which only selects more. */
 const LATER_RUNS_CHECKED = 20;
 
-type Witness = RunContent & Pick<NewRun, 'source' | 'trusted' | 'ciRunId'>;
-type Failure = OpenFailure & { trusted: boolean };
+type Witness = RunContent & Pick<NewRun, 'source' | 'complete' | 'trusted' | 'ciRunId'>;
+type ListedFailure = OpenFailure & { trusted: boolean };
 
 export async function updateOpenFailures(db: Database, run: NewRun, isShared: boolean): Promise<void> {
   const { checkoutId, trusted } = run;
@@ -18,7 +18,7 @@ export async function updateOpenFailures(db: Database, run: NewRun, isShared: bo
   if (checkoutId === undefined || trusted) await updateList(db, { ...run, checkoutId: undefined }, isShared);
 }
 
-/** That of the run's checkout where it has one, and else that of its branch. */
+/** Updates the list of the run's checkout where it has one, and else that of its branch. */
 async function updateList(db: Database, run: NewRun, isShared: boolean): Promise<void> {
   const { repo, branch = '', variant, checkoutId } = run;
   const scope = { repo, branch: checkoutId === undefined ? branch : ownBranch(branch, checkoutId), variant };
@@ -50,6 +50,7 @@ async function updateList(db: Database, run: NewRun, isShared: boolean): Promise
   const opened = (await failuresStillStanding(db, run, isShared)).flatMap(({ testId, file }) => {
     const row = known.get(testId);
     if (row?.trusted === 1 && mayBeForeign(run, isShared)) return [];
+    // In a shared store, a trusted failure takes no time from an untrusted one, which anyone could have set.
     const earlier = isShared && run.trusted && row?.trusted === 0 ? undefined : row;
     return {
       ...scope,
@@ -76,11 +77,11 @@ async function updateList(db: Database, run: NewRun, isShared: boolean): Promise
 }
 
 /** The run's failures, less those that a run which started later has already closed. */
-async function failuresStillStanding(db: Database, run: NewRun, isShared: boolean): Promise<Failure[]> {
+async function failuresStillStanding(db: Database, run: NewRun, isShared: boolean): Promise<ListedFailure[]> {
   const failed = new Map(
     run.results.filter(({ outcome }) => isFailure(outcome)).map((it) => [it.id, it.file]),
   );
-  let failures = [...failed].map(([testId, file]): Failure => ({ testId, file, trusted: run.trusted }));
+  let failures = [...failed].map(([testId, file]): ListedFailure => ({ testId, file, trusted: run.trusted }));
   if (failures.length === 0) return failures;
   const { repo, branch = '', variant, checkoutId } = run;
   const later = runsMatching(db, { repo, branch, variant, checkoutId }).where(
@@ -99,13 +100,22 @@ async function failuresStillStanding(db: Database, run: NewRun, isShared: boolea
 }
 
 /** Tells whether a run shows an earlier failure of one of these tests to be over. */
-function closedBy(run: Witness, isShared: boolean, tests: readonly string[]): (failure: Failure) => boolean {
-  const { results, wholeFiles, source } = run;
+function closedBy(
+  run: Witness,
+  isShared: boolean,
+  tests: readonly string[],
+): (failure: ListedFailure) => boolean {
+  const { results, wholeFiles, source, complete } = run;
+  // A runner also reports as skipped the tests that a filter left out, as with `thresher run -- -t NAME`.
+  const areSkipsMeant = complete || source === 'record';
   const failing = new Set<string>();
   const settled = new Set<string>();
   const asked = new Set(tests);
   for (const { id, file, outcome } of results) {
-    if (asked.has(id)) (isFailure(outcome) ? failing : settled).add(id);
+    if (asked.has(id)) {
+      if (isFailure(outcome)) failing.add(id);
+      else if (outcome === 'passed' || areSkipsMeant) settled.add(id);
+    }
     // A report has no case for "this file loaded". A test from the file shows that it did.
     if (source === 'record' && file !== undefined) settled.add(file);
   }

@@ -10,6 +10,7 @@ async function openIds(store: Store, branch = 'main', repo = REPO) {
 
 const fails = [result('a.py::x', 'failed')];
 const passes = [result('a.py::x', 'passed')];
+const skips = [result('a.py::x', 'skipped')];
 
 const durations = async (store: Store, repo = REPO) => (await store.past(repo, '')).fileDurations;
 
@@ -102,7 +103,10 @@ describeEachStore((storeWith) => {
   describe('an open failure', () => {
     test.each([
       ['a pass closes', run(2, passes), []],
-      ['a skip closes', run(2, [result('a.py::x', 'skipped')]), []],
+      ['a skip in a complete run closes', run(2, skips, { complete: true }), []],
+      ['a skip in a whole file closes', run(2, skips, { wholeFiles: ['a.py'] }), []],
+      ['a skip in a report closes', run(2, skips, { source: 'record' }), []],
+      ['a skip that a filter may have caused leaves', run(2, skips), ['a.py::x']],
       ['a whole-file run without it closes', run(2, [], { wholeFiles: ['a.py'] }), []],
       ['a part of its file leaves', run(2, [result('a.py::y', 'passed')]), ['a.py::x']],
       ['a whole-file run that fails again leaves', run(2, fails, { wholeFiles: ['a.py'] }), ['a.py::x']],
@@ -155,7 +159,7 @@ describeEachStore((storeWith) => {
         const repo = `repo ${trial++}`;
         for (const [minute, byId] of arrivals) {
           const results = Object.entries(byId).map(([id, each]) => result(id, each));
-          await store.saveRun(run(minute, results, { repo }));
+          await store.saveRun(run(minute, results, { repo, complete: true }));
         }
         const latest = Object.assign({}, ...arrivals.toSorted(([a], [b]) => a - b).map(([, byId]) => byId));
         const expected = Object.keys(latest).filter((id) => /failed|errored/.test(latest[id]));
