@@ -53,11 +53,3 @@ export function queryBuilder(connection: Connection): Database {
     },
   });
 }
-
-/** SQLite's primary result code, for an error that came from SQLite. */
-export function resultCodeOf(error: unknown): number | undefined {
-  const { errcode } = error as { errcode?: number };
-  return errcode === undefined ? undefined : errcode & 0xff;
-}
-
-export const RESULT_CODE = { busy: 5, corrupt: 11, full: 13, notADatabase: 26 } as const;

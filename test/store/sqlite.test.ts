@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -102,6 +102,33 @@ test('a file that is no database is named, with the next step', async () => {
     code: 'store_failed',
     message: `The store ${storePath(root)} cannot be used: file is not a database. Move the file away to start a new history.`,
   });
+});
+
+test('a damaged table is named when it is read, with the next step', async () => {
+  const { root } = new Project();
+  await (await openStore(root)).close();
+  const connection = connect(storePath(root));
+  const [{ rootpage }] = connection
+    .prepare("select rootpage from sqlite_schema where name = 'repositories'")
+    .all();
+  connection.close();
+  const bytes = readFileSync(storePath(root));
+  writeFileSync(storePath(root), bytes.fill(0xff, (rootpage - 1) * 4096, rootpage * 4096));
+  const store = await openStore(root);
+  onTestFinished(() => store.close());
+  await expect(store.saveRun(run(1, []))).rejects.toThrow(/malformed\. Move the file away/);
+});
+
+test('a new store waits for a process that is writing to its file', async () => {
+  const { root } = new Project();
+  const other = connectTo(root);
+  other.exec('begin immediate');
+  const opening = openStore(root);
+  await Promise.race([opening, sleep(100)]);
+  other.exec('commit');
+  const store = await opening;
+  expect(await store.recentRuns({ repo: REPO }, 1)).toEqual([]);
+  await store.close();
 });
 
 test('a state folder that cannot be made is named, with the next step', async () => {
