@@ -1,6 +1,4 @@
 // What every tool call goes through: the repository, its turn, the time limit, progress and the answer's form.
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import { messageOf, ThresherError } from '../model/errors.ts';
@@ -9,6 +7,7 @@ import { openWorkspace, type Workspace } from '../operations/workspace.ts';
 import { readEnd } from '../system/files.ts';
 import { divertOutput } from '../system/output.ts';
 import { cutToSize } from './cut.ts';
+import { writeOwnFile } from './own-files.ts';
 import { type Place, placeOf } from './places.ts';
 import { startProgress } from './progress.ts';
 import { RUNS_TESTS, type Tool } from './tool.ts';
@@ -86,14 +85,13 @@ export class Calls {
       place.check(workspace.repository.root);
       const run = (): ReturnType<Tool['run']> =>
         tool.run(input, { ...workspace, reports: place.reports, output });
-      const log = join(workspace.repository.stateDir, 'mcp', `${tool.name}.log`);
-      if (tool.annotations === RUNS_TESTS) {
-        mkdirSync(dirname(log), { recursive: true });
+      const runWithLog = (): ReturnType<Tool['run']> => {
+        // Not empty, since a full disk still has room for an empty file.
+        const log = writeOwnFile(workspace.repository, `${tool.name}.log`, '\n');
         output = () => `${stripVTControlCharacters(readEnd(log, OUTPUT_BYTES))}\n(All of it is in ${log})`;
-      }
-      const { warnings, next, ...result } = await (tool.annotations === RUNS_TESTS
-        ? divertOutput(log, run)
-        : run());
+        return divertOutput(log, run);
+      };
+      const { warnings, next, ...result } = await (tool.annotations === RUNS_TESTS ? runWithLog() : run());
       signal.throwIfAborted();
       return { repo_path: place.root, ...result, warnings: [...place.notes, ...warnings], next };
     } catch (error) {

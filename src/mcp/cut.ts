@@ -15,6 +15,7 @@ interface Limits {
 /** Every list keeps its first items, so the tools put the most useful first. */
 export function cutToSize(result: object): Record<string, unknown> {
   for (let step = 0; ; step++) {
+    // Each step allows a little less, until the result fits.
     const limits = { items: Math.floor(200 * 0.85 ** step), characters: Math.ceil(4000 * 0.91 ** step) };
     const cuts = new Map<string, string>();
     const { next, ...rest } = shorten(result, '', limits, cuts) as Record<string, unknown>;

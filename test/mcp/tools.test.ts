@@ -153,6 +153,28 @@ test('only the tools that change nothing say so', async () => {
   ]);
 });
 
+test('the tests run where the state folder cannot be written', async () => {
+  const project = await shop({ taken: '' });
+  project.write({ 'src/cart.js': source('cart', 2) });
+  const { call } = await agentIn(project, { env: { THRESHER_STATE_DIR: 'taken/state' } });
+  expect(await call('run_tests')).toMatchObject({
+    counts: { passed: 0, failed: 1 },
+    warnings: [expect.stringContaining('The results were not stored')],
+  });
+});
+
+test('a test that never ran is not given the history of one with a longer name', async () => {
+  const project = await shop({
+    'report.xml': `<testsuite name="s"><testcase name="total with tax" file="${CART}"/></testsuite>`,
+  });
+  await project.json('record', 'report.xml');
+  const { call } = await agentIn(project);
+  const resultsOf = async (name: string) =>
+    (await call('explain', { test_id: `${CART}::${name}` })).recent_results;
+  expect(await resultsOf('total with tax')).toHaveLength(1);
+  expect(await resultsOf('total')).toEqual([]);
+});
+
 test('a large selection is cut, and its command still names every file', async () => {
   const files = Array.from({ length: 300 }, (_, at) => `test/a-rather-long-name-${at}.test.js`);
   const project = await shop(Object.fromEntries(files.map((file) => [file, testOf('cart')])));

@@ -112,18 +112,22 @@ export const detectFlakyTests = tool({
       run_ids: _ids,
       ...report
     } = await detectFlaky({ runs, file: files, shuffle, log: call.progress }, call);
-    const { flaky_tests, order_dependent_tests, run_failures } = report;
-    const next =
-      flaky_tests.length + order_dependent_tests.length > 0
-        ? 'get_test_history with a test_id gives the messages of its failures.'
-        : run_failures.length > 0
-          ? 'Some runs did not count: mend what `run_failures` and `output` show.'
-          : 'No outcome changed. A rare flake takes more runs to show.';
+    const { flaky_tests, run_failures } = report;
     return {
       ...report,
       flaky_tests: flaky_tests.map((test) => ({ ...test })),
       output: run_failures.length > 0 ? call.output() : undefined,
-      next,
+      next: adviceOnDetection(report),
     };
   },
 });
+
+function adviceOnDetection(
+  found: Record<'flaky_tests' | 'order_dependent_tests' | 'run_failures', readonly unknown[]>,
+): string {
+  if (found.flaky_tests.length + found.order_dependent_tests.length > 0)
+    return 'get_test_history with a test_id gives the messages of its failures.';
+  if (found.run_failures.length > 0)
+    return 'Some runs did not count: mend what `run_failures` and `output` show.';
+  return 'No outcome changed. A rare flake takes more runs to show.';
+}

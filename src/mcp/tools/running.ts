@@ -112,11 +112,12 @@ export const triageFailure = tool({
         'base_ref needs test_ids or junit_paths, since a stored run keeps its base.',
       );
     const request = { base, verify, log: call.progress };
-    const triage = ids
-      ? await triageTests(ids, request, call)
-      : paths
-        ? await triageReports({ ...request, reports: call.reports(paths) }, call)
-        : await triageStored(request, call);
+    const judgeGiven = (): ReturnType<typeof triageStored> => {
+      if (ids) return triageTests(ids, request, call);
+      if (paths) return triageReports({ ...request, reports: call.reports(paths) }, call);
+      return triageStored(request, call);
+    };
+    const triage = await judgeGiven();
     const { run_ids, warnings } = triage;
     return {
       run_ids,

@@ -1,13 +1,13 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { groupBy } from '../../model/collections.ts';
 import { fileInId, nameInId, testId } from '../../model/result.ts';
 import { functionOf } from '../../model/selection.ts';
 import { explain } from '../../operations/explain.ts';
-import { history } from '../../operations/history/history.ts';
+import { history, type TestHistory } from '../../operations/history/history.ts';
 import { type SelectedTest, select } from '../../operations/select.ts';
-import { digest, writeAtomically } from '../../system/files.ts';
+import { digest } from '../../system/files.ts';
 import { shellQuote } from '../../system/shell.ts';
+import { writeOwnFile } from '../own-files.ts';
 import { BASE_REF, type Call, READS, TEXTS, tool } from '../tool.ts';
 import { RESULT, toResult } from './history.ts';
 
@@ -49,7 +49,7 @@ export const selectTests = tool({
     return {
       mode,
       reason,
-      command: withinReach(command, call),
+      command: shortCommand(command, call),
       selected_files: files.length,
       skipped_files: skipped.length,
       estimated_s,
@@ -74,10 +74,9 @@ function summaryOf(tests: readonly SelectedTest[]): { names?: string[]; reason: 
 }
 
 /** A long command goes in a file, named by its content so that a later call cannot change it. */
-function withinReach(command: string, { repository }: Call): string {
+function shortCommand(command: string, { repository }: Call): string {
   if (JSON.stringify(command).length <= LONGEST_COMMAND) return command;
-  const path = join(repository.stateDir, 'mcp', `selected-${digest(command).slice(0, 12)}.sh`);
-  writeAtomically(path, `${command}\n`);
+  const path = writeOwnFile(repository, `selected-${digest(command).slice(0, 12)}.sh`, `${command}\n`);
   return `sh ${shellQuote(path)}`;
 }
 
@@ -105,16 +104,9 @@ export const explainTool = tool({
       { base },
       call,
     );
-    const test = testId(file, name ?? '');
-    // A test that has never run, or a file of many, has no history of its own.
-    const past = await history({
-      cwd: call.cwd,
-      test: testId(file, nameInId(test_id, fileInId(test_id))),
-      limit: RECENT_RESULTS,
-    }).catch(() => undefined);
-    const own = past && 'results' in past ? past : undefined;
+    const own = await ownHistory(call, file, nameInId(test_id, fileInId(test_id)));
     return {
-      test,
+      test: testId(file, name ?? ''),
       selected,
       reason,
       chain,
@@ -130,3 +122,13 @@ export const explainTool = tool({
     };
   },
 });
+
+/** A test that has never run, or a file of many, has none. */
+async function ownHistory({ cwd }: Call, file: string, name: string): Promise<TestHistory | undefined> {
+  const test = testId(file, name);
+  const past = await history({ cwd, test, limit: RECENT_RESULTS }).catch(() => undefined);
+  if (!past || !('results' in past)) return undefined;
+  // `history` also takes a part of an ID, so it may have found another test with a longer name.
+  const isOwn = past.test === test || ['::', '[', ' ['].some((mark) => past.test.startsWith(test + mark));
+  return isOwn ? past : undefined;
+}

@@ -65,7 +65,7 @@ export interface ResultEntry extends RunOrigin {
   message: string | null;
 }
 
-interface TestView {
+export interface TestHistory {
   test: string;
   results: ResultEntry[];
   /** Null where it has no result in the window. */
@@ -75,7 +75,7 @@ interface TestView {
 
 type View =
   | { runs: RunEntry[] }
-  | TestView
+  | TestHistory
   | { tests: TestStats[] }
   | { groups: FailureGroup[] }
   | { branches: BranchStats[] };
@@ -117,7 +117,7 @@ export async function history(request: HistoryRequest): Promise<History> {
 async function historyOfTest(request: HistoryRequest, text: string): Promise<History> {
   const { repo, found } = await askHistory(
     request,
-    async (store, inWindow): Promise<TestView | undefined> => {
+    async (store, inWindow): Promise<TestHistory | undefined> => {
       const filter = { ...inWindow, since: undefined };
       if ((await store.recentRuns(filter, 1)).length === 0) return undefined;
       const where = `in the last ${SEARCHED_RUNS} runs of ${scopeOf(filter)}`;
