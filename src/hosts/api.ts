@@ -1,4 +1,4 @@
-// A code host's REST API: its pages, its rate limits and its passing failures.
+// A code host's REST API: its pages, its rate limits and its brief failures.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
 import { messageOf, ThresherError } from '../model/errors.ts';
@@ -28,6 +28,15 @@ export class HostError extends ThresherError {
   }
 }
 
+/** A request that did not succeed. */
+interface Setback {
+  /** 0 where there was no answer. */
+  status: number;
+  said: string;
+  /** How long a rate limit asks us to wait. */
+  limitMs?: number;
+}
+
 const MOST_TRIES = 4;
 const TIMEOUT_MS = 120_000;
 const FIRST_PAUSE_MS = 500;
@@ -41,8 +50,11 @@ export class HostApi {
   constructor(settings: HostSettings) {
     this.#settings = settings;
     const base = URL.parse(`${settings.baseUrl.trim().replace(/\/+$/, '')}/`);
-    if (!base || base.username || base.password)
-      throw new ThresherError('usage', `The address of ${settings.name}'s API is not a plain URL.`);
+    if (!base || !/^https?:$/.test(base.protocol) || base.username || base.password)
+      throw new ThresherError(
+        'usage',
+        `The address of ${settings.name}'s API must be a plain URL that starts with https:// or http://.`,
+      );
     if (/[^!-~]/.test(settings.token))
       throw new ThresherError('usage', `The token for ${settings.name} holds a character that no token has.`);
     this.#base = base;
@@ -83,14 +95,15 @@ export class HostApi {
         headers,
         body,
         signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
-      }).catch((error: Error) => messageOf(error.cause ?? error));
-      if (typeof answer !== 'string' && answer.ok) return answer;
-      const [status, said] =
-        typeof answer === 'string' ? [0, answer] : [answer.status, await messageIn(answer)];
-      const limitMs = typeof answer === 'string' ? undefined : waitOf(answer, said);
+      }).then(
+        (response): Response | Promise<Setback> => (response.ok ? response : setbackIn(response)),
+        (error: Error): Setback => ({ status: 0, said: messageOf(error.cause ?? error) }),
+      );
+      if (answer instanceof Response) return answer;
+      const { status, said, limitMs } = answer;
       // A POST that seemed to fail may have been carried out.
-      const isPassing = (status === 0 || status >= 500) && method !== 'POST';
-      const waitMs = limitMs ?? (isPassing ? FIRST_PAUSE_MS * 2 ** (tries - 1) : undefined);
+      const isWorthRepeating = (status === 0 || status >= 500) && method !== 'POST';
+      const waitMs = limitMs ?? (isWorthRepeating ? FIRST_PAUSE_MS * 2 ** (tries - 1) : undefined);
       if (signal.aborted) throw new ThresherError('interrupted', 'Interrupted.');
       if (waitMs === undefined || waitMs > longestWaitMs || tries === MOST_TRIES) {
         const cause = (token ? said.replaceAll(token, '***') : said).slice(0, 300).replace(/\.$/, '');
@@ -114,9 +127,10 @@ export class HostApi {
   }
 }
 
-async function messageIn(response: Response): Promise<string> {
+async function setbackIn(response: Response): Promise<Setback> {
   const body = (await response.json().catch(() => undefined)) as { message?: unknown } | undefined;
-  return typeof body?.message === 'string' ? body.message : '';
+  const said = typeof body?.message === 'string' ? body.message : '';
+  return { status: response.status, said, limitMs: waitOf(response, said) };
 }
 
 /** Undefined unless it is a rate limit. A 403 may as well be a lack of permission. */

@@ -196,6 +196,7 @@ describe('with a server that', () => {
       'gave an answer to "openFailures" that cannot be read',
     ],
     ['is a login page', [200, [], {}], 'not as a thresher server does'],
+    ['is behind a proxy with a low limit', [413, '', {}], 'a proxy that refuses a request of this size'],
     ['redirects', [301, '', { location: '/elsewhere' }], 'the address that it redirects to'],
   ])('%s, that is said, and never taken for an answer', async (_title, answer, cause) => {
     const { store } = await standIn(() => answer);

@@ -15,7 +15,7 @@ const PATIENCE: Record<Pace, { silenceS: number; pausesMs: number[] }> = {
   write: { silenceS: 30, pausesMs: [200, 500, 1000, 2000, 4000] },
   once: { silenceS: 30, pausesMs: [] },
 };
-/** However steadily an answer trickles in. */
+/** A request ends after this many times `silenceS`, however steadily its answer trickles in. */
 const LONGEST_IN_SILENCES = 10;
 const TICKS_PER_S = 10;
 const WORTH_REPEATING = [429, 502, 503, 504];
@@ -56,7 +56,7 @@ export async function ask<Answer>(server: Server, errand: Errand<Answer>): Promi
     // It may be back by the time that there are results to store, but that is not worth a long wait.
     if (known) await exchange(server, '/healthz', {}, isRecent ? 1 : PATIENCE.quick.silenceS);
     outages.delete(server.url);
-    return readAnswer(server, errand, await persist(server, errand, request));
+    return readAnswer(server, errand, await exchangeWithRetries(server, errand, request));
   } catch (error) {
     if (error instanceof Outage) outages.set(server.url, { at: Date.now(), outage: error });
     throw error;
@@ -83,7 +83,7 @@ interface Reply {
   json: unknown;
 }
 
-async function persist(
+async function exchangeWithRetries(
   server: Server,
   { path, pace }: Errand<unknown>,
   request: RequestInit,
@@ -108,10 +108,11 @@ async function exchange(
 ): Promise<Reply> {
   const controller = new AbortController();
   // Ticks, not a clock: time in which this process was too busy to listen is not the server's silence.
-  let [silent, total] = [0, 0];
-  const most = silenceS * TICKS_PER_S;
+  let [silentTicks, allTicks] = [0, 0];
+  const mostSilentTicks = silenceS * TICKS_PER_S;
   const ticker = setInterval(() => {
-    if (++silent > most || ++total > most * LONGEST_IN_SILENCES) controller.abort();
+    if (++silentTicks > mostSilentTicks || ++allTicks > mostSilentTicks * LONGEST_IN_SILENCES)
+      controller.abort();
   }, 1000 / TICKS_PER_S);
   let response: Response;
   const chunks: Uint8Array[] = [];
@@ -119,7 +120,7 @@ async function exchange(
     response = await fetch(server.url + path, { ...request, redirect: 'manual', signal: controller.signal });
     for await (const chunk of response.body ?? []) {
       chunks.push(chunk);
-      silent = 0;
+      silentTicks = 0;
     }
   } catch (error) {
     if (controller.signal.aborted) throw new Outage(server, `did not answer within ${silenceS} s`, false);
@@ -147,6 +148,10 @@ function readAnswer<Answer>(
   const theirs = response.headers.get('thresher-version');
   const releases = `It runs thresher ${theirs}, and this is ${VERSION}.`;
   if (theirs === null) {
+    if (response.status === 413)
+      throw refusal(
+        'is behind a proxy that refuses a request of this size (413). Raise its limit, which in nginx is client_max_body_size.',
+      );
     const advice = response.headers.has('location')
       ? 'the address that it redirects to'
       : 'the address of one';
