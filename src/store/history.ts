@@ -5,6 +5,7 @@ import { readFlakes } from './flakes.ts';
 import { runsMatching, summariesOf, unpacked } from './runs.ts';
 import { type PastResult, type RunFilter, type RunSummary, SEARCHED_RUNS, type TestTally } from './store.ts';
 import type { Database } from './tables.ts';
+import { addToTally, emptyTally } from './tally.ts';
 import { storable } from './text.ts';
 
 export function recentRuns(db: Database, filter: RunFilter, limit: number): Promise<RunSummary[]> {
@@ -63,14 +64,8 @@ export async function testTallies(
   for await (const [run, results] of searchedRuns(db, filter, testIds?.map(storable))) {
     runIds.add(run.id);
     for (const { id, file, outcome, durationMs } of results) {
-      const own = getOrCreate(tallies, id, (testId) => {
-        return { testId, file, runs: 0, failures: 0, flakes: 0, meanMs: 0, maxMs: 0, lastOutcome: outcome };
-      });
-      if (outcome === 'skipped') continue;
-      own.runs++;
-      own.failures += Number(isFailure(outcome));
-      own.meanMs += (durationMs - own.meanMs) / own.runs;
-      own.maxMs = Math.max(own.maxMs, durationMs);
+      const own = getOrCreate(tallies, id, () => emptyTally(id, file, outcome));
+      addToTally(own, outcome, durationMs);
     }
   }
   for (const { testId, runId } of await readFlakes(db, filter)) {

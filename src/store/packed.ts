@@ -84,21 +84,32 @@ export function resultAt(endings: Endings, at: number, id: string, file: string 
   const code = endings.outcome[at] ?? 0;
   const result: TestResult = {
     id,
-    outcome: OUTCOMES[code % RETRIED] ?? 'errored',
+    outcome: outcomeIn(code),
     durationMs: (endings.ticks[at] ?? 0) / TICKS_PER_MS,
   };
   if (file !== undefined) result.file = file;
-  if (code >= RETRIED) result.passedAfterRetry = true;
+  if (isRetried(code)) result.passedAfterRetry = true;
   return result;
 }
 
 function endingsOf(results: readonly TestResult[]): Endings {
   return {
-    outcome: results.map(
-      (result) => OUTCOMES.indexOf(result.outcome) + (result.passedAfterRetry ? RETRIED : 0),
-    ),
+    outcome: results.map(outcomeCodeOf),
     ticks: results.map(({ durationMs }) => Math.round(durationMs * TICKS_PER_MS)),
   };
+}
+
+/** A result's outcome, and whether it needed a retry, as one small number. */
+export function outcomeCodeOf({ outcome, passedAfterRetry }: TestResult): number {
+  return OUTCOMES.indexOf(outcome) + (passedAfterRetry ? RETRIED : 0);
+}
+
+export function outcomeIn(code: number): Outcome {
+  return OUTCOMES[code % RETRIED] ?? 'errored';
+}
+
+export function isRetried(code: number): boolean {
+  return code >= RETRIED;
 }
 
 export function packJson(format: number, value: unknown): Uint8Array {

@@ -34,6 +34,13 @@ test.each([
   });
 });
 
+test('a run whose runner broke counts as failed, for its branch as in the overview', async () => {
+  const server = await testServer();
+  await server.store().saveRun(run(1, [], { problems: [{ suite: 'pytest', message: 'It crashed.' }] }));
+  expect((await server.get(`/overview${ALL_TIME}`)).failed_runs).toBe(1);
+  expect((await server.get(`/branches${ALL_TIME}`)).branches).toMatchObject([{ failed_runs: 1 }]);
+});
+
 test('a new ticket leaves a quarantine covering the failures that it did', async () => {
   const server = await testServer();
   const save = (results) => server.store().saveRun(run(0, results, { trusted: true, startedAt: new Date() }));

@@ -17,7 +17,7 @@ import {
   groupsOf,
   statsOf,
   type TestStats,
-  toSeconds,
+  toFineSeconds,
 } from './stats.ts';
 
 /** The window holds for what is summed up. Runs and results are listed however old they are. */
@@ -165,9 +165,9 @@ export function toRunEntry(run: RunSummary): RunEntry {
     trusted: run.trusted,
     complete: run.complete,
     counts: run.counts,
-    time_s: toSeconds(run.durationMs),
+    time_s: toFineSeconds(run.durationMs),
     coverage_pct: run.coveragePct ?? null,
-    time_saved_s: run.timeSavedMs === undefined ? null : toSeconds(run.timeSavedMs),
+    time_saved_s: run.timeSavedMs === undefined ? null : toFineSeconds(run.timeSavedMs),
     unfinished: Boolean(run.problems?.length),
   };
 }
@@ -177,7 +177,7 @@ export function toResultEntry({ run, result }: PastResult): ResultEntry {
     ...toRunOrigin(run),
     outcome: result.outcome,
     passed_after_retry: result.passedAfterRetry === true,
-    time_s: toSeconds(result.durationMs),
+    time_s: toFineSeconds(result.durationMs),
     message: result.message ?? null,
   };
 }

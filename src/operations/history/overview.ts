@@ -6,15 +6,14 @@ import type { RunFilter, RunSummary, ShadowRun, Store } from '../../store/store.
 import { testsInQuarantine } from '../flaky/list.ts';
 import { countLeftOut, lastAttemptsOf, missingShards } from '../triage/legs.ts';
 import { mondayOf, summariseShadows } from './recall.ts';
-import { narrowedTo } from './result-index.ts';
-import { toSeconds } from './stats.ts';
+import { isRed, narrowedTo, toFineSeconds } from './stats.ts';
 
 export interface Totals {
   runs: number;
   failed_runs: number;
   time_s: number;
   time_saved_s: number;
-  /** Of shadow runs. */
+  /** This and the rest are of shadow runs alone. */
   shadow_runs: number;
   shadow_time_saved_s: number;
   caught: number;
@@ -30,7 +29,7 @@ export interface BranchHealth {
   since_run_id: number;
   since_commit: string | null;
   streak: number;
-  /** The streak goes further back than was looked. */
+  /** The streak may be longer: it reaches the oldest run that was read. */
   is_at_least: boolean;
   last_run_id: number;
 }
@@ -91,8 +90,8 @@ function totalsOf(runs: readonly RunSummary[], shadows: readonly ShadowRun[]): T
   return {
     runs: runs.length,
     failed_runs: runs.filter(isRed).length,
-    time_s: toSeconds(sumOf(runs, ({ durationMs }) => durationMs)),
-    time_saved_s: toSeconds(sumOf(runs, ({ timeSavedMs = 0 }) => timeSavedMs)),
+    time_s: toFineSeconds(sumOf(runs, ({ durationMs }) => durationMs)),
+    time_saved_s: toFineSeconds(sumOf(runs, ({ timeSavedMs = 0 }) => timeSavedMs)),
     shadow_runs,
     shadow_time_saved_s: time_saved_s,
     caught,
@@ -136,13 +135,9 @@ async function healthOf(
   };
 }
 
-/** A part of the tests that passes says nothing of the others. A report is believed if any test in it ran. */
+/** Whether a CI run left no test out, so that its passing can turn a branch green. A report counts if any test in it passed. */
 function isWhole(legs: readonly RunSummary[]): boolean {
   const isAll = ({ complete, shard, budget, source, counts }: RunSummary): boolean =>
     complete || shard !== undefined || budget !== undefined || (source === 'record' && counts.passed > 0);
   return legs.every(isAll) && missingShards(legs).length + countLeftOut(legs) === 0;
-}
-
-function isRed({ counts, problems }: RunSummary): boolean {
-  return counts.failed > 0 || Boolean(problems?.length);
 }

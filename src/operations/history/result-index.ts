@@ -1,24 +1,31 @@
-// Runs' results as columns of numbers, kept in memory. A run never changes, so each is unpacked only once.
+// A server's cache of runs' results, as columns of numbers. A run never changes, so each is unpacked only once.
+// `Store.testTallies` gives the same sums for a command, which asks once and would gain nothing from a cache.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getOrCreate, sumOf } from '../../model/collections.ts';
-import { isFailure, type Outcome } from '../../model/result.ts';
-import { type RunFilter, type RunSummary, SEARCHED_RUNS, type Store } from '../../store/store.ts';
-import { type TestStats, toSeconds } from './stats.ts';
+import { isFailure, type Outcome, type TestName } from '../../model/result.ts';
+import { isRetried, outcomeCodeOf, outcomeIn } from '../../store/packed.ts';
+import {
+  type RunFilter,
+  type RunSummary,
+  SEARCHED_RUNS,
+  type Store,
+  type TestTally,
+} from '../../store/store.ts';
+import { addToTally, emptyTally } from '../../store/tally.ts';
+import { narrowedTo, type TestStats, toTestStats } from './stats.ts';
 
-const OUTCOMES: readonly Outcome[] = ['passed', 'failed', 'errored', 'skipped'];
-const SKIPPED = OUTCOMES.indexOf('skipped');
-const RETRIED = OUTCOMES.length;
 /** At 9 bytes each. A question looks at the latest runs that hold this many, and twice as many are kept. */
 export const MOST_RESULTS_SEARCHED = 10_000_000;
 const MOST_TABLES = 4;
 
+/** One run, with an entry in each list for each of its results. */
 interface Columns {
-  tests: Uint32Array;
-  endings: Uint8Array;
+  testNumbers: Uint32Array;
+  outcomeCodes: Uint8Array;
   ms: Float32Array;
 }
 
-export interface Showing {
+export interface IndexedResult {
   run: RunSummary;
   outcome: Outcome;
   passedAfterRetry: boolean;
@@ -28,16 +35,16 @@ export interface Showing {
 /** The tests of some runs, summed up. */
 export interface TestTable {
   tests: readonly TestStats[];
-  /** For whatever is worked out from the tests, for as long as they stay the same. */
-  memo: Map<string, readonly TestStats[]>;
+  /** The same tests in each order that has been asked for. */
+  sorted: Map<string, readonly TestStats[]>;
 }
 
 export class ResultIndex {
   readonly #store: Store;
   #numbers = new Map<string, number>();
-  #tests: { id: string; file?: string }[] = [];
+  #tests: TestName[] = [];
   #columns = new Map<string, Promise<Columns>>();
-  #held = 0;
+  #resultsHeld = 0;
   readonly #tables = new Map<string, TestTable>();
 
   constructor(store: Store) {
@@ -56,18 +63,18 @@ export class ResultIndex {
   }
 
   /** A test's result in each of the runs that has one. */
-  async showings(repo: string, runs: readonly RunSummary[], test: string): Promise<Showing[]> {
+  async resultsOfTest(repo: string, runs: readonly RunSummary[], test: string): Promise<IndexedResult[]> {
     const { columns, numbers } = await this.#load(repo, runs);
     const number = numbers.get(test) ?? -1;
     return runs.flatMap((run, index) => {
-      const { tests, endings, ms } = columns[index] as Columns;
-      const own: Showing[] = [];
-      for (let at = tests.indexOf(number); at >= 0; at = tests.indexOf(number, at + 1)) {
-        const ending = endings[at] as number;
+      const { testNumbers, outcomeCodes, ms } = columns[index] as Columns;
+      const own: IndexedResult[] = [];
+      for (let at = testNumbers.indexOf(number); at >= 0; at = testNumbers.indexOf(number, at + 1)) {
+        const code = outcomeCodes[at] as number;
         own.push({
           run,
-          outcome: OUTCOMES[ending % RETRIED] as Outcome,
-          passedAfterRetry: ending >= RETRIED,
+          outcome: outcomeIn(code),
+          passedAfterRetry: isRetried(code),
           ms: ms[at] as number,
         });
       }
@@ -84,14 +91,14 @@ export class ResultIndex {
     if (known) return known;
 
     const { columns, numbers, tests } = await this.#load(filter.repo, runs);
-    const stats = sumUp(columns, tests);
+    const tallies = sumUp(columns, tests);
     for (const { testId } of flakes) {
-      const own = stats[numbers.get(testId) ?? -1];
+      const own = tallies[numbers.get(testId) ?? -1];
       if (own) own.flakes++;
     }
-    const table = { tests: stats.flatMap((own) => own ?? []), memo: new Map() };
-    for (const old of [...this.#tables.set(key, table).keys()].slice(0, -MOST_TABLES))
-      this.#tables.delete(old);
+    const table = { tests: tallies.flatMap((own) => (own ? toTestStats(own) : [])), sorted: new Map() };
+    this.#tables.set(key, table);
+    for (const old of [...this.#tables.keys()].slice(0, -MOST_TABLES)) this.#tables.delete(old);
     return table;
   }
 
@@ -101,26 +108,27 @@ export class ResultIndex {
   ): Promise<{
     columns: Columns[];
     numbers: ReadonlyMap<string, number>;
-    tests: readonly { id: string; file?: string }[];
+    tests: readonly TestName[];
   }> {
-    if (this.#held > 2 * MOST_RESULTS_SEARCHED)
-      [this.#numbers, this.#tests, this.#columns, this.#held] = [new Map(), [], new Map(), 0];
+    if (this.#resultsHeld > 2 * MOST_RESULTS_SEARCHED)
+      [this.#numbers, this.#tests, this.#columns, this.#resultsHeld] = [new Map(), [], new Map(), 0];
     // Another question may start the index afresh meanwhile.
     const [numbers, tests, cache] = [this.#numbers, this.#tests, this.#columns];
     const read = async (run: RunSummary): Promise<Columns> => {
       const results = await this.#store.resultsOf(repo, run.id);
       const { length } = results;
-      this.#held += length;
+      this.#resultsHeld += length;
       // SQLite answers at once, and other requests would wait for all of the runs.
       await nextTurn();
       const made = {
-        tests: new Uint32Array(length),
-        endings: new Uint8Array(length),
+        testNumbers: new Uint32Array(length),
+        outcomeCodes: new Uint8Array(length),
         ms: new Float32Array(length),
       };
-      results.forEach(({ id, file, outcome, passedAfterRetry, durationMs }, at) => {
-        made.tests[at] = getOrCreate(numbers, id, () => tests.push({ id, file }) - 1);
-        made.endings[at] = OUTCOMES.indexOf(outcome) + (passedAfterRetry ? RETRIED : 0);
+      results.forEach((result, at) => {
+        const { id, file, durationMs } = result;
+        made.testNumbers[at] = getOrCreate(numbers, id, () => tests.push({ id, file }) - 1);
+        made.outcomeCodes[at] = outcomeCodeOf(result);
         made.ms[at] = durationMs;
       });
       return made;
@@ -136,52 +144,18 @@ export class ResultIndex {
   }
 }
 
-/** The window of these runs alone. */
-export function narrowedTo(runs: readonly RunSummary[], filter: RunFilter): RunFilter {
-  return { ...filter, since: runs.at(-1)?.startedAt ?? filter.since };
-}
-
 /** By each test's number. @param runs the newest first */
-function sumUp(
-  runs: readonly Columns[],
-  tests: readonly { id: string; file?: string }[],
-): (TestStats | undefined)[] {
-  const [counts, failures, total, most] = Array.from({ length: 4 }, () => new Float64Array(tests.length)) as [
-    Float64Array,
-    Float64Array,
-    Float64Array,
-    Float64Array,
-  ];
-  const last = new Int8Array(tests.length).fill(-1);
-  for (const { tests: numbers, endings, ms } of runs.toReversed()) {
-    numbers.forEach((test, at) => {
-      const outcome = (endings[at] as number) % RETRIED;
-      last[test] = outcome;
-      if (outcome === SKIPPED) return;
-      (counts[test] as number)++;
-      (failures[test] as number) += Math.sign(outcome);
-      (total[test] as number) += ms[at] as number;
-      most[test] = Math.max(most[test] as number, ms[at] as number);
-    });
+function sumUp(runs: readonly Columns[], tests: readonly TestName[]): (TestTally | undefined)[] {
+  const tallies = tests.map((): TestTally | undefined => undefined);
+  for (const { testNumbers, outcomeCodes, ms } of runs) {
+    for (let at = 0; at < testNumbers.length; at++) {
+      const number = testNumbers[at] as number;
+      const outcome = outcomeIn(outcomeCodes[at] as number);
+      tallies[number] ??= emptyTally((tests[number] as TestName).id, tests[number]?.file, outcome);
+      addToTally(tallies[number], outcome, ms[at] as number);
+    }
   }
-  return tests.map(({ id, file = null }, test) => {
-    const [last_outcome, runs = 0] = [OUTCOMES[last[test] as number], counts[test]];
-    const times = {
-      mean_s: toSeconds((total[test] as number) / (runs || 1)),
-      max_s: toSeconds(most[test] as number),
-    };
-    return (
-      last_outcome && {
-        test: id,
-        file,
-        runs,
-        failures: failures[test] as number,
-        flakes: 0,
-        ...times,
-        last_outcome,
-      }
-    );
-  });
+  return tallies;
 }
 
 /** After a restore from a backup, a number can stand for another run. */

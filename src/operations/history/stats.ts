@@ -7,6 +7,7 @@ import {
   type RunSummary,
   SEARCHED_RUNS,
   type Store,
+  type TestTally,
 } from '../../store/store.ts';
 
 export interface TestStats {
@@ -46,21 +47,25 @@ export async function statsOf(
   tests?: readonly string[],
 ): Promise<Map<string, TestStats>> {
   const tallies = await store.testTallies(filter, tests);
-  return new Map(
-    tallies.map(({ testId: test, file = null, runs, failures, flakes, meanMs, maxMs, lastOutcome }) => [
-      test,
-      {
-        test,
-        file,
-        runs,
-        failures,
-        flakes,
-        mean_s: toSeconds(meanMs),
-        max_s: toSeconds(maxMs),
-        last_outcome: lastOutcome,
-      },
-    ]),
-  );
+  return new Map(tallies.map((tally) => [tally.testId, toTestStats(tally)]));
+}
+
+export function toTestStats(tally: TestTally): TestStats {
+  return {
+    test: tally.testId,
+    file: tally.file ?? null,
+    runs: tally.runs,
+    failures: tally.failures,
+    flakes: tally.flakes,
+    mean_s: toFineSeconds(tally.meanMs),
+    max_s: toFineSeconds(tally.maxMs),
+    last_outcome: tally.lastOutcome,
+  };
+}
+
+/** A test failed, or a runner did not get to its end. */
+export function isRed({ counts, problems }: RunSummary): boolean {
+  return counts.failed > 0 || Boolean(problems?.length);
 }
 
 /** The most recently tested first. */
@@ -71,7 +76,7 @@ export async function branchesOf(store: Store, filter: RunFilter): Promise<Branc
     return {
       branch,
       runs: runs.length,
-      failed_runs: runs.filter((run) => run.counts.failed > 0).length,
+      failed_runs: runs.filter(isRed).length,
       last_run_id: id,
       last_started_at: startedAt.toISOString(),
       last_counts: counts,
@@ -92,6 +97,12 @@ export function groupsOf(failures: readonly PastFailure[]): FailureGroup[] {
   return groups.sort((one, other) => other.failures - one.failures);
 }
 
-export function toSeconds(ms: number): number {
+/** To a tenth of a millisecond, as durations are stored. */
+export function toFineSeconds(ms: number): number {
   return Math.round(ms * 10) / 10_000;
+}
+
+/** The filter, with its window cut down to these runs. @param runs the newest first */
+export function narrowedTo(runs: readonly RunSummary[], filter: RunFilter): RunFilter {
+  return { ...filter, since: runs.at(-1)?.startedAt ?? filter.since };
 }

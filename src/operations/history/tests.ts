@@ -9,8 +9,8 @@ import { unpackRecording } from '../../store/packed-traces.ts';
 import type { RunFilter, Store } from '../../store/store.ts';
 import { type Quarantined, toQuarantined } from '../flaky/quarantine.ts';
 import { type RunOrigin, toRunOrigin } from './history.ts';
-import { narrowedTo, type ResultIndex, type TestTable } from './result-index.ts';
-import { type FailureGroup, groupsOf, type TestStats, toSeconds } from './stats.ts';
+import type { ResultIndex, TestTable } from './result-index.ts';
+import { type FailureGroup, groupsOf, narrowedTo, type TestStats, toFineSeconds } from './stats.ts';
 
 export const TEST_ORDERS = ['test', 'runs', 'failures', 'flakes', 'mean_s', 'max_s'] as const;
 
@@ -31,22 +31,25 @@ export interface TestView {
   runs_searched: number;
 }
 
-export function findTests(
-  { tests, memo }: TestTable,
+/** The kinds of input that tie a test to a file's content. */
+const FILE_INPUTS = ['function', 'load', 'module', 'all', 'read'];
+
+export function searchTests(
+  { tests, sorted }: TestTable,
   { search = '', sort, reverse }: TestQuery,
 ): readonly TestStats[] {
-  const byName = getOrCreate(memo, 'test', () =>
+  const byName = getOrCreate(sorted, 'test', () =>
     tests.toSorted((one, other) => (one.test < other.test ? -1 : 1)),
   );
-  const sorted =
+  const inOrder =
     sort === 'test'
       ? byName
-      : getOrCreate(memo, sort, () => byName.toSorted((one, other) => other[sort] - one[sort]));
+      : getOrCreate(sorted, sort, () => byName.toSorted((one, other) => other[sort] - one[sort]));
   const patterns = search.split(/\s+/).flatMap((word) => (word ? new RegExp(escapeRegExp(word), 'i') : []));
   const found =
     patterns.length > 0
-      ? sorted.filter(({ test }) => patterns.every((pattern) => pattern.test(test)))
-      : sorted;
+      ? inOrder.filter(({ test }) => patterns.every((pattern) => pattern.test(test)))
+      : inOrder;
   return reverse ? found.toReversed() : found;
 }
 
@@ -65,13 +68,13 @@ export async function viewTest(
   const entry = (await store.quarantine(filter.repo)).find(({ testId }) => testId === test);
   return {
     test,
-    results: (await index.showings(filter.repo, runs, test)).map(
+    results: (await index.resultsOfTest(filter.repo, runs, test)).map(
       ({ run, outcome, passedAfterRetry, ms }) => ({
         ...toRunOrigin(run),
         outcome,
         passed_after_retry: passedAfterRetry,
         flaked: flaked.has(run.id),
-        time_s: toSeconds(ms),
+        time_s: toFineSeconds(ms),
       }),
     ),
     groups: groupsOf(await store.pastFailures(filter, test)),
@@ -91,6 +94,7 @@ export function filesUsedBy(test: string, packed: Uint8Array): UsedFile[] | unde
     .map((known) => file.names.indexOf(known))
     .find((found) => found >= 0);
   if (place === undefined || file.states[place] === TRACE_STATE.none) return undefined;
+  // The inputs are numbered first, and then the tests, file by file.
   const node = files.slice(0, at).reduce((sum, { names }) => sum + names.length, inputs.length + place);
 
   // A recording lists each input's users, and this is the other way round.
@@ -103,7 +107,7 @@ export function filesUsedBy(test: string, packed: Uint8Array): UsedFile[] | unde
   for (const user of reached) for (const input of uses.get(user) ?? []) reached.add(input);
   const used = new Map<string, Set<string>>();
   for (const [kind, path, detail] of [...reached].flatMap((input) => inputs.slice(input, input + 1))) {
-    if (!['function', 'load', 'module', 'all', 'read'].includes(kind)) continue;
+    if (!FILE_INPUTS.includes(kind)) continue;
     const functions = getOrCreate(used, path, () => new Set());
     if (kind === 'function') functions.add(nameOfRoutine(detail));
   }

@@ -1,12 +1,11 @@
 // Flaky tests, the quarantine, the policy that fills it, and the plan that a runner makes of it.
 import * as z from 'zod';
-import type { FlakyPolicy } from '../../model/config.ts';
-import { EMPTY_CONFIG } from '../../model/config.ts';
+import { EMPTY_CONFIG, type FlakyPolicy } from '../../model/config.ts';
 import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../model/triage.ts';
 import { flakyTests } from '../../operations/flaky/list.ts';
 import { enforcePolicy, storedPolicy } from '../../operations/flaky/policy.ts';
 import { putInQuarantine, release, toQuarantined } from '../../operations/flaky/quarantine.ts';
-import { narrowedTo } from '../../operations/history/result-index.ts';
+import { narrowedTo } from '../../operations/history/stats.ts';
 import { count, detectionKind, flakyPolicy, quarantineSource, text } from '../../store/remote/shapes.ts';
 import { Refusal } from '../refusal.ts';
 import { PROJECT, route } from '../route.ts';

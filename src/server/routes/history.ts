@@ -4,7 +4,7 @@ import { MISS_CAUSES } from '../../model/shadow.ts';
 import { toResultEntry } from '../../operations/history/history.ts';
 import { summariseShadows } from '../../operations/history/recall.ts';
 import { branchesOf, groupsOf } from '../../operations/history/stats.ts';
-import { findTests } from '../../operations/history/tests.ts';
+import { searchTests } from '../../operations/history/tests.ts';
 import { count, counts, outcome, shadowMiss, text } from '../../store/remote/shapes.ts';
 import { SEARCHED_RUNS } from '../../store/store.ts';
 import { PROJECT, route } from '../route.ts';
@@ -83,7 +83,7 @@ export const HISTORY_ROUTES = [
     async handle({ index, repo, query }) {
       const filter = filterOf(repo, query);
       const table = await index.table(filter, await index.runs(filter));
-      const [tests, next_cursor] = pageOf(findTests(table, { sort: 'mean_s' }), query);
+      const [tests, next_cursor] = pageOf(searchTests(table, { sort: 'mean_s' }), query);
       return { tests, next_cursor };
     },
   }),

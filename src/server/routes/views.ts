@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { hotSpotsOf } from '../../operations/history/hot-spots.ts';
 import { MOST_RUNS_SUMMED, overviewOf } from '../../operations/history/overview.ts';
 import { viewRun } from '../../operations/history/run-view.ts';
-import { filesUsedBy, findTests, TEST_ORDERS, viewTest } from '../../operations/history/tests.ts';
+import { filesUsedBy, searchTests, TEST_ORDERS, viewTest } from '../../operations/history/tests.ts';
 import { count, outcome, runSelection, shadowMiss, shadowResult, text } from '../../store/remote/shapes.ts';
 import { SEARCHED_RUNS } from '../../store/store.ts';
 import { Refusal } from '../refusal.ts';
@@ -101,7 +101,7 @@ export const VIEW_ROUTES = [
     async handle({ index, repo, query }) {
       const filter = filterOf(repo, query);
       const runs = await index.runs(filter);
-      const found = findTests(await index.table(filter, runs), query);
+      const found = searchTests(await index.table(filter, runs), query);
       const [tests, next_cursor] = pageOf(found, query);
       return { tests, total: found.length, runs_searched: runs.length, next_cursor };
     },
