@@ -96,7 +96,7 @@ export class HostApi {
         body,
         signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
       }).then(
-        (response): Response | Promise<Setback> => (response.ok ? response : setbackIn(response)),
+        async (response) => (response.ok ? response : setbackIn(response)),
         (error: Error): Setback => ({ status: 0, said: messageOf(error.cause ?? error) }),
       );
       if (answer instanceof Response) return answer;

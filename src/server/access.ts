@@ -13,11 +13,9 @@ export async function grantOf(
 ): Promise<Grant> {
   const secret = /^bearer +(.+)$/i.exec(header ?? '')?.[1];
   if (!secret) throw new Refusal('no_token', 'No token was sent as "Authorization: Bearer TOKEN".');
-  const [given, admin] = [secret, adminToken].map((token) => Buffer.from(hashOfToken(token))) as [
-    Buffer,
-    Buffer,
-  ];
-  if (timingSafeEqual(given, admin)) return { access: 'admin', tokenId: 'admin' };
+  // Hashes are compared, since they are always of one length.
+  const isAdmin = timingSafeEqual(Buffer.from(hashOfToken(secret)), Buffer.from(hashOfToken(adminToken)));
+  if (isAdmin) return { access: 'admin', tokenId: 'admin' };
   const token = await database.findToken(secret);
   if (!token) throw new Refusal('no_token', 'The token is unknown or has been revoked.');
   return { access: token.access, repo: token.repo, tokenId: token.id };
@@ -31,8 +29,8 @@ export function checkRepository({ repo }: Grant, asked: string): void {
 export const OWNER: Grant = { access: 'manage', tokenId: 'local' };
 
 /**
- * With no token, a browser's own headers keep other sites out. One whose name has been pointed at this machine still
- * sends that name. Any site may link to the page, which shows it nothing.
+ * `thresher ui` has no token, so the browser's own headers must keep other sites out. A site whose name has been pointed
+ * at this machine still sends that name as the host. Any site may link to the page, since it cannot read what is shown.
  */
 export function refuseOtherSites({ req }: Context, next: Next): Promise<void> {
   const { host = '', origin = `http://${host}`, 'sec-fetch-site': site = 'none' } = req.header();

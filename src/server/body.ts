@@ -19,11 +19,11 @@ const UNPACKED_CHUNK_BYTES = 256 * 1024;
 
 /** The bytes of all the requests that are being served. */
 export class BodyBudget {
-  readonly maxBytes: number;
+  readonly #maxBytes: number;
   #held = 0;
 
   constructor(maxBytes: number) {
-    this.maxBytes = maxBytes;
+    this.#maxBytes = maxBytes;
   }
 
   /** `take` counts bytes until the work ends. */
@@ -33,7 +33,7 @@ export class BodyBudget {
       return await work((bytes) => {
         own += bytes;
         this.#held += bytes;
-        if (this.#held > this.maxBytes * BODIES_AT_ONCE)
+        if (this.#held > this.#maxBytes * BODIES_AT_ONCE)
           throw new Refusal('busy', 'Too many large requests are being served. Try again.');
       });
     } finally {
@@ -94,6 +94,7 @@ export function parseJson(bytes: Buffer, maxBytes: number): unknown {
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, UNICODE_ESCAPE] =
   Buffer.from('"\\,[]{}u');
 
+/** Refuses JSON that would take too much memory or time once it is parsed, without parsing it. */
 function checkBulk(bytes: Buffer, maxBytes: number): void {
   /** For each open container, how many more members it may have. */
   const room: number[] = [];

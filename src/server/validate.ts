@@ -12,7 +12,7 @@ const AT_FIRST_FAULT = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIs
 export function validate(
   schema: z.ZodType,
   given: unknown,
-  whole: string,
+  name: string,
 ): { value: unknown; unknown: string[] } {
   const { data, error } = schema.safeParse(given, AT_FIRST_FAULT);
   const [issue] = error?.issues ?? [];
@@ -23,7 +23,7 @@ export function validate(
     const isMissing = issue.code === 'invalid_type' && issue.message.endsWith('received undefined');
     throw new Refusal(
       'invalid',
-      `${place.replace(/^\./, '') || whole}${isMissing ? ' is missing' : `: ${issue.message}`}.`,
+      `${place.replace(/^\./, '') || name}${isMissing ? ' is missing' : `: ${issue.message}`}.`,
     );
   }
   const unknown = new Set<string>();

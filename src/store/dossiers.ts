@@ -26,7 +26,7 @@ export interface Findings {
 
 const NO_INQUIRY: Inquiry = { baseLine: [], windowDays: WINDOW_DAYS, leads: new Map() };
 
-export async function gather(db: Database, subject: Subject): Promise<Findings> {
+export async function gatherFindings(db: Database, subject: Subject): Promise<Findings> {
   const { run } = subject;
   const { inquiry = NO_INQUIRY } = run;
   const counts = countOutcomes(run.results);
@@ -53,12 +53,17 @@ export async function gather(db: Database, subject: Subject): Promise<Findings> 
   return { failures, flakes: flakesShownBy(subject, failed, twins) };
 }
 
-/** For each test, the pass that says the most. */
+/** Which tests the twin ran, compared with the subject. */
+function companyOf({ hasAll, isWithin }: Twin): 'same' | 'more' | 'fewer' {
+  if (!hasAll) return 'fewer';
+  return isWithin ? 'same' : 'more';
+}
+
+/** For each test, its pass in the twin that is most like the subject. */
 function passesAmong(twins: readonly Twin[], ids: ReadonlySet<string>): Map<string, Dossier['sameContent']> {
   const passes = new Map<string, Dossier['sameContent']>();
   for (const company of ['same', 'more', 'fewer'] as const) {
-    for (const { run, results, hasAll, isWithin } of twins) {
-      if (company !== (hasAll ? (isWithin ? 'same' : 'more') : 'fewer')) continue;
+    for (const { run, results } of twins.filter((twin) => companyOf(twin) === company)) {
       for (const [id, outcome] of outcomesAmong(results, ids))
         if (outcome === 'passed' && !passes.has(id)) passes.set(id, { runId: run.id, company });
     }

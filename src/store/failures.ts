@@ -1,7 +1,7 @@
 // Reads the dossiers of stored runs, and adds to them.
 import { addTo } from '../model/collections.ts';
 import { type Dossier, type Failure, type Recheck, WINDOW_DAYS } from '../model/triage.ts';
-import { gather } from './dossiers.ts';
+import { gatherFindings } from './dossiers.ts';
 import { insertFlakes } from './flakes.ts';
 import { inTurn } from './lock.ts';
 import { type FailureRow, failureRows } from './past-failures.ts';
@@ -25,7 +25,7 @@ export async function failuresOf(
 }
 
 export async function investigate(db: Database, run: NewRun, id = NEXT_RUN): Promise<Failure[]> {
-  const { failures } = await gather(db, { run: storableRun(run), id });
+  const { failures } = await gatherFindings(db, { run: storableRun(run), id });
   return [...failures.values()];
 }
 
@@ -76,11 +76,8 @@ async function withDossiers(
 ): Promise<Failure[]> {
   let gathered = new Map<number, Failure>();
   const messages = new Map(rows.map(({ position, message }) => [position, message ?? undefined]));
-  for await (const [, content] of unpacked(
-    db,
-    repo,
-    rows.some(({ dossier }) => dossier === null) ? [run] : [],
-  )) {
+  const lacksDossiers = rows.some(({ dossier }) => dossier === null);
+  for await (const [, content] of unpacked(db, repo, lacksDossiers ? [run] : [])) {
     const results = content.results.map((result, at) => ({ ...result, message: messages.get(at) }));
     const inquiry = {
       baseLine: run.baseCommit ? [run.baseCommit] : [],
@@ -88,7 +85,7 @@ async function withDossiers(
       leads: new Map(),
     };
     const subject = { run: { ...run, ...content, repo: storable(repo), results, inquiry }, id: run.id };
-    gathered = (await gather(db, subject)).failures;
+    gathered = (await gatherFindings(db, subject)).failures;
   }
   return rows.map(({ test_id, position, dossier }) => ({
     testId: test_id,

@@ -6,7 +6,7 @@ import type { Detection, Flake, RunFilter } from './store.ts';
 import { type Database, inBatches } from './tables.ts';
 import { storable } from './text.ts';
 
-/** A failure is one flake however often that is shown, and the first showing dates it, or the first trusted one. */
+/** A failure is stored as a flake once. Later proof changes it only by being the first that is trusted. */
 export async function insertFlakes(
   db: Database,
   repo: string,

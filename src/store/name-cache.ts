@@ -30,8 +30,8 @@ export class KnownNames {
 const caches = new WeakMap<Database, Map<string, KnownNames>>();
 
 /**
- * Numbers are given in order, so the others hold while the highest does. It does not after a restore from a backup, or
- * once retention has let its number be given again.
+ * A restore from a backup, or retention, can let a number be given to another name. Numbers are given in order, so the
+ * cache is right for as long as its highest entry is still in the database.
  */
 export async function knownNames(db: Database, repo: string): Promise<KnownNames> {
   const cache = caches.get(db) ?? new Map<string, KnownNames>();

@@ -83,7 +83,9 @@ export function createSpeller(
     const names = known.byId;
     const places: number[] = [];
     const unknown = new Set<number>();
-    const need = (id = 0): unknown => id === 0 || names.has(id) || unknown.add(id);
+    const need = (id = 0): void => {
+      if (id !== 0 && !names.has(id)) unknown.add(id);
+    };
     run.test.forEach((test, at) => {
       if (wanted && !wanted.has(test)) return;
       places.push(at);

@@ -90,16 +90,12 @@ export async function countPasses(
   const ids = new Set(held.map(({ testId }) => testId));
   const own = results.filter(({ id, outcome }) => ids.has(id) && outcome !== 'skipped');
   const unsteady = own.filter(({ outcome, passedAfterRetry }) => isFailure(outcome) || passedAfterRetry);
-  for (const [tests, isReset] of [
-    [own, false],
-    [unsteady, true],
-  ] as const) {
-    for (const keys of inBatches(tests.map(({ id }) => digest(id))))
-      await db
-        .updateTable('quarantine')
-        .set((row) => ({ passes: isReset ? 0 : row('passes', '+', 1) }))
-        .where('repo', '=', repo)
-        .where('test_key', 'in', keys)
-        .execute();
-  }
+  const ofRepo = db.updateTable('quarantine').where('repo', '=', repo);
+  for (const keys of inBatches(own.map(({ id }) => digest(id))))
+    await ofRepo
+      .set((row) => ({ passes: row('passes', '+', 1) }))
+      .where('test_key', 'in', keys)
+      .execute();
+  for (const keys of inBatches(unsteady.map(({ id }) => digest(id))))
+    await ofRepo.set({ passes: 0 }).where('test_key', 'in', keys).execute();
 }

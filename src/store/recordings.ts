@@ -12,7 +12,7 @@ import { storable } from './text.ts';
 
 /** Each one that is kept costs every selection a comparison with its tree. */
 const MOST_KEPT = 16;
-/** Those that spoke for no test in the latest run may again, after a revert or a switch of branch. */
+/** A recording that the latest run did not use may serve again, after a revert or a switch of branch. */
 const MOST_IDLE_KEPT = { whole: 6, shard: 1 };
 const LONGEST_IDLE_MS = 30 * DAY_MS;
 
@@ -26,6 +26,7 @@ export async function readRecordings(
     .selectFrom('recordings')
     .where((where) => where.and({ repo: storable(key.repo), suite: key.suite }))
     .where('scope', 'in', scopes.map(storable));
+  // The empty ID is there because SQL allows no empty list.
   const unlessHad = sql<Uint8Array | null>`case when id in (${sql.join(['', ...had])}) then null else packed end`;
   const rows = await ofSuite
     .select(['id', 'recorded_at', unlessHad.as('packed')])
@@ -42,11 +43,9 @@ export async function readRecordings(
 
 export function saveRecording(db: Database, isShared: boolean, recording: NewRecording): Promise<void> {
   const { id, suite, environment, tree, trusted, worth, packed, shard = '' } = recording;
-  const [repo, scope, branch] = [recording.repo, recording.scope, recording.branch ?? ''].map(storable) as [
-    string,
-    string,
-    string,
-  ];
+  const repo = storable(recording.repo);
+  const scope = storable(recording.scope);
+  const branch = storable(recording.branch ?? '');
   const now = recording.recordedAt.getTime();
   const group = { repo, suite, environment, scope, shard };
   // What a branch relied on says nothing of what the default branch needs.

@@ -40,11 +40,12 @@ export async function selectionOutlines(
   repo: string,
   runIds: readonly number[],
 ): Promise<Map<number, SelectionOutline>> {
+  if (runIds.length === 0) return new Map();
   const rows = await db
     .selectFrom('run_selections')
     .select(['run_id', 'outline'])
     .where('repo', '=', repo)
-    .where('run_id', 'in', [0, ...runIds])
+    .where('run_id', 'in', runIds)
     .execute();
   return new Map(rows.map(({ run_id, outline }) => [run_id, JSON.parse(outline)]));
 }

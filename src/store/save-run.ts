@@ -1,7 +1,8 @@
+import { sumOf } from '../model/collections.ts';
 import { countOutcomes, isFailure, type TestResult } from '../model/result.ts';
 import { shardIn } from '../model/schedule.ts';
 import { digest } from '../system/files.ts';
-import { type Findings, gather } from './dossiers.ts';
+import { type Findings, gatherFindings } from './dossiers.ts';
 import { insertFlakes } from './flakes.ts';
 import { inTurn } from './lock.ts';
 import { numberNames } from './names.ts';
@@ -22,7 +23,7 @@ export async function saveRun(db: Database, isShared: boolean, given: NewRun): P
   const { repo } = run;
   const [packed, { failures, flakes }] = await Promise.all([
     isShared ? numberNames(db, repo, run).then((numberOf) => packNumbered(run, numberOf)) : pack(run),
-    gather(db, { run, id: NEXT_RUN }),
+    gatherFindings(db, { run, id: NEXT_RUN }),
   ]);
   const uploadKey = uploadKeyOf(run, packed, isShared);
 
@@ -56,7 +57,7 @@ export async function saveRun(db: Database, isShared: boolean, given: NewRun): P
         attempt: run.attempt ?? null,
         started_at: run.startedAt.getTime(),
         ...countOutcomes(run.results),
-        duration_ms: run.results.reduce((total, { durationMs }) => total + durationMs, 0),
+        duration_ms: sumOf(run.results, ({ durationMs }) => durationMs),
         packed,
       })
       .execute();

@@ -14,7 +14,7 @@ export function createSqlStore({ db, explain, close }: OpenDatabase, isShared = 
   const explained = <Value>(work: Promise<Value>): Promise<Value> =>
     work.catch((error: unknown) => Promise.reject(explain(error)));
   // `select` only reads, and should not pay for loading the code that writes or unpacks.
-  const later =
+  const lazily =
     <Args extends unknown[], Value>(
       pick: (all: Queries) => (db: Database, ...args: Args) => Promise<Value>,
     ) =>
@@ -22,32 +22,32 @@ export function createSqlStore({ db, explain, close }: OpenDatabase, isShared = 
       explained(import('./queries.ts').then((all) => pick(all)(db, ...args)));
   return {
     isShared,
-    saveRun: later((all) => (db, run) => all.saveRun(db, isShared, run)),
+    saveRun: lazily((all) => (db, run) => all.saveRun(db, isShared, run)),
     openFailures: (...args) => explained(openFailures(db, ...args)),
     past: (repo, variant, onlyTrusted) => explained(past(db, storable(repo), storable(variant), onlyTrusted)),
-    failingOrder: later((all) => all.failingOrder),
-    saveShadowResult: later((all) => all.saveShadowResult),
-    shadowRuns: later((all) => all.shadowRuns),
+    failingOrder: lazily((all) => all.failingOrder),
+    saveShadowResult: lazily((all) => all.saveShadowResult),
+    shadowRuns: lazily((all) => all.shadowRuns),
     completedCommits: (repo, variant, limit) => explained(completedCommits(db, repo, variant, limit)),
-    recentRuns: later((all) => all.recentRuns),
-    findTests: later((all) => all.findTests),
-    testHistory: later((all) => all.testHistory),
-    testTallies: later((all) => all.testTallies),
-    resultsOf: later((all) => all.resultsOf),
-    pastFailures: later((all) => all.pastFailures),
-    failures: later((all) => all.failuresOf),
-    investigate: later((all) => all.investigate),
-    addRechecks: later((all) => all.addRechecks),
-    flakes: later((all) => all.readFlakes),
-    saveDetections: later((all) => all.saveDetections),
-    detections: later((all) => all.readDetections),
-    quarantine: later((all) => all.readQuarantine),
-    saveQuarantine: later((all) => all.saveQuarantine),
-    flakyPolicy: later((all) => all.readFlakyPolicy),
-    saveFlakyPolicy: later((all) => all.saveFlakyPolicy),
+    recentRuns: lazily((all) => all.recentRuns),
+    findTests: lazily((all) => all.findTests),
+    testHistory: lazily((all) => all.testHistory),
+    testTallies: lazily((all) => all.testTallies),
+    resultsOf: lazily((all) => all.resultsOf),
+    pastFailures: lazily((all) => all.pastFailures),
+    failures: lazily((all) => all.failuresOf),
+    investigate: lazily((all) => all.investigate),
+    addRechecks: lazily((all) => all.addRechecks),
+    flakes: lazily((all) => all.readFlakes),
+    saveDetections: lazily((all) => all.saveDetections),
+    detections: lazily((all) => all.readDetections),
+    quarantine: lazily((all) => all.readQuarantine),
+    saveQuarantine: lazily((all) => all.saveQuarantine),
+    flakyPolicy: lazily((all) => all.readFlakyPolicy),
+    saveFlakyPolicy: lazily((all) => all.saveFlakyPolicy),
     saveRecording: (recording) => explained(saveRecording(db, isShared, recording)),
     recordings: (...args) => explained(readRecordings(db, ...args)),
-    saveCoverage: later((all) => all.saveCoverage),
+    saveCoverage: lazily((all) => all.saveCoverage),
     coverage: (repo) => explained(coverage(db, repo)),
     close: () => explained(close()),
   };
@@ -88,13 +88,9 @@ async function fileDurations(db: Database, repo: string): Promise<Map<string, nu
 }
 
 async function past(db: Database, repo: string, variant: string, onlyTrusted = false): Promise<Past> {
+  const table = onlyTrusted ? 'trusted_track_records' : 'track_records';
   return {
-    records: await readTrackRecords(
-      db,
-      onlyTrusted ? 'trusted_track_records' : 'track_records',
-      repo,
-      variant,
-    ),
+    records: await readTrackRecords(db, table, repo, variant),
     flakes: await countFlakes(db, repo, variant, onlyTrusted),
     fileDurations: onlyTrusted ? new Map() : await fileDurations(db, repo),
   };

@@ -137,6 +137,7 @@ export interface RunFilter {
   branch?: string;
   variant?: string;
   id?: number;
+  /** Not for a remote store, whose filter lacks it. */
   ids?: readonly number[];
   onlyTrusted?: boolean;
   checkoutId?: string;
@@ -198,13 +199,13 @@ export function branchScope(branch: string): string {
   return `branch ${branch}`;
 }
 
+export function isBranchScope(scope: string): boolean {
+  return scope.startsWith(branchScope(''));
+}
+
 /** The branch under which a checkout's own open failures are kept. Git allows no space in a real one. */
 export function ownBranch(branch: string | undefined, checkoutId: string): string {
   return `${branch ?? ''} ${checkoutId}`;
-}
-
-export function isBranchScope(scope: string): boolean {
-  return scope.startsWith(branchScope(''));
 }
 
 export interface StoredRecordings {
@@ -232,11 +233,11 @@ export const SEARCHED_RUNS = 500;
 /** Where results live. Each call is atomic, and several processes may call at once. */
 export interface Store {
   /**
-   * A team's. Nothing that is not trusted alters what trusted runs left there, and with `onlyTrusted` a question is
-   * answered from that alone.
+   * True for a team's store. There an untrusted run never alters what trusted runs left, and a question with
+   * `onlyTrusted` is answered from trusted runs alone.
    */
   readonly isShared: boolean;
-  /** What the runs that are saved through it get as theirs. */
+  /** The `checkoutId` that it gives to the runs that are saved through it. */
   readonly checkoutId?: string;
   saveRun(run: NewRun): Promise<SavedRun>;
   /** Across all variants. A detached head has no branch, and its runs are kept together. */

@@ -57,7 +57,7 @@ async function updateTable(db: Database, table: Table, run: NewRun): Promise<voi
     .execute();
 }
 
-/** Of the functions that pass again, those that have broken least of late go, and then rank as their file does. */
+/** Drops the records of the passing functions that have broken least of late. Those then rank as their file does. */
 function withinLimit(records: [string, TrackRecord][]): [string, TrackRecord][] {
   const mended = records.filter(([key, { isFailing }]) => !isFailing && key.includes('::'));
   const dropped = new Set(
@@ -66,7 +66,7 @@ function withinLimit(records: [string, TrackRecord][]): [string, TrackRecord][] 
   return records.filter((record) => !dropped.has(record));
 }
 
-/** A pass after a retry is no failure in a track record, so it is none to discount. */
+/** Ranking takes these off a test's failures. A pass after a retry never counted as one, so it is left out. */
 export async function countFlakes(
   db: Database,
   repo: string,

@@ -37,8 +37,8 @@ const MOST_BASE_RUNS = 2000;
 const MOST_BASE_RESULTS = 1_000_000;
 
 /**
- * Both stored and started before it, so that neither a later run nor a late upload can alter a verdict. A run that is
- * not trusted speaks only to others like it on its own branch.
+ * The runs that were both stored and started before the subject, so that neither a later run nor a late upload can alter
+ * a verdict. An untrusted run counts only for other untrusted runs on its own branch.
  */
 function witnessesOf(db: Database, { run, id }: Subject): RunQuery {
   return runsMatching(db, { repo: run.repo, variant: run.variant })
@@ -103,7 +103,7 @@ function rosterOf(results: readonly TestResult[]): Set<string> {
   );
 }
 
-/** By test. */
+/** For each failing test, how it last ended on the base or one of its ancestors. */
 export async function baseResultsOf(
   db: Database,
   subject: Subject,
@@ -121,7 +121,7 @@ export async function baseResultsOf(
   const places = new Map(baseLine.map((commit, at) => [commit, at]));
   const depthOf = ({ tree, commit = '' }: RunSummary): number =>
     tree === baseTree ? 0 : (places.get(commit) ?? 0);
-  // An earlier attempt of the same job is no past.
+  // An earlier attempt of the same job tested the change itself, not its base.
   const runs = (await summariesOf(query, MOST_BASE_RUNS))
     .filter(
       ({ ciRunId, commit }) =>
@@ -141,8 +141,10 @@ export async function baseResultsOf(
     for (const [id, { file = '', way }] of open) {
       const [outcome, row] = [outcomes.get(id), ways.get(id)];
       if (!outcome && !whole.has(file)) continue;
-      const ending = row ? (isSameWay(wayOfRow(row), way) ? 'failed' : 'failed otherwise') : outcome;
+      const failing = row && (isSameWay(wayOfRow(row), way) ? 'failed' : 'failed otherwise');
+      const ending = failing ?? outcome;
       const latest = found.get(id);
+      // The search goes on for as long as the test failed in the same way, to find where that began.
       if (ending !== 'failed') open.delete(id);
       if (latest && ending === 'failed')
         found.set(id, { ...latest, commit: run.commit, streak: latest.streak + 1 });

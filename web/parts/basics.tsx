@@ -106,7 +106,7 @@ export function RunLink({ id }: { id: number }): JSX.Element {
   return <a href={hrefOf(`/runs/${id}`)}>#{id}</a>;
 }
 
-/** A share of the largest in its list. */
+/** A share, as a bar. */
 export function Meter({ part, whole }: { part: number; whole: number }): JSX.Element {
   return (
     <span class="meter" aria-hidden="true">

@@ -1,19 +1,18 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { EMPTY_CONFIG } from '../../src/model/config.ts';
 import { DAY_MS, LONGEST_QUARANTINE_DAYS } from '../../src/model/triage.ts';
 import type { Quarantined } from '../../src/operations/flaky/quarantine.ts';
 import { send, testPath, useProjectPath } from '../api.ts';
 import { day, isoDay } from '../format.ts';
 import { Badge, leaveFocusInCard } from './basics.tsx';
-import { Form, useMayManage } from './change.tsx';
+import { Form, useMayManage } from './form.tsx';
 
 interface Props {
   test: string;
   entry?: Quarantined | null;
   onChange(): void;
 }
-
-const USUAL_DAYS = 14;
 
 /** A test's standing, and for a token that may manage, the ways to change it. */
 export function Quarantine({ test, entry, onChange }: Props): JSX.Element {
@@ -35,7 +34,7 @@ export function Quarantine({ test, entry, onChange }: Props): JSX.Element {
         </span>
       )}
       {entry?.status === 'expired' && <Badge tone="quiet">Expired</Badge>}
-      {!mayManage && !entry && <span class="note">No</span>}
+      {!mayManage && (!entry || entry.status === 'released') && <span class="note">No</span>}
       {mayManage && (
         <button type="button" onClick={() => setEditing(true)}>
           {active ? 'Edit' : 'Quarantine'}
@@ -93,7 +92,9 @@ function Terms({
             required
             min={inDays(0)}
             max={inDays(LONGEST_QUARANTINE_DAYS - 1)}
-            defaultValue={isActive ? isoDay(new Date(entry.expires_at)) : inDays(USUAL_DAYS)}
+            defaultValue={
+              isActive ? isoDay(new Date(entry.expires_at)) : inDays(EMPTY_CONFIG.flaky.quarantineDays)
+            }
           />
         </label>
         <label class="whole">

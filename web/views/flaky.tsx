@@ -6,7 +6,7 @@ import type { Quarantined } from '../../src/operations/flaky/quarantine.ts';
 import { send, useFiltered, useProject, useProjectPath } from '../api.ts';
 import { percent } from '../format.ts';
 import { Badge, Card, Page, TestLink, When } from '../parts/basics.tsx';
-import { Form, useMayManage } from '../parts/change.tsx';
+import { Form, useMayManage } from '../parts/form.tsx';
 import { Quarantine } from '../parts/quarantine.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Pager, Table } from '../parts/table.tsx';

@@ -61,20 +61,10 @@ function Health({ health }: { health: BranchHealth }): JSX.Element {
 }
 
 function Figures({ overview }: { overview: Answer }): JSX.Element {
-  const {
-    runs,
-    failed_runs,
-    time_s,
-    time_saved_s,
-    shadow_runs,
-    shadow_time_saved_s,
-    caught,
-    missed,
-    is_partial,
-  } = overview;
+  const { runs, failed_runs, time_s, time_saved_s, shadow_time_saved_s, caught, missed, is_partial } =
+    overview;
   const inShadow =
     shadow_time_saved_s > 0 ? `; ${seconds(shadow_time_saved_s)} more without shadow runs` : '';
-  const failures = caught + missed;
   return (
     <Stats
       items={[
@@ -83,15 +73,7 @@ function Figures({ overview }: { overview: Answer }): JSX.Element {
           time_saved_s > 0 ? seconds(time_saved_s) : '–',
           `${percent(time_saved_s, time_saved_s + time_s)} of running everything${inShadow}`,
         ],
-        [
-          'Recall',
-          percent(caught, failures),
-          failures > 0
-            ? `${grouped(caught)} of ${counted(failures, 'failure')} in ${counted(shadow_runs, 'shadow run')}`
-            : shadow_runs > 0
-              ? `No failure in ${counted(shadow_runs, 'shadow run')}`
-              : 'No shadow run yet',
-        ],
+        ['Recall', percent(caught, caught + missed), noteOnRecall(overview)],
         [
           'Runs that passed',
           percent(runs - failed_runs, runs),
@@ -101,6 +83,13 @@ function Figures({ overview }: { overview: Answer }): JSX.Element {
       ]}
     />
   );
+}
+
+function noteOnRecall({ shadow_runs, caught, missed }: Totals): string {
+  if (shadow_runs === 0) return 'No shadow run yet';
+  const where = `in ${counted(shadow_runs, 'shadow run')}`;
+  if (caught + missed === 0) return `No failure ${where}`;
+  return `${grouped(caught)} of ${counted(caught + missed, 'failure')} ${where}`;
 }
 
 function Trends({ overview: { periods, period } }: { overview: Answer }): JSX.Element {

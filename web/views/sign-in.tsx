@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { send, token } from '../api.ts';
 import { Page } from '../parts/basics.tsx';
-import { Form } from '../parts/change.tsx';
+import { Form } from '../parts/form.tsx';
 
 export function SignIn({ onSignedIn }: { onSignedIn(): void }): JSX.Element {
   const signIn = async ({ secret = '' }: Record<string, string>): Promise<void> => {

@@ -67,7 +67,8 @@ export function Test(): JSX.Element {
 }
 
 function endingOf({ outcome, flaked }: Result): keyof typeof ENDINGS {
-  return flaked ? 'flaked' : outcome === 'errored' ? 'failed' : outcome;
+  if (flaked) return 'flaked';
+  return outcome === 'errored' ? 'failed' : outcome;
 }
 
 function textOf(result: Result): string {

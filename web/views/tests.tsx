@@ -24,9 +24,11 @@ export function Tests(): JSX.Element {
   const { search, sort = 'failures', reverse, cursor } = usePlace().params;
   const request = useFiltered<Answer>('/tests', { search, sort, reverse, cursor, limit: '50' });
   const { answer } = request;
+  // Names start with the first, and numbers with the largest.
+  const direction = (sort === 'test') === !reverse ? 'ascending' : 'descending';
   const sortBy = (key: keyof TestStats): Column<TestStats>['sort'] => ({
     href: hrefWith({ sort: key, reverse: key === sort && !reverse ? 'true' : undefined }),
-    direction: key !== sort ? undefined : (key === 'test') === !reverse ? 'ascending' : 'descending',
+    direction: key === sort ? direction : undefined,
   });
   const columns: Column<TestStats>[] = [
     {

@@ -22,7 +22,7 @@ export const moment = z
   )
   .pipe(time);
 
-export const whole = z.coerce
+export const positiveInteger = z.coerce
   .number()
   .int()
   .min(1)
@@ -34,7 +34,7 @@ export const commit = z
   .transform((id) => id.toLowerCase());
 
 export const paging = z.object({
-  limit: whole.max(1000).default(100),
+  limit: positiveInteger.max(1000).default(100),
   cursor: z.string().optional().describe('The `next_cursor` of the page before'),
 });
 

@@ -14,7 +14,16 @@ import {
 import { count, counts, label, source, text, verdict } from '../../store/remote/shapes.ts';
 import { Refusal } from '../refusal.ts';
 import { demand, notAfterNow, PROJECT, route, type Visit } from '../route.ts';
-import { commit, filterOf, moment, nextCursor, pageByRun, pageOf, reading, whole } from './reading.ts';
+import {
+  commit,
+  filterOf,
+  moment,
+  nextCursor,
+  pageByRun,
+  pageOf,
+  positiveInteger,
+  reading,
+} from './reading.ts';
 
 export const runOrigin = z.object({
   run_id: count,
@@ -97,7 +106,7 @@ const upload = z.object({
   sha: commit,
   suite: label.optional().describe("Starts each test's ID, which is `suite::classname.name`"),
   coverage_pct: percentage.optional(),
-  run_attempt: whole.default(1),
+  run_attempt: positiveInteger.default(1),
   variant: label.default(''),
   shard: shard.optional(),
   base_sha: commit.optional().describe('The commit of the default branch that the change starts from'),
@@ -110,9 +119,11 @@ const upload = z.object({
 
 const whichRuns = reading.extend({
   from: moment.optional(),
-  run: whole.optional().describe('A `run_id`. Without it or `ci_run_id`, the latest run and those beside it'),
+  run: positiveInteger
+    .optional()
+    .describe('A `run_id`. Without it or `ci_run_id`, the latest run and those beside it'),
   ci_run_id: label.optional(),
-  run_attempt: whole.optional(),
+  run_attempt: positiveInteger.optional(),
   fail_on: z
     .string()
     .transform((list) =>

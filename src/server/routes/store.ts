@@ -14,7 +14,7 @@ type Handlers = {
   ) => AnswerOf<Name> extends null ? Promise<void> : Promise<Readonly<AnswerOf<Name>> | undefined>;
 };
 
-/** Edges pack to about a tenth of their size. */
+/** How many times the limit on a body a recording may unpack to. Its edges pack to about a tenth of their size. */
 const MOST_UNPACKED_IN_BODIES = 10;
 
 const HANDLERS: Handlers = {
@@ -36,11 +36,11 @@ const HANDLERS: Handlers = {
     await store.saveRecording({ ...recording, repo, recordedAt: notAfterNow(recording.recordedAt) });
   },
   async addRechecks({ runId, byTest }, visit) {
-    await checkRun(visit, runId);
+    await checkMayAddTo(visit, runId);
     await visit.store.addRechecks(visit.repo, runId, byTest);
   },
   async saveShadowResult({ runId, result }, visit) {
-    await checkRun(visit, runId);
+    await checkMayAddTo(visit, runId);
     await visit.store.saveShadowResult(visit.repo, runId, result);
   },
   async saveQuarantine({ entries }, { store, repo, grant }) {
@@ -82,8 +82,8 @@ const HANDLERS: Handlers = {
   flakyPolicy: (_, { store, repo }) => store.flakyPolicy(repo),
 };
 
-/** A run that is not stored yet may turn out to be a trusted one. */
-async function checkRun({ store, repo, grant }: Visit<unknown, unknown>, id: number): Promise<void> {
+/** A run that is not stored yet is refused too, since its number may go to a trusted one. */
+async function checkMayAddTo({ store, repo, grant }: Visit<unknown, unknown>, id: number): Promise<void> {
   const [run] = await store.recentRuns({ repo, id }, 1);
   if (!run) throw new Refusal('not_found', `${repo} has no run ${id}.`);
   if (run.trusted) demand(grant, 'write-main', 'Adding to a trusted run');

@@ -10,7 +10,7 @@ import { Refusal } from '../refusal.ts';
 import { PROJECT, route } from '../route.ts';
 import { quarantined } from './flaky.ts';
 import { failureGroup, testStats } from './history.ts';
-import { filterOf, nextCursor, pageOf, reading, whole } from './reading.ts';
+import { filterOf, nextCursor, pageOf, positiveInteger, reading } from './reading.ts';
 import { runEntry, runOrigin, verdicts } from './runs.ts';
 
 const unpaged = reading.omit({ limit: true, cursor: true });
@@ -81,7 +81,7 @@ export const VIEW_ROUTES = [
       misses: z.array(shadowMiss.extend({ variant: text })),
     }),
     async handle({ database, repo, id }) {
-      const number = whole.safeParse(id).data;
+      const number = positiveInteger.safeParse(id).data;
       const view = number === undefined ? undefined : await viewRun(database, repo, number);
       if (view) return view;
       throw new Refusal('not_found', `${repo} has no such run. It may be older than the server keeps.`);

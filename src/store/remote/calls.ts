@@ -8,7 +8,7 @@ import * as shape from './shapes.ts';
 
 const { count, label, text, runFilter: filter } = shape;
 
-/** `quick` is for what a selection waits on, and `once` for the one call that is not safe to repeat. */
+/** `quick` is for what a selection waits on, and `once` for a call that is not safe to repeat. */
 export type Pace = 'quick' | 'read' | 'write' | 'once';
 
 export interface Call<Request extends z.ZodType = z.ZodType, Answer extends z.ZodType = z.ZodType> {

@@ -28,7 +28,7 @@ type Sendable<Request> = {
   [Key in keyof Request]: Request[Key] | Readonly<Request[Key]> | ReadonlyMap<string, unknown>;
 };
 
-/** @param isPersonal outside CI, where a manager's token is there for the quarantine, and not to speak for CI */
+/** @param isPersonal true outside CI. There a `manage` token is meant for the quarantine, so only its `record` is trusted. */
 export function createRemoteStore(server: Server, isPersonal = false): RemoteStore {
   const call = <Name extends CallName>(
     name: Name,
@@ -49,9 +49,9 @@ export function createRemoteStore(server: Server, isPersonal = false): RemoteSto
   const write = async <Name extends CallName>(...args: Parameters<typeof call<Name>>): Promise<void> =>
     void (await call(...args));
   let access: Level | undefined;
-  const mayWriteMain = async (isMeant = false): Promise<boolean> => {
+  const mayWriteMain = async (isRecord = false): Promise<boolean> => {
     access ??= (await askSession(server, 'write')).access;
-    return allows(access, 'write-main') && (access !== 'manage' || !isPersonal || isMeant);
+    return allows(access, 'write-main') && (access !== 'manage' || !isPersonal || isRecord);
   };
 
   return {

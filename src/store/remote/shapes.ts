@@ -28,21 +28,21 @@ export function toJson(value: unknown): string {
 /** Each check aborts, so that a list of a million faults is refused at its first. */
 const abort = true;
 
-/** Any other would be written with a sign, which no client reads. */
+/** In ISO 8601 any other year is written with a sign, which no client reads. */
 function isWritable(date: Date): boolean {
   return date.getUTCFullYear() > 0 && date.getUTCFullYear() < 10_000;
 }
 
 /** PostgreSQL indexes these, up to four to an entry, and an entry holds 2,700 bytes. */
-function indexed(bytes: number): z.ZodString {
+function indexedText(bytes: number): z.ZodString {
   const error = `Expected at most ${bytes} bytes, and no NUL`;
   return z
     .string()
     .refine((text) => Buffer.byteLength(text) <= bytes && !text.includes('\0'), { error, abort });
 }
 
-export const label = indexed(500);
-export const path = indexed(2000);
+export const label = indexedText(500);
+export const path = indexedText(2000);
 export const text = z.string();
 export const count = z
   .int({ abort })

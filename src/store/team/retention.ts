@@ -13,12 +13,14 @@ const RUNS_AT_A_TIME = 200;
 export async function prune(db: Database, repo: string, before: Date, signal?: AbortSignal): Promise<number> {
   const cutoff = before.getTime();
   let dropped = 0;
-  for (let count = RUNS_AT_A_TIME; count === RUNS_AT_A_TIME && !signal?.aborted; dropped += count) {
-    count = await inTurn(db, repo, async (transaction) => {
+  while (!signal?.aborted) {
+    const count = await inTurn(db, repo, async (transaction) => {
       const some = await dropRuns(transaction, repo, cutoff);
       if (some < RUNS_AT_A_TIME) await dropRest(transaction, repo, cutoff);
       return some;
     });
+    dropped += count;
+    if (count < RUNS_AT_A_TIME) break;
   }
   return dropped;
 }
