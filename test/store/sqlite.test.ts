@@ -111,6 +111,7 @@ test('a damaged table is named when it is read, with the next step', async () =>
   const [{ rootpage }] = connection
     .prepare("select rootpage from sqlite_schema where name = 'repositories'")
     .all();
+  connection.exec('pragma wal_checkpoint(truncate)');
   connection.close();
   const bytes = readFileSync(storePath(root));
   writeFileSync(storePath(root), bytes.fill(0xff, (rootpage - 1) * 4096, rootpage * 4096));
