@@ -3,7 +3,7 @@ import type { FileRole } from '../model/change.ts';
 import { CONFIG_FILES } from '../model/config.ts';
 import { isGenerated } from '../model/generated.ts';
 import type { Matcher } from '../model/globs.ts';
-import { baseName } from '../model/paths.ts';
+import { baseName, parentOf } from '../model/paths.ts';
 import type { Suite } from '../model/suite.ts';
 import { isTestSide } from '../model/test-side.ts';
 
@@ -15,7 +15,7 @@ const CI_SETTINGS =
   /^(?:\.gitlab-ci\.yml|\.gitlab\/ci\/|\.circleci\/|\.buildkite\/|\.ci\/|\.github\/actions\/|\.travis\.yml|(?:azure|bitbucket)-pipelines\.yml)(?!.*\.(?:md|rst)$)/;
 const TOOLING_NAME = new RegExp(
   `^(?:${[
-    '(?:Docker|Container|Jenkins)file(?:\\..+)?|.+\\.dockerfile|(?:docker-)?compose(?:\\..+)?\\.ya?ml',
+    '(?:Docker|Container|Jenkins)file(?:\\..+)?|.+\\.dockerfile|(?:docker-compose(?:[.-].+)?|compose(?:\\..+)?)\\.ya?ml',
     '(?:GNU)?makefile|justfile|Taskfile\\.ya?ml|noxfile\\.py|hatch(?:_build\\.py|\\.toml)|MANIFEST\\.in|(?:uv|poetry)\\.toml',
     '(?:site|user)customize\\.py|CMakeLists\\.txt|meson\\.build|Cargo\\.(?:toml|lock)|binding\\.gyp|flake\\.(?:nix|lock)',
     '\\.(?:nvmrc|node-version|python-version|tool-versions|envrc|npmrc|yarnrc(?:\\.yml)?|pnp\\.c?js|pnpmfile\\.cjs)|\\.?mise\\.toml',
@@ -33,7 +33,7 @@ const DOCUMENT_FOLDER = /(?:^|\/)(?:docs?|documentation|\.changeset|changelog\.d
 const IN_DOCUMENTS = /\.(?:mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg|webp|ico|pdf|css)$/i;
 const PROSE_NAME = new RegExp(
   `^(?:${[
-    '(?:README|CHANGELOG|CHANGES|HISTORY|NEWS|LICEN[SC]E|COPYING|NOTICE|AUTHORS|CONTRIBUT\\w+|CODE_OF_CONDUCT|SECURITY|CODEOWNERS|AGENTS|CLAUDE)(?:[._-][\\w-]+)?\\.(?:md|rst|txt)',
+    '(?:README|CHANGELOG|LICEN[SC]E|COPYING|CONTRIBUTING|CODE_OF_CONDUCT|CODEOWNERS)(?:[._-][\\w-]+)?\\.(?:md|rst|txt)',
     'README|CHANGELOG|CHANGES|LICEN[SC]E(?:-\\w+)?|COPYING|NOTICE|AUTHORS|CODEOWNERS|CITATION\\.cff|mkdocs\\.ya?ml|renovate\\.json5?',
     '\\.(?:editorconfig|gitignore|mailmap|git-blame-ignore-revs|npmignore|flake8|pylintrc|pre-commit-config\\.yaml|readthedocs\\.ya?ml)',
     '\\.(?:prettier|eslint|stylelint|markdownlint|commitlint)(?:rc|ignore)?(?:\\.\\w+)?|(?:prettier|eslint|stylelint|commitlint)\\.config\\.\\w+',
@@ -41,7 +41,14 @@ const PROSE_NAME = new RegExp(
   ].join('|')})$`,
   'i',
 );
+/** Only in capitals: in lower case these are ordinary words, after which templates and prompts are named too. */
+const PROSE_NAME_IN_CAPITALS =
+  /^(?:CHANGES|HISTORY|NEWS|NOTICE|AUTHORS|CONTRIBUT\w+|SECURITY|AGENTS|CLAUDE)(?:[._-][\w-]+)?\.(?:md|rst|txt)$/;
+const SCRIPT = /\.(?:sh|py|[cm]?[jt]s)$/;
 const SERVICE_FOLDER = /^\.(?:github|gitlab|husky|devcontainer|claude)\//;
+
+const NEVER_A_SAMPLE = /(?:^|\/)(?:__pycache__|\.pytest_cache)\/|\.DS_Store$/;
+const TOOLING_AMONG_TESTS = /^(?:\.env|[tj]sconfig|\.babelrc|\.swcrc|sitecustomize)/;
 
 export function isWorkflow(path: string): boolean {
   return WORKFLOW.test(path);
@@ -59,21 +66,35 @@ export function roleOf(
   texts: readonly string[] = [],
 ): FileRole {
   if (isDeclaredGenerated(path)) return 'generated';
+  if (isWorkflow(path)) return texts.some((text) => RUNS_TESTS.test(text)) ? 'tooling' : 'prose';
   const name = baseName(path);
   // Among the tests, a README, a log or a Makefile is more likely a sample than what it looks like.
-  if (isTestSide(path) && !/(?:^|\/)(?:__pycache__|\.pytest_cache)\/|\.DS_Store$/.test(path)) {
-    return /^(?:\.env|[tj]sconfig|\.babelrc|\.swcrc|sitecustomize)/.test(name) ? 'tooling' : 'data';
-  }
+  if (isTestSide(path) && !NEVER_A_SAMPLE.test(path))
+    return TOOLING_AMONG_TESTS.test(name) || isToolingForTests(path) ? 'tooling' : 'data';
   if (isGenerated(path)) return 'generated';
-  if (isWorkflow(path)) return texts.some((text) => RUNS_TESTS.test(text)) ? 'tooling' : 'prose';
   if (CI_SETTINGS.test(path) || (TOOLING_NAME.test(name) && !DOCUMENT_FOLDER.test(path))) return 'tooling';
-  const isDocument =
-    (name === path && DOCUMENT.test(name)) || (DOCUMENT_FOLDER.test(path) && IN_DOCUMENTS.test(name));
-  const isService = SERVICE_FOLDER.test(path) && !/\.(?:sh|py|[cm]?[jt]s)$/.test(name);
-  if (isDocument || isService || PROSE_NAME.test(name) || CONFIG_FILES.includes(path)) return 'prose';
+  if (isProse(path)) return 'prose';
   // With no tests of its own language, a source may be there to be built into something that the others load.
   const isTested = suites.some(({ language }) => LANGUAGES[language].owns(path));
   return FOREIGN_SOURCE.test(name) && !isTested ? 'foreign' : 'data';
+}
+
+/** Only named after the tests that it serves, as `docker-compose.test.yml` and `.github/actions/run-tests` are. */
+function isToolingForTests(path: string): boolean {
+  if (languageOf(path) || isGenerated(path)) return false;
+  return CI_SETTINGS.test(path) || (TOOLING_NAME.test(baseName(path)) && !isTestSide(`${parentOf(path)}/`));
+}
+
+function isProse(path: string): boolean {
+  const name = baseName(path);
+  return (
+    (name === path && DOCUMENT.test(name)) ||
+    (DOCUMENT_FOLDER.test(path) && IN_DOCUMENTS.test(name)) ||
+    (SERVICE_FOLDER.test(path) && !SCRIPT.test(name)) ||
+    PROSE_NAME.test(name) ||
+    PROSE_NAME_IN_CAPITALS.test(name) ||
+    CONFIG_FILES.includes(path)
+  );
 }
 
 const OTHER_SETTINGS =

@@ -24,11 +24,8 @@ export function abilitiesOfCommand(words: readonly (string | undefined)[]): Abil
 
 function abilitiesOfProgram([first, ...rest]: readonly (string | undefined)[]): Ability[] {
   if (first === undefined || /[;&|`\n]|\$\(/.test(first)) return ['spawn'];
-  const program =
-    first
-      .trim()
-      .split(' ')[0]
-      ?.replace(/^\/(?:usr\/)?bin\//, '') ?? '';
+  const [path = ''] = first.trim().split(' ');
+  const program = path.replace(/^\/(?:usr\/)?bin\//, '');
   if (SHELL.test(program) && !first.includes(' ')) {
     const script = rest.indexOf('-c');
     return script < 0 ? ['spawn'] : abilitiesOfProgram([rest[script + 1]]);
@@ -40,6 +37,9 @@ function abilitiesOfProgram([first, ...rest]: readonly (string | undefined)[]): 
 /** Programs that read only their input and the files that they are given. */
 const FILTER =
   /^(?:cat|head|tail|less|more|sed|tr|sort|uniq|wc|tee|cut|cmp|diff|gzip|cp|mv|rm|mkdir|touch|chmod|printf|test|exit)$/;
+
+/** What follows it, as in `--file=rules.sed`, may be a path. */
+const OPTION_NAME = /^-[^=]*=?/;
 
 export interface CommandReach {
   programs: string[];
@@ -63,7 +63,7 @@ export function reachOfCommand(words: readonly string[]): CommandReach | undefin
     const name = baseName(program);
     if (![BLIND, FILTER, READING].some((known) => known.test(name))) return undefined;
     reach.programs.push(program);
-    reach.paths.push(...rest.filter((word) => word !== '' && !word.startsWith('-')));
+    reach.paths.push(...rest.map((word) => word.replace(OPTION_NAME, '')).filter(Boolean));
     reach.roams ||= READING.test(name) && !FILTER.test(name);
   }
   return reach;
