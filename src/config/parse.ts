@@ -3,27 +3,48 @@ import * as z from 'zod/mini';
 import { type Config, EMPTY_CONFIG } from '../model/config.ts';
 import { ThresherError } from '../model/errors.ts';
 import { resolveFrom } from '../model/paths.ts';
+import { fileInId } from '../model/result.ts';
+import { parseLine } from '../system/shell-words.ts';
 
 const text = z.string({ error: 'must be a string' }).check(z.trim(), z.minLength(1, 'must not be empty'));
-// On Windows people type their own separator. Before a bracket or a star, a backslash is an escape.
-const path = z.pipe(
-  text,
-  z.transform((value) => value.replace(/\\(?![[\](){}!?])/g, '/')),
-);
-const globs = z.pipe(
-  z.union([path, z.array(path)], {
-    error: ({ input }) =>
-      input === undefined ? 'is missing' : 'must be a glob or a list of globs, none of them empty',
-  }),
-  z.transform((value) => [value].flat()),
-);
-const folder = z.pipe(
-  z.pipe(
-    path,
-    z.transform((value) => resolveFrom('', value)),
-  ),
-  z.string({ error: 'must be a folder inside the repository' }),
-);
+/** On Windows people type their own separator. Before a bracket, `!` or `?`, a backslash is an escape. */
+const WINDOWS_SEPARATOR = /\\(?![[\](){}!?])/g;
+/** What TOML makes of `"tests\test_a.py"` or `"src\new"`. */
+const CONTROL_CHARACTER = /\p{Cc}/u;
+const ESCAPED = 'has a backslash that TOML reads as an escape. Write folders with /';
+/** These are started directly, since thresher adds arguments to them. */
+const STARTED_WITHOUT_SHELL = ['pytest', 'go', 'maven', 'gradle'];
+
+const path = z.pipe(text, z.transform(withSlashes));
+const globs = z
+  .pipe(
+    z.union([path, z.array(path)], {
+      error: ({ input }) =>
+        input === undefined ? 'is missing' : 'must be a glob or a list of globs, none of them empty',
+    }),
+    z.transform((value) => [value].flat()),
+  )
+  .check(z.refine((values) => !values.some((value) => CONTROL_CHARACTER.test(value)), { error: ESCAPED }));
+const folder = z
+  .pipe(
+    z.pipe(
+      path,
+      z.transform((value) => resolveFrom('', value)),
+    ),
+    z.string({ error: 'must be a folder inside the repository' }),
+  )
+  .check(z.refine((value) => !CONTROL_CHARACTER.test(value), { error: ESCAPED }));
+
+/** The name in a test's ID is no path, and keeps its backslashes. */
+function withSlashes(value: string): string {
+  const file = fileInId(value);
+  return file.replace(WINDOWS_SEPARATOR, '/') + value.slice(file.length);
+}
+
+function isOneCommand(line: string): boolean {
+  const { commands, isPlain } = parseLine(line);
+  return isPlain && commands.length === 1;
+}
 
 function count(least: number, most: number, usual: number): z.ZodMiniDefault<z.ZodMiniInt> {
   const error = `must be a whole number from ${least} to ${most}`;
@@ -53,6 +74,13 @@ export function schemaFor(runners: readonly string[]) {
     z.refine(({ name, reports }) => name === 'command' || reports === undefined, {
       error: 'takes reports only with name = "command"',
     }),
+    z.refine(
+      ({ name, command }) => !command || !STARTED_WITHOUT_SHELL.includes(name) || isOneCommand(command),
+      {
+        error:
+          'needs a single command, with no &&, pipe, redirection or $(…). Use dir for a folder, and a script for other steps',
+      },
+    ),
   );
   return table({
     always_run: z._default(globs, []),

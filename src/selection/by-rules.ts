@@ -17,11 +17,11 @@ export interface Rules {
 export type RuleCheck = (test: string, suite: Suite) => Cause | undefined;
 
 export function createRuleCheck({ widening, narrowing }: Rules, changes: readonly FileChange[]): RuleCheck {
-  const alwaysRuns = globMatcher(widening.alwaysRun.flatMap(filesOfPattern));
+  const alwaysRuns = wideMatcher(widening.alwaysRun.flatMap(filesOfPattern));
   const triggered = widening.depends.flatMap(({ tests, on }): [Matcher, FileChange][] => {
-    const matches = globMatcher(on);
+    const matches = wideMatcher(on);
     const change = changes.find(({ path }) => matches(path));
-    return change ? [[globMatcher(tests.flatMap(filesOfPattern)), change]] : [];
+    return change ? [[wideMatcher(tests.flatMap(filesOfPattern)), change]] : [];
   });
   const narrowed = narrowing.map(({ tests }) => globMatcher(tests));
   const any = changes.find(isSubstantial);
@@ -43,6 +43,12 @@ export function createRuleCheck({ widening, narrowing }: Rules, changes: readonl
       chain: [any.path, test],
     };
   };
+}
+
+/** A folder stands for all in it, also where a wildcard leads to the folder. */
+function wideMatcher(patterns: readonly string[]): Matcher {
+  const folders = patterns.filter((pattern) => !pattern.startsWith('!') && /[*?]/.test(pattern));
+  return globMatcher([...patterns, ...folders.map((folder) => folder.replace(/\/?$/, '/**'))]);
 }
 
 /** A pattern for test IDs selects their whole files. `tests.test_a::*` is how JUnit reports spell a module. */

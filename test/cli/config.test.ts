@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parseConfig } from '../../src/config/parse.ts';
 import { CART, selected, shop, source, USERS } from '../support/shop.ts';
 
 const brokenCart = { 'src/cart.js': source('cart', 2) };
@@ -7,6 +8,7 @@ describe('rules', () => {
   test.each([
     ['a glob', 'always_run = ["test/users.*"]'],
     ['a folder typed on Windows', "always_run = ['test\\users.test.js']"],
+    ['a folder behind a wildcard', 'always_run = ["**/test"]'],
     ['a test ID', 'always_run = "test/users.test.js::users is one"'],
     ['a BOM and CRLF', '\uFEFF# Smoke tests\r\n\r\nalways_run = ["test/users.test.js"]\r\n'],
   ])('always_run with %s', async (_, config) => {
@@ -55,6 +57,21 @@ describe('rules', () => {
     project.write({ ...brokenCart, '.thresher.toml': '[[runner]]\nname = "node"\nenabled = false' });
     expect((await project.json('run')).counts.failed).toBe(1);
   });
+});
+
+test("a test's name keeps its backslashes, and its path does not", () => {
+  expect(parseConfig('', String.raw`known_flaky = 'tests\a.py::test[a\n]'`, ['pytest']).knownFlaky).toEqual([
+    String.raw`tests/a.py::test[a\n]`,
+  ]);
+});
+
+test.each([
+  [String.raw`always_run = ["tests\test_a.py"]`, 'always_run has a backslash that TOML reads as an escape'],
+  ['[[runner]]\nname = "pytest"\ndir = "src\\backend"', 'runner[1].dir has a backslash'],
+  ['[[runner]]\nname = "pytest"\ncommand = "cd api && pytest"', 'runner[1] needs a single command'],
+  ['[[runner]]\nname = "pytest"\ncommand = "pytest | tee log"', 'runner[1] needs a single command'],
+])('the config %j would be misread, and is refused', (config, message) => {
+  expect(() => parseConfig('', config, ['pytest'])).toThrow(message);
 });
 
 test.each([
