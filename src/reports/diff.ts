@@ -29,15 +29,18 @@ interface GitHeader {
 const UNREAD = /^(?:diff --(?:cc|combined) |Submodule \S+ [\da-f]+\.{2,3}[\da-f]+)/;
 const ONLY_ON_ONE_SIDE = /^Only in .*: /;
 const BINARY = /^Binary files (.+) and (.+) differ$/;
+const UTF_16_READ_AS_UTF_8 = /^.{0,2}[ -~]\0[ -~]\0/s;
 const LONGEST_HEADER = 8192;
 
 /** @param name says where the text came from */
 export function parseDiff(given: string, name: string): DiffedFile[] {
   const refusal = (clause: string): Error => new ThresherError('usage', `${name} ${clause}`);
   if (given.trim() === '') throw refusal('is empty. Check the command that wrote the diff.');
-  if (/^.{0,2}[ -~]\0[ -~]\0/s.test(given))
+  if (UTF_16_READ_AS_UTF_8.test(given))
     throw refusal('is in UTF-16. Write it with `git diff --output FILE`.');
-  const lines = (given.startsWith('\x1b') ? stripVTControlCharacters(given) : given).split(/\r{0,2}\n/);
+  const plain = given.startsWith('\x1b') ? stripVTControlCharacters(given) : given;
+  // Beside other line ends, a lone CR belongs to the text of a changed line.
+  const lines = plain.split(plain.includes('\n') ? /\r{0,2}\n/ : '\r');
   const headers = gitHeadersIn(lines);
   const outsideGit = headers.length > 0 ? [] : lines.filter(({ length }) => length < LONGEST_HEADER);
   const unread =
@@ -87,7 +90,11 @@ function gitHeadersIn(lines: readonly string[]): GitHeader[] {
 
 function pathsOf(patch: StructuredPatch, header: GitHeader): (string | undefined)[] {
   const { oldFileName, newFileName, isGit, isRename, isCopy, hunks } = patch;
-  const [one, other] = [oldFileName, newFileName].map((name) => (name === '/dev/null' ? undefined : name));
+  const [one, other] = [oldFileName, newFileName].map((name) => {
+    if (name === '/dev/null') return undefined;
+    // Only git writes slashes on Windows, whatever was typed.
+    return isGit ? name : name?.replaceAll('\\', '/');
+  });
   const unprefixed = (name: string): string => name.slice(name.indexOf('/') + 1);
   // Prefixes differ between the sides, which tells them from a folder that is called `a`.
   const hasPrefixes =
@@ -143,6 +150,6 @@ function filesOf(
 function inOneStep(steps: DiffedFile[]): DiffedFile {
   const [first, last] = [steps[0], steps.at(-1)] as [DiffedFile, DiffedFile];
   if (first === last) return last;
-  const status = last.status === 'deleted' ? 'deleted' : first.status === 'added' ? 'added' : 'edited';
-  return { ...last, status, patch: undefined };
+  if (last.status === 'deleted') return { ...last, patch: undefined };
+  return { ...last, status: first.status === 'added' ? 'added' : 'edited', patch: undefined };
 }

@@ -22,18 +22,17 @@ export function findReports(cwd: string, patterns: readonly string[]): string[] 
 }
 
 /** For the places where reports usually are, any of which may hold none. */
-export function findAnyReports(cwd: string, globs: readonly string[]): string[] {
-  return globs.flatMap((pattern) => {
-    const { base, glob } = picomatch.scan(pattern.replaceAll(sep, '/'));
-    return filesMatching(cwd, base, glob);
+export function findAnyReports(cwd: string, patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const { base, glob, isGlob } = picomatch.scan(pattern.replaceAll(sep, '/'));
+    if (isGlob && !existsSync(resolve(cwd, pattern))) return filesMatching(cwd, base, glob);
+    return filesAt(cwd, pattern);
   });
 }
 
 function expand(cwd: string, pattern: string): string[] {
-  const absolute = resolve(cwd, pattern);
-  if (existsSync(absolute)) {
-    if (!statSync(absolute).isDirectory()) return [pattern];
-    const found = filesMatching(cwd, pattern, '**/*.[xX][mM][lL]');
+  if (existsSync(resolve(cwd, pattern))) {
+    const found = filesAt(cwd, pattern);
     if (found.length === 0)
       throw badReport(pattern, 'holds no .xml file. Check that the test run wrote its report.');
     return found;
@@ -46,6 +45,13 @@ function expand(cwd: string, pattern: string): string[] {
     throw badReport(pattern, 'matches no file. Check the pattern, and that the test run wrote its report.');
   }
   return found;
+}
+
+/** The file itself, or the XML files in the folder. */
+function filesAt(cwd: string, path: string): string[] {
+  const absolute = resolve(cwd, path);
+  if (!existsSync(absolute)) return [];
+  return statSync(absolute).isDirectory() ? filesMatching(cwd, path, '**/*.[xX][mM][lL]') : [path];
 }
 
 function filesMatching(cwd: string, base: string, glob: string): string[] {

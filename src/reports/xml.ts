@@ -3,7 +3,7 @@ import { decodeXML } from 'entities/decode';
 import { Parser } from 'htmlparser2';
 import { Refusal } from './report-error.ts';
 
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
 
 /** Element and attribute names arrive in lower case. */
 export interface XmlHandler {

@@ -15,8 +15,17 @@ export interface ShellLine {
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-const PIECE =
-  /(?<gap>[ \t\r]+)|(?<operator>&&|\|\||[;\n|&()<>])|'(?<single>[^']*)(?<singleEnd>')?|"(?<double>(?:[^"\\]|\\[\s\S]?)*)(?<doubleEnd>")?|\\(?<escaped>\r\n|[\s\S])?|(?<bare>[^ \t\r;\n|&()<>'"\\]+)/g;
+const PIECE = [
+  /(?<gap>[ \t\r]+)/,
+  /(?<operator>&&|\|\||[;\n|&()<>])/,
+  /'(?<single>[^']*)(?<singleEnd>')?/,
+  /"(?<double>(?:[^"\\]|\\[\s\S]?)*)(?<doubleEnd>")?/,
+  /\\(?<escaped>\r\n|[\s\S])?/,
+  /(?<bare>[^ \t\r;\n|&()<>'"\\]+)/,
+]
+  .map(({ source }) => source)
+  .join('|');
+/** An escape that holds between double quotes, `$NAME`, `${NAME:-fallback}`, or the start of any other expansion. */
 const ESCAPE_OR_VARIABLE = /\\([$`"\\\n])|\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})|\$[({]|`/g;
 
 /** Reads a line as a POSIX shell would. `$NAME` stays as it is unless `variables` are given. */
@@ -24,7 +33,6 @@ export function parseLine(line: string, variables?: Variables): ShellLine {
   const commands: Word[][] = [[]];
   let isPlain = true;
   let word: Word | undefined;
-  let inComment = false;
 
   const append = (text: string): Word => {
     if (!word) {
@@ -55,10 +63,14 @@ export function parseLine(line: string, variables?: Variables): ShellLine {
     }
   };
 
-  for (const { groups: piece = {} } of line.matchAll(PIECE)) {
-    inComment = piece.operator !== '\n' && (inComment || (!word && piece.bare?.[0] === '#'));
-    if (inComment) continue;
-    if (piece.gap) {
+  const pieces = new RegExp(PIECE, 'y');
+  for (let match = pieces.exec(line); match; match = pieces.exec(line)) {
+    const piece = match.groups ?? {};
+    if (!word && piece.bare?.startsWith('#')) {
+      // A quote in a comment opens nothing, so the rest of the line is not read as pieces.
+      const end = line.indexOf('\n', match.index);
+      pieces.lastIndex = end < 0 ? line.length : end;
+    } else if (piece.gap) {
       word = undefined;
     } else if (piece.operator) {
       word = undefined;

@@ -89,6 +89,12 @@ describe('a diff', () => {
     expect(parseDiff(text, '')).toMatchObject([{ path: 'src/a.py', status: 'edited', line: 8 }]);
   });
 
+  test('may have the paths that were typed on Windows', () => {
+    expect(read('--- old\\src\\a.py\n+++ new\\src\\a.py\n@@ -1 +1 @@\n-y\n+z\n')).toEqual([
+      'edited src/a.py',
+    ]);
+  });
+
   test.each([
     ['nothing', '\n', 'is empty'],
     ['a list of files', 'src/a.py\nsrc/b.py\n', 'is not a diff'],

@@ -34,6 +34,18 @@ test.each([
   expect(() => parseIni(text)).toThrow(message);
 });
 
+test('reads any text, or names the line that is not INI', () => {
+  const nasty = fc.string({ unit: fc.constantFrom('[a]\n', 'b=', ...'[]=:#; \t\r\nc'), maxLength: 30 });
+  const property = fc.property(nasty, (text) => {
+    try {
+      parseIni(text);
+    } catch (error) {
+      expect(String(error)).toMatch(/^Error: line \d+: /);
+    }
+  });
+  fc.assert(property, { seed: 2, numRuns: 300 });
+});
+
 test('reads back what was written, however it is laid out', () => {
   const name = fc.stringMatching(/^[a-zA-Z][\w.-]{0,8}$/);
   const line = fc.stringMatching(/^[\w[=:'-]([ -~]{0,12}[!-~])?$/);

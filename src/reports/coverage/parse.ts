@@ -21,7 +21,7 @@ export interface Opened {
 const STARTS: [Syntax, RegExp][] = [
   ['json', /^(?:\{\s*["}]|\[\s*[{\]])/],
   ['go', /^mode:/i],
-  ['lcov', /^(?:#.*\s+)*(?:TN|SF):/i],
+  ['lcov', /^(?:#.*[\r\n]\s*)*(?:TN|SF):/i],
 ];
 const PEEKED_BYTES = 4096;
 

@@ -7,8 +7,7 @@ export type CoverageFormat = 'lcov' | 'cobertura' | 'jacoco' | 'coverage.py' | '
 /** Whether each line that can run did. */
 export type Lines = Map<number, boolean>;
 
-/** Blocks that overlap count again, so that a few bytes cannot ask for endless work. */
-export const MOST_LINES = 10_000_000;
+const MOST_LINES = 10_000_000;
 
 /** Paths and tests are as the report writes them. */
 export class CoverageReport {
@@ -36,14 +35,18 @@ export class CoverageReport {
   note(lines: Lines, line: number, isHit: boolean): void {
     if (!Number.isSafeInteger(line) || line < 0)
       throw new Refusal('has a line with no number. Write it again.');
-    if (++this.#noted > MOST_LINES)
-      throw new Refusal(`has more than ${grouped(MOST_LINES)} lines of code. Split it by package.`);
+    checkLineCount(++this.#noted);
     lines.set(line, isHit || lines.get(line) === true);
   }
 
   filesOf(test: string): Set<string> {
     return getOrCreate(this.tests, test, () => new Set());
   }
+}
+
+export function checkLineCount(count: number): void {
+  if (count > MOST_LINES)
+    throw new Refusal(`has more than ${grouped(MOST_LINES)} lines of code. Split it by package.`);
 }
 
 export function countLines(files: Iterable<Lines>): { covered: number; total: number } {

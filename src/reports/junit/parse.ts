@@ -5,7 +5,7 @@ import { NotJunit, Refusal } from '../report-error.ts';
 import { readXml, type XmlHandler } from '../xml.ts';
 import type { JunitCase, JunitReport, JunitSuite } from './report.ts';
 
-export const MAX_CASES = 1_000_000;
+const MAX_CASES = 1_000_000;
 /** Each ID repeats its suites' names, so a small file could otherwise fill memory. */
 const MAX_NAME_CHARACTERS = 256 * 1024 * 1024;
 /** More than the store keeps, to leave room for colour codes and indentation. */
