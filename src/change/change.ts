@@ -1,5 +1,5 @@
 import type { Checkout } from '../checkout/checkout.ts';
-import { blobIdOf, isLink } from '../checkout/content-id.ts';
+import { isLink, markOf } from '../checkout/content-id.ts';
 import { LANGUAGES, languageOf, languageOfManifest } from '../languages/index.ts';
 import type { Sources } from '../languages/sources.ts';
 import type { FileChange } from '../model/change.ts';
@@ -70,15 +70,14 @@ export async function describeChanges(
     ];
     if (isTsconfig(path) && meanTheSame(...texts())) continue;
     const role = roleOf(path, request, isWorkflow(path) ? texts().map((text) => text ?? '') : []);
-    const change: FileChange = { path, status: oldId ? (newId ? 'edited' : 'deleted') : 'added', role };
+    const change: FileChange = { path, status: statusOf(oldId, newId), role };
     const language = languageOf(path);
     if (language) {
       const before = oldId ? sources.fingerprint(language, path, oldId, oldContent) : undefined;
       const after = newId ? sources.fingerprint(language, path, newId) : undefined;
       const problem = problems.get(path);
       change.code = compareCode(language.name, before, after && problem ? { ...after, problem } : after);
-      // With its mode changed, a script may no longer start.
-      if (oldId && newId && modeOf(oldId) !== modeOf(newId)) change.code.load = true;
+      if (hasOtherMode(oldId, newId)) change.code.load = true;
     }
     const owner = languageOfManifest(path);
     if (owner) {
@@ -105,19 +104,21 @@ async function compile(
       .filter((suite) => suite.language === language.name)
       .map((suite) => suite.interpreter);
     for (const interpreter of unique(interpreters)) {
-      for (const [path, problem] of await sources.compile(
-        language,
-        interpreter,
-        edited.filter(language.owns),
-      ))
-        problems.set(path, problem);
+      const found = await sources.compile(language, interpreter, edited.filter(language.owns));
+      for (const [path, problem] of found) problems.set(path, problem);
     }
   }
   return problems;
 }
 
-function modeOf(id: string): string {
-  return id.slice(blobIdOf(id).length);
+/** With its mode changed, a script may no longer start. */
+export function hasOtherMode(oldId: string | undefined, newId: string | undefined): boolean {
+  return oldId !== undefined && newId !== undefined && markOf(oldId) !== markOf(newId);
+}
+
+function statusOf(oldId: string | undefined, newId: string | undefined): FileChange['status'] {
+  if (!oldId) return 'added';
+  return newId ? 'edited' : 'deleted';
 }
 
 function isTsconfig(path: string): boolean {

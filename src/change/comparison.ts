@@ -1,13 +1,12 @@
 // A change as finely as a trace can use it: from the base, or from the tree that a recording was made on.
 import type { Checkout } from '../checkout/checkout.ts';
-import { blobIdOf } from '../checkout/content-id.ts';
 import { EMPTY_ANATOMY } from '../languages/anatomy.ts';
 import { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES, languageOf, resolversOf } from '../languages/index.ts';
 import type { FileChange } from '../model/change.ts';
 import { once } from '../model/collections.ts';
-import { ancestorsOf } from '../model/paths.ts';
-import type { ChangeRequest } from './change.ts';
+import { ancestorsOf, parentOf } from '../model/paths.ts';
+import { type ChangeRequest, hasOtherMode } from './change.ts';
 import { compareAnatomies, type Edits, WHOLE_FILE } from './edits.ts';
 import { type Modules, proveImports } from './quiet-imports.ts';
 
@@ -35,9 +34,7 @@ export async function compareFinely(
   const contents = await base.read(unknown.map(({ path }) => path));
   const edits = edited.map(({ path, language, oldId, code }): [string, Edits] => {
     const newId = checkout.files.get(path);
-    // With its mode changed, a script may no longer start.
-    const isOtherMode = oldId && newId && newId.endsWith('x') !== (oldId !== blobIdOf(oldId));
-    if (code?.problem || isOtherMode) return [path, WHOLE_FILE];
+    if (code?.problem || hasOtherMode(oldId, newId)) return [path, WHOLE_FILE];
     const before = oldId ? sources.anatomy(language, path, oldId, contents.get(path)) : EMPTY_ANATOMY;
     return [path, compareAnatomies(before, newId ? sources.anatomy(language, path) : EMPTY_ANATOMY)];
   });
@@ -107,13 +104,14 @@ function areImportedBy(
   return doubts.every(({ lookup }) => companions.some((path) => keeps(path, lookup)));
 }
 
+/** The folders in which every file was added or deleted. */
 function foldersChanged(changes: readonly FileChange[], { files }: Checkout): Set<string> {
   const moved = new Set(changes.flatMap(({ path, status }) => (status === 'edited' ? [] : path)));
   const folders = new Set([...moved].flatMap(ancestorsOf));
   if (folders.size === 0) return folders;
   const seen = new Set<string>();
   for (const path of files.keys()) {
-    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const folder = parentOf(path);
     if (moved.has(path) || seen.has(folder)) continue;
     seen.add(folder);
     for (const above of ancestorsOf(path)) folders.delete(above);

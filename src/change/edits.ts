@@ -1,6 +1,7 @@
 // The difference between two anatomies of one file.
 import { type Anatomy, createNamer, type Step } from '../languages/anatomy.ts';
 import type { Doubt } from '../languages/language.ts';
+import { unique } from '../model/collections.ts';
 
 export interface Edits {
   /** Loading the file runs other code, or may fail. */
@@ -24,24 +25,31 @@ export const WHOLE_FILE: Edits = { load: true, routines: [], steps: [], doubts: 
 
 export function compareAnatomies(before: Anatomy | undefined, after: Anatomy | undefined): Edits {
   if (!before || !after) return WHOLE_FILE;
-  const [added, dropped] = [doubtsBeyond(before), doubtsBeyond(after)];
-  const gone = (step: Step): Edits['doubts'] =>
-    step.takes && isOrdered(step) ? dropped(step).map((doubt) => ({ ...doubt, isGone: true })) : [];
+  const [newLookupsOf, lostLookupsOf] = [doubtsBeyond(before), doubtsBeyond(after)];
+  const lostImportsOf = (step: Step): Edits['doubts'] =>
+    step.takes && isOrdered(step) ? lostLookupsOf(step).map((doubt) => ({ ...doubt, isGone: true })) : [];
   // An import of a module that has been loaded by then, or that does nothing, is no step at all.
-  const earlier = before.steps.filter((step) => gone(step).length === 0);
-  const later = after.steps.filter((step) => !isOrdered(step) || added(step).length === 0);
+  const earlier = before.steps.filter((step) => lostImportsOf(step).length === 0);
+  const later = after.steps.filter((step) => !isOrdered(step) || newLookupsOf(step).length === 0);
   if (sequenceOf(earlier) !== sequenceOf(later)) return WHOLE_FILE;
 
-  const hashes = new Map(before.routines.map(({ id, hash }) => [id, hash]));
-  const routines = after.routines.flatMap(({ id, hash }) =>
-    hashes.get(id) === hash && hashes.delete(id) ? [] : id,
-  );
   return {
     load: false,
-    routines: [...new Set([...routines, ...hashes.keys()])],
+    routines: routinesThatDiffer(before, after),
     steps: compareBindings(bindingsOf(earlier), bindingsOf(later)),
-    doubts: [...after.steps.flatMap(added), ...before.steps.flatMap(gone)],
+    doubts: [...after.steps.flatMap(newLookupsOf), ...before.steps.flatMap(lostImportsOf)],
   };
+}
+
+/** Those that were edited, added or removed. */
+function routinesThatDiffer(before: Anatomy, after: Anatomy): string[] {
+  const unmatched = new Map(before.routines.map(({ id, hash }) => [id, hash]));
+  const differing = new Set<string>();
+  for (const { id, hash } of after.routines) {
+    if (unmatched.get(id) === hash) unmatched.delete(id);
+    else differing.add(id);
+  }
+  return unique([...differing, ...unmatched.keys()]);
 }
 
 /** Gives those of a step's lookups that the other version of its file does not make. */

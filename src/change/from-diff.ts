@@ -1,7 +1,7 @@
 // A base that differs from the checkout in what a diff changes, whether or not the diff has been applied.
 import { applyPatch, reversePatch } from 'diff';
 import type { Checkout } from '../checkout/checkout.ts';
-import { blobIdOf, hashBlob } from '../checkout/content-id.ts';
+import { hashBlob, markOf } from '../checkout/content-id.ts';
 import { childOf, isInside, pathWithin } from '../model/paths.ts';
 import { UNKNOWN_CONTENT } from '../model/trace.ts';
 import type { DiffedFile } from '../reports/diff.ts';
@@ -58,7 +58,7 @@ export function baseOfDiff(diff: readonly DiffedFile[], checkout: Checkout, obje
       continue;
     }
     contents.set(path, content);
-    files.set(path, oldId + (id?.slice(blobIdOf(id).length) ?? ''));
+    files.set(path, oldId + markOf(id ?? ''));
   }
   const read = async (paths: readonly string[]): Promise<Map<string, Buffer>> =>
     new Map(

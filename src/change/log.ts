@@ -13,17 +13,18 @@ export const LOG_FORMAT = '--format=%x01%H %ct %aE %s%n%w(0,1,1)%b';
 
 /** Whatever the user's config says. */
 const PATCH_OPTIONS = [
-  ...[
-    '-p',
-    '-U0',
-    '--inter-hunk-context=0',
-    '-M',
-    '--full-index',
-    '--no-color',
-    '--no-ext-diff',
-    '--no-textconv',
-  ],
-  ...['--no-relative', '--src-prefix=a/', '--dst-prefix=b/', '--ignore-submodules'],
+  '-p',
+  '-U0',
+  '--inter-hunk-context=0',
+  '-M',
+  '--full-index',
+  '--no-color',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-relative',
+  '--src-prefix=a/',
+  '--dst-prefix=b/',
+  '--ignore-submodules',
 ];
 
 export function countBranches(line: string): number {

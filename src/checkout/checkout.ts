@@ -8,6 +8,7 @@ import {
   statSync,
 } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { addTo } from '../model/collections.ts';
 import { isGenerated } from '../model/generated.ts';
 import { globMatcher, type Matcher } from '../model/globs.ts';
 import { childOf, isInside, parentOf } from '../model/paths.ts';
@@ -82,7 +83,7 @@ export function addLinkedPaths(files: Map<string, string>, links: ReadonlyMap<st
   const linksTo = new Map<string, string[]>();
   for (const [link, target] of links) {
     // A link to a folder above it has no end of paths.
-    if (!isInside(link, target)) linksTo.set(target, [...(linksTo.get(target) ?? []), link]);
+    if (!isInside(link, target)) addTo(linksTo, target, link);
   }
   for (const [path, id] of [...files]) {
     if (isLink(id)) continue;
@@ -106,16 +107,23 @@ async function listRepository(
   for (const record of records(output)) {
     if (record.startsWith('?')) {
       const path = childOf(dir, record.slice(2));
-      if (path.endsWith('/')) nested.add(path.slice(0, -1));
-      else toRead.add(path) && untracked.add(path);
+      // Git lists a repository inside this one as its folder.
+      if (path.endsWith('/')) {
+        nested.add(path.slice(0, -1));
+      } else {
+        toRead.add(path);
+        untracked.add(path);
+      }
       continue;
     }
+    // A record reads `TAG MODE BLOB STAGE<tab>PATH`.
     const tab = record.indexOf('\t');
     const path = childOf(dir, record.slice(tab + 1));
     const id = contentId(record.slice(2, 8), record.slice(9, tab - 2));
     files.set(path, id);
     if (isSubmodule(id)) nested.add(path);
     // Any tag but H is a file that is edited, in conflict, or one that git was told not to look at.
+    // One with S that is absent is only left out of a sparse checkout.
     else if (record[0] !== 'H' && (record[0] !== 'S' || existsSync(join(root, path)))) toRead.add(path);
   }
   for (const path of toRead) {

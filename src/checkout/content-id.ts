@@ -19,8 +19,9 @@ export function isSubmodule(id: string): boolean {
   return id.endsWith('s');
 }
 
-export function isExecutable(id: string): boolean {
-  return id.endsWith('x');
+/** '' for a plain file. */
+export function markOf(id: string): string {
+  return id.slice(blobIdOf(id).length);
 }
 
 export function hashBlob(objectFormat: string, content: Uint8Array): string {

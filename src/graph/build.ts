@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { FileTree } from '../languages/file-tree.ts';
 import { LANGUAGES } from '../languages/index.ts';
 import type { Sources } from '../languages/sources.ts';
-import { addTo, unique } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import type { Suite, TestGroup } from '../model/suite.ts';
 import { isNamedAsTest, isTestSide } from '../model/test-side.ts';
 import { Files } from './files.ts';
@@ -31,9 +31,7 @@ export function buildSupportGraphs(
 }
 
 function groupsAlike(groups: readonly TestGroup[]): TestGroup[][] {
-  const alike = new Map<string, TestGroup[]>();
-  for (const group of groups) addTo(alike, JSON.stringify(group.imports), group);
-  return [...alike.values()];
+  return [...groupBy(groups, ({ imports }) => JSON.stringify(imports)).values()];
 }
 
 function buildGraph(

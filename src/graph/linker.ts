@@ -145,8 +145,9 @@ export class Linker {
     if (resolution.takes) this.#reachInto(node, target, resolution.takes);
     else if (entry.whole && entry.kind === 'mention') this.#takeAll(node, target.files);
     else if (entry.whole) this.#reachInto(node, target, '');
-    for (const pair of (resolution.folders?.length && entry.names) || []) {
-      const inner = pair[1] && target.inner(pair[1]);
+    // `from package import name` loads a module, if there is one of that name.
+    for (const [, imported] of (resolution.folders?.length && entry.names) || []) {
+      const inner = imported && target.inner(imported);
       if (inner) this.#linkLoading(node, file, inner);
     }
     if (!this.#context.resolver.submodule) this.#linkClashes(node, target, entry);

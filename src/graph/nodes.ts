@@ -15,7 +15,7 @@ export class Nodes {
     this.#language = language;
   }
 
-  /** A node that belongs to no file. */
+  /** A new node, which no file keeps for a later lookup. */
   create(file: string, part: Part, name = ''): Node {
     const node: Node = {
       file,

@@ -5,7 +5,7 @@ export interface Outline {
   imports: Import[];
   /** What runs when the file is loaded. */
   load: Code;
-  /** Top-level names whose code runs only where the name is used. A name may come more than once. */
+  /** Top-level names whose code runs only where the name is used. Each name comes once. */
   definitions: Definition[];
   /** For a compiled language. */
   unit?: Unit;
@@ -158,6 +158,8 @@ export class CodeBuilder {
 }
 
 const PATH_ABILITIES: readonly Ability[] = ['read', 'list', 'locate', 'roam'];
+/** At most four words, with a letter or a star, and no sign of markup or code. */
 const COULD_BE_A_PATH = /^(?!(?:[^ ]* ){4})(?=.*[\p{L}*])[^\n\t<>|"=;]+$/u;
+/** `rates.csv`, `../data`, `data/rates`, `LICENSE`, `Makefile`. */
 const NAMES_A_PATH =
   /\.[A-Za-z]\w{0,11}$|^(?:\.{1,2}\/)+[\w.-]|^[\w.-]+\/[\w./*-]*$|^[A-Z]{6,}$|^[A-Z][a-z]+file$/;

@@ -48,9 +48,8 @@ export function keyChanges(before: Table, after: Table, rules: KeyRules): KeyCha
   for (const [name, oldSpecs = [], nextSpecs = []] of sideBySide(old.packages, next.packages)) {
     const differing = firstMissing(nextSpecs, oldSpecs) ?? firstMissing(oldSpecs, nextSpecs);
     if (differing === undefined) continue;
-    const verb = oldSpecs.length === 0 ? 'adds' : nextSpecs.length === 0 ? 'removes' : 'changes';
     const key = differing.slice(0, differing.indexOf('\0'));
-    packages.set(name, `${verb} ${name} in "${key}"`);
+    packages.set(name, `${verbFor(oldSpecs, nextSpecs)} ${name} in "${key}"`);
   }
   return { settings: changedKeys(old.settings, next.settings), packages, declared };
 }
@@ -84,6 +83,11 @@ function contentsOf(document: Table, rules: KeyRules, declared: Set<string>): Co
   };
   visit('', document, rules);
   return contents;
+}
+
+function verbFor(oldSpecs: readonly string[], nextSpecs: readonly string[]): string {
+  if (oldSpecs.length === 0) return 'adds';
+  return nextSpecs.length === 0 ? 'removes' : 'changes';
 }
 
 function firstMissing(specs: readonly string[], from: readonly string[]): string | undefined {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { getOrCreate, once } from '../model/collections.ts';
 import type { LoggedInput, Recording, TraceEvent } from '../model/trace.ts';
-import { indexMentions } from '../selection/traces/index.ts';
+import { indexMentions } from '../selection/traces/mention-index.ts';
 import { inputsOfCommand } from './children.ts';
 import { CodeNodes } from './code-nodes.ts';
 import { GraphBuilder } from './graph-builder.ts';

@@ -15,10 +15,9 @@ export function* readLogs(folder: string): Generator<Iterable<TraceEvent>> {
 
 /** A process that was killed may have written half of its last line. */
 function* eventsIn(log: Buffer): Generator<TraceEvent> {
-  for (
-    let start = 0, end = log.indexOf(NEWLINE);
-    end >= 0;
-    start = end + 1, end = log.indexOf(NEWLINE, start)
-  )
+  let start = 0;
+  for (let end = log.indexOf(NEWLINE); end >= 0; end = log.indexOf(NEWLINE, start)) {
     yield JSON.parse(log.toString('utf8', start, end)) as TraceEvent;
+    start = end + 1;
+  }
 }

@@ -1,4 +1,5 @@
 // Works out which functions of a source file ran, from the ranges of its compiled script that did not.
+import { unescape as percentDecode } from 'node:querystring';
 import { decode as decodeMappings } from '@jridgewell/sourcemap-codec';
 import type { Routine } from '../languages/anatomy.ts';
 import { baseName } from '../model/paths.ts';
@@ -96,7 +97,7 @@ function marksOf(script: string, source: string, path: string): Mark[] | undefin
   if (
     mappings === undefined ||
     sources?.length !== 1 ||
-    !decodeURI(sources[0] ?? '').includes(baseName(path))
+    !percentDecode(sources[0] ?? '').includes(baseName(path))
   )
     return undefined;
 

@@ -1,5 +1,5 @@
 // The tests of a run, gathered into the units that can be run or skipped on their own.
-import { addTo, getOrCreate } from '../model/collections.ts';
+import { addTo, getOrCreate, sumOf } from '../model/collections.ts';
 import { isFailure, nameInId, type TestResult } from '../model/result.ts';
 import { functionOf } from '../model/selection.ts';
 import { TRACE_STATE, type TracedFile } from '../model/trace.ts';
@@ -27,8 +27,11 @@ export class Units {
     if (this.#files.has(path)) return;
     const merged = new Set(tests.map(([, unit]) => unit));
     const byUnit = new Map<string, string[]>(tests.length === 0 ? [['', []]] : []);
-    for (const [name, unit] of tests)
-      addTo(byUnit, isWhole ? '' : merged.has(functionOf(name)) ? functionOf(name) : unit, name);
+    for (const [name, unit] of tests) {
+      // Once some of a function's parameters go by the function, all of them do.
+      const own = merged.has(functionOf(name)) ? functionOf(name) : unit;
+      addTo(byUnit, isWhole ? '' : own, name);
+    }
     const units = [...byUnit].map(([name, tests]) => ({ name, tests, number: this.#count++ }));
     const unitOf = new Map(units.flatMap(({ tests, number }) => tests.map((test) => [test, number])));
     this.#files.set(path, { unitOf, units, ends: new Map() });
@@ -65,7 +68,7 @@ export class Units {
         );
         const runs = runsPerFile ? (runsPerFile.get(path) ?? Number.POSITIVE_INFINITY) : 1;
         const hasEnded = tests.every((test) => own?.has(test) && (ends.get(test) ?? 0) >= runs);
-        const ms = Math.round(seen.reduce((sum, { durationMs }) => sum + durationMs, 0) * 10) / 10;
+        const ms = Math.round(sumOf(seen, ({ durationMs }) => durationMs) * 10) / 10;
         return { state: hasEnded ? stateOf(seen, () => skipsForGood(path)) : TRACE_STATE.none, ms };
       });
       return {

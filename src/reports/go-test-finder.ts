@@ -5,6 +5,11 @@ import { ancestorsOf, childOf, parentOf, pathWithin } from '../model/paths.ts';
 
 export type GoTestFinder = (importPath: string, test: string) => string | undefined;
 
+/** From the text of a go.mod. */
+export function goModuleName(text = ''): string {
+  return /^[ \t]*module\s+"?([^\s"]+)/m.exec(text)?.[1] ?? '';
+}
+
 export function createGoTestFinder(files: Checkout['files'], read: Checkout['read']): GoTestFinder {
   const index = once(() => {
     const found = new Map<string, string>();
@@ -13,7 +18,7 @@ export function createGoTestFinder(files: Checkout['files'], read: Checkout['rea
         ? ancestorsOf(file).find((one) => files.has(childOf(one, 'go.mod')))
         : undefined;
       if (dir === undefined) continue;
-      const module = /^\s*module\s+"?([^\s"]+)/m.exec(read(childOf(dir, 'go.mod')) ?? '')?.[1] ?? '';
+      const module = goModuleName(read(childOf(dir, 'go.mod')));
       for (const [, name] of read(file)?.matchAll(/^func ((?:Test|Fuzz|Example)[\p{L}\w]*)\(/gmu) ?? [])
         found.set(`${childOf(module, pathWithin(dir, parentOf(file)))} ${name}`, file);
     }

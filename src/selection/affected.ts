@@ -57,16 +57,14 @@ export function affectedTests(
     );
   if (findings.isComplete || extent === 'certain') return findings.causes;
 
-  const readable = [
-    ...data.filter((path) => !(owned.has(path) && SNAPSHOT.test(path))),
-    ...findings.affectedFixtures,
-  ];
+  const isOwnedSnapshot = (path: string): boolean => owned.has(path) && SNAPSHOT.test(path);
+  const readable = [...data.filter((path) => !isOwnedSnapshot(path)), ...findings.affectedFixtures];
   selectByName(findings, findings.affectedFixtures);
   selectByData(findings, readable, suite.dir, projects.all);
   selectByFinding(findings, changes, suite.dir);
   const [any] = pathsOf(isSubstantial);
   const isBehaviour = (change: FileChange): boolean =>
-    altersBehaviour(change) && !(owned.has(change.path) && SNAPSHOT.test(change.path));
+    altersBehaviour(change) && !isOwnedSnapshot(change.path);
   const [behaviour] = [...pathsOf(isBehaviour), ...readable];
   const [outsideTests] = [...pathsOf((change) => isBehaviour(change) && !isTest(change)), ...readable];
   selectByDoubt(findings, { any: behaviour ?? any, behaviour, outsideTests });

@@ -28,6 +28,7 @@ export function selectByOwnership(findings: Findings, paths: readonly string[]):
   const seeds: Seeds = new Map();
   const owned = new Set<string>();
   for (const path of paths) {
+    // `cart.test.js.snap` may belong to `cart.test.js`, and `test_cart-total.yaml` to `test_cart.py`.
     const stems = path
       .split('/')
       .flatMap((name) => [name, ...[...name.matchAll(/[.-]/g)].map(({ index }) => name.slice(0, index))]);

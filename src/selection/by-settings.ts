@@ -10,15 +10,24 @@ import { nodesInside, type Projects, projectOf } from './projects.ts';
 
 export function selectByPackages(findings: Findings, suite: Suite, changes: readonly FileChange[]): void {
   const seeds: Seeds = new Map();
-  for (const { path, manifest } of changes) {
-    for (const effect of manifest?.language === suite.language ? manifest.effects : []) {
-      if (effect.kind !== 'package') continue;
-      const [nodes, how] = usersOf(findings, suite, effect);
-      for (const node of nodes)
-        if (!seeds.has(node)) seeds.set(node, `${how} ${effect.name}, and ${path} ${effect.reason}`);
-    }
+  for (const [path, effect] of packagesChanged(suite, changes)) {
+    const [nodes, how] = usersOf(findings, suite, effect);
+    for (const node of nodes)
+      if (!seeds.has(node)) seeds.set(node, `${how} ${effect.name}, and ${path} ${effect.reason}`);
   }
   findings.select('package', seeds);
+}
+
+/** Those of the suite's language, each with the manifest or lockfile that changes it. */
+export function packagesChanged(
+  suite: Suite,
+  changes: readonly FileChange[],
+): [path: string, PackageEffect][] {
+  return changes.flatMap(({ path, manifest }) =>
+    (manifest?.language === suite.language ? manifest.effects : [])
+      .filter((effect) => effect.kind === 'package')
+      .map((effect): [string, PackageEffect] => [path, effect]),
+  );
 }
 
 function usersOf({ graph }: Findings, suite: Suite, effect: PackageEffect): [nodes: Node[], how: string] {

@@ -70,11 +70,8 @@ export function seedsOf(nodes: Iterable<Node>, reasonFor: (node: Node) => string
 /** `total in shop/cart.py`, or the file alone. */
 export function labelOf({ file, part, name }: Node): string {
   if (name === EXAMPLES) return `the examples in ${file}`;
-  return part === 'definition'
-    ? `${name} in ${file}`
-    : part === 'folder' && !file.includes('*')
-      ? `${file || '.'}/`
-      : file;
+  if (part === 'definition') return `${name} in ${file}`;
+  return part === 'folder' && !file.includes('*') ? `${file || '.'}/` : file;
 }
 
 /** A way through the graph as people read it: a file is named alone only where none of its names is. */

@@ -2,6 +2,7 @@
 import type { Checkout } from '../../checkout/checkout.ts';
 import { childOf, parentOf } from '../../model/paths.ts';
 import { type Candidate, createChooser, indexFiles } from '../file-finder.ts';
+import { goModuleName } from '../go-test-finder.ts';
 import type { CoverageReport } from './report.ts';
 
 /** `hints` are the folders that the runner may have started in, likeliest first. A path that fits no file is left out. */
@@ -12,7 +13,7 @@ export function createPlacer({ files, read }: Pick<Checkout, 'files' | 'read'>):
   const goModules = [...files.keys()]
     .filter((path) => /(?:^|\/)go\.mod$/.test(path))
     .map((path) => ({
-      name: `${/^module\s+"?([^\s"]+)/m.exec(read(path) ?? '')?.[1]}/`,
+      name: `${goModuleName(read(path))}/`,
       dir: parentOf(path),
     }))
     .sort((one, other) => other.name.length - one.name.length);

@@ -3,10 +3,10 @@ import type { Comparison } from '../../change/comparison.ts';
 import { REACHES } from '../../languages/anatomy.ts';
 import { type FileChange, isSubstantial, verbOf } from '../../model/change.ts';
 import type { PackageEffect } from '../../model/manifest.ts';
-import { isInside, parentOf, upFrom } from '../../model/paths.ts';
+import { baseName, isInside, parentOf, upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { InputKind } from '../../model/trace.ts';
-import { overlap, projectsChanged } from '../by-settings.ts';
+import { overlap, packagesChanged, projectsChanged } from '../by-settings.ts';
 import type { Projects } from '../projects.ts';
 import type { Names } from './by-names.ts';
 import { nodesMentioning } from './routes.ts';
@@ -43,9 +43,8 @@ export function seedsByFile(
     if (status !== 'edited' || !code) touch('probe', path, `looked for ${which}`);
     if (path.includes('__pycache__/')) continue;
     for (const folder of upFrom(path)) touch('tree', folder, `may have read ${which}`);
-    for (const entry of status === 'edited'
-      ? []
-      : [path, ...upFrom(path).filter((folder) => folders.has(folder))]) {
+    if (status === 'edited') continue;
+    for (const entry of withItsFolders(path, folders)) {
       touch('list', parentOf(entry), `listed ${parentOf(entry) || '.'}/, where ${path} ${verbOf(change)}`);
       touch('probe', entry, `looked for ${entry}, and ${path} ${verbOf(change)}`);
       touch('list', entry, `listed ${entry}/, where ${path} ${verbOf(change)}`);
@@ -84,6 +83,11 @@ export function gapsFor(graph: TraceGraph, changes: readonly FileChange[]): Trac
   ]);
 }
 
+/** A file that came or went, and those of the changed folders that came or went with it. */
+function withItsFolders(path: string, changedFolders: ReadonlySet<string>): string[] {
+  return [path, ...upFrom(path).filter((folder) => changedFolders.has(folder))];
+}
+
 /** An import that failed, or that is computed where failures are not seen, may now find something. */
 function byNewModules(
   graph: TraceGraph,
@@ -96,9 +100,8 @@ function byNewModules(
   );
   const byWord = new Map<string, string>();
   for (const { path } of added) {
-    for (const entry of [path, ...upFrom(path).filter((folder) => folders.has(folder))])
-      byWord.set(entry.replace(/^.*\/|\.[^/]*$/g, ''), path);
-    if (path.endsWith('/__init__.py')) byWord.set(parentOf(path).replace(/^.*\//, ''), path);
+    for (const entry of withItsFolders(path, folders)) byWord.set(entry.replace(/^.*\/|\.[^/]*$/g, ''), path);
+    if (path.endsWith('/__init__.py')) byWord.set(baseName(parentOf(path)), path);
   }
   const found = graph.all('missing').flatMap(([node, [, , name]]): [number, string][] => {
     const path = byWord.get(name.slice(name.lastIndexOf('.') + 1));
@@ -122,14 +125,10 @@ function byPackages(graph: TraceGraph, changes: readonly FileChange[], suite: Su
     const isKnown = importNames && (named.length > 0 || role !== 'top-level');
     return (isKnown ? named : graph.all('package')).map(([node]) => node);
   };
-  return changes.flatMap(({ path, manifest }) =>
-    (manifest?.language === suite.language ? manifest.effects : []).flatMap((effect) =>
-      effect.kind === 'package' && effect.role !== 'types'
-        ? usersOf(effect).map((node): [number, string] => [
-            node,
-            `may use ${effect.name}, and ${path} ${effect.reason}`,
-          ])
-        : [],
-    ),
-  );
+  return packagesChanged(suite, changes)
+    .filter(([, { role }]) => role !== 'types')
+    .flatMap(([path, effect]) => {
+      const reason = `may use ${effect.name}, and ${path} ${effect.reason}`;
+      return usersOf(effect).map((node): [number, string] => [node, reason]);
+    });
 }

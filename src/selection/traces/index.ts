@@ -7,7 +7,7 @@ import { type Suite, testsOf } from '../../model/suite.ts';
 import { isNamedAsTest } from '../../model/test-side.ts';
 import type { Surroundings } from '../affected.ts';
 import { type JudgedTest, judgeFile, type Trial } from './judge.ts';
-import { MentionIndex, type Resolve } from './mention-index.ts';
+import { indexMentions, type Resolve } from './mention-index.ts';
 import { createUnseen } from './unseen.ts';
 import { type AgedRecording, Witness } from './witness.ts';
 
@@ -83,17 +83,4 @@ export function holdsTests(suite: Suite): (path: string) => boolean {
   const tests = new Set(testsOf(suite));
   const hasDoctests = suite.groups.some(({ imports }) => imports.doctests);
   return (path) => tests.has(path) && (!hasDoctests || isNamedAsTest(path));
-}
-
-export function indexMentions(
-  files: Iterable<string>,
-  anatomyOf: Traces['anatomyOf'],
-  resolve: Resolve,
-): MentionIndex {
-  const anatomies = new Map<string, Anatomy>();
-  for (const path of files) {
-    const anatomy = anatomyOf(path);
-    if (anatomy) anatomies.set(path, anatomy);
-  }
-  return new MentionIndex(anatomies, resolve);
 }

@@ -125,10 +125,28 @@ export class MentionIndex {
   }
 }
 
+export function indexMentions(
+  files: Iterable<string>,
+  anatomyOf: (path: string) => Anatomy | undefined,
+  resolve: Resolve,
+): MentionIndex {
+  const anatomies = new Map<string, Anatomy>();
+  for (const path of files) {
+    const anatomy = anatomyOf(path);
+    if (anatomy) anatomies.set(path, anatomy);
+  }
+  return new MentionIndex(anatomies, resolve);
+}
+
+/** `shop/cart` for `shop/cart.py` and for `shop/cart/__init__.py`. */
+export function modulePathOf(path: string): string {
+  return path.replace(/(?:\/__init__)?\.\w+$/, '');
+}
+
 function passesAll({ binds }: Step): boolean {
   return binds.includes(ALL_EXPORTS);
 }
 
 function moduleWord(path: string): string {
-  return baseName(path.replace(/(?:\/__init__)?\.\w+$/, ''));
+  return baseName(modulePathOf(path));
 }

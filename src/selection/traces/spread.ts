@@ -2,7 +2,7 @@
 import type { StepEdit } from '../../change/edits.ts';
 import { ALL_EXPORTS, isClass, isLocalMention, REACHES, type Step } from '../../languages/anatomy.ts';
 import type { Input } from '../../model/trace.ts';
-import type { MentionIndex, Site } from './mention-index.ts';
+import { type MentionIndex, modulePathOf, type Site } from './mention-index.ts';
 
 export interface SpreadContext {
   index: MentionIndex;
@@ -20,6 +20,8 @@ export interface SpreadContext {
 
 /** No runner takes a private name or a constant for a test. */
 const HELPER_NAME = /^(?:_|[A-Z\d_]+$)/;
+const SPECIAL_METHOD = /^\.__\w+__$/;
+const MENTIONED_WORD = /^&?[:.]?([\p{L}\w$]+)$/u;
 
 /** Where a spread began: `SEATS in hall/limits.py`. */
 type Origin = string;
@@ -27,7 +29,7 @@ type Origin = string;
 export type Look = 'members' | 'notes' | 'docs';
 
 export interface Inspection {
-  /** It takes all of these. */
+  /** Code sees the change only if it looks in all of these ways. */
   by: Look[];
   file: string;
   header: Step;
@@ -37,6 +39,7 @@ export interface Inspection {
 }
 
 export class Spread {
+  /** The inputs that the change has reached so far. */
   readonly hits: [Input, Origin][] = [];
   /** Classes that changed only for code which looks inside them. */
   readonly inspected: Inspection[] = [];
@@ -92,7 +95,7 @@ export class Spread {
   /** @param isForwarded the file only passes the name on, and many others may offer the same */
   #taint(file: string, mention: string, origin: Origin, isForwarded = false): void {
     if (!this.#isNew(isForwarded || isLocalMention(mention) ? `${file}\0${mention}` : mention)) return;
-    const word = /^&?[:.]?([\p{L}\w$]+)$/u.exec(mention)?.[1];
+    const word = MENTIONED_WORD.exec(mention)?.[1];
     if (word) this.hits.push([['word', '', word], origin]);
     for (const site of this.#context.index.sitesOf(file, mention))
       if (!isForwarded || this.#context.index.mayTakeFrom(site, file))
@@ -151,6 +154,7 @@ export class Spread {
     for (const name of binds) this.#taint(file, `&${name}`, origin);
   }
 
+  /** The step has changed, and so have the names that it binds. */
   #pass(file: string, step: Step, origin: Origin): void {
     if (!this.#isNew(step)) return;
     const { kind, binds, owner, routines = [], checksFields } = step;
@@ -179,10 +183,10 @@ export class Spread {
   #passMember(file: string, { binds, isImplicit }: Step, owner: string, origin: Origin): void {
     const { index, natureOf } = this.#context;
     for (const name of binds) {
-      // Its bare name is in reach only in the body of its class.
       // Whoever calls `super().__init__` was reached through the class.
-      if (/^\.__\w+__$/.test(name) && isImplicit) continue;
+      if (SPECIAL_METHOD.test(name) && isImplicit) continue;
       if (!isLocalMention(name)) this.#taint(file, name, origin);
+      // Its bare name is in reach only in the body of its class.
       else for (const site of index.sitesOf(file, name)) if (site.step) this.#reach(site, false, origin);
     }
     const header = index.headerOf(file, owner);
@@ -211,11 +215,7 @@ export class Spread {
    */
   #changeAnnotated(file: string, step: Step, look: Look, origin: Origin, isEdited = false): Step | undefined {
     const { owner, binds, shape, isImplicit } = step;
-    const header = isClass(step)
-      ? step
-      : owner === undefined
-        ? undefined
-        : this.#context.index.headerOf(file, owner);
+    const header = this.#classOf(file, step);
     // The annotation of an attribute is kept by its class, and not by its value.
     if (owner ? shape === 'def' : !isClass(step))
       this.#hold(file, { ...step, binds: binds.filter((name) => !owner || !isLocalMention(name)) }, origin);
@@ -228,12 +228,17 @@ export class Spread {
     return header;
   }
 
+  #classOf(file: string, step: Step): Step | undefined {
+    if (isClass(step)) return step;
+    return step.owner === undefined ? undefined : this.#context.index.headerOf(file, step.owner);
+  }
+
   /** For the code that has the module as a value, and so may use any name of it. */
   #changeModule(file: string, origin: Origin): void {
     if (!this.#isNew(`module\0${file}`)) return;
     this.hits.push([['module', file, ''], origin]);
     this.#taint(file, REACHES.anyModule, origin);
-    for (const word of file.replace(/(?:\/__init__)?\.\w+$/, '').split('/')) {
+    for (const word of modulePathOf(file).split('/')) {
       for (const site of this.#context.index.sitesOf(file, `&:${word}`)) this.#reach(site, true, origin);
     }
     for (const site of this.#context.index.takersOf(file)) this.#reach(site, false, origin);

@@ -56,7 +56,7 @@ export class Witness {
     return cause ? `its trace is out of date: it ${cause.reason} since` : this.#byOthers()(node)?.reason;
   }
 
-  /** The test functions of the file of which it no longer knows which tests they make. */
+  /** The file's test functions that were edited since, so that their parameters may be others now. */
   testsEditedSince(file: string): ReadonlySet<string> {
     return getOrCreate(this.#editedTests, file, () => testsEdited(this.#aged.since, file));
   }
@@ -69,8 +69,9 @@ export class Witness {
   #otherDoubts(): TraceSeeds {
     const { since, changedIgnored, changedVariables } = this.#aged;
     const seeds: TraceSeeds = new Map();
-    const add = (node: number | undefined, reason: string): unknown =>
-      node === undefined || seeds.set(node, reason);
+    const add = (node: number | undefined, reason: string): void => {
+      if (node !== undefined) seeds.set(node, reason);
+    };
     for (const [node, reason] of gapsFor(this.graph, since.changes))
       add(node, `its trace has a gap: ${reason}`);
     for (const name of changedVariables)
