@@ -17,7 +17,7 @@ import {
   groupsOf,
   statsOf,
   type TestStats,
-  toSeconds,
+  toFineSeconds,
 } from './stats.ts';
 
 /** The window holds for what is summed up. Runs and results are listed however old they are. */
@@ -65,7 +65,7 @@ export interface ResultEntry extends RunOrigin {
   message: string | null;
 }
 
-interface TestView {
+export interface TestHistory {
   test: string;
   results: ResultEntry[];
   /** Null where it has no result in the window. */
@@ -75,7 +75,7 @@ interface TestView {
 
 type View =
   | { runs: RunEntry[] }
-  | TestView
+  | TestHistory
   | { tests: TestStats[] }
   | { groups: FailureGroup[] }
   | { branches: BranchStats[] };
@@ -117,7 +117,7 @@ export async function history(request: HistoryRequest): Promise<History> {
 async function historyOfTest(request: HistoryRequest, text: string): Promise<History> {
   const { repo, found } = await askHistory(
     request,
-    async (store, inWindow): Promise<TestView | undefined> => {
+    async (store, inWindow): Promise<TestHistory | undefined> => {
       const filter = { ...inWindow, since: undefined };
       if ((await store.recentRuns(filter, 1)).length === 0) return undefined;
       const where = `in the last ${SEARCHED_RUNS} runs of ${scopeOf(filter)}`;
@@ -165,9 +165,9 @@ export function toRunEntry(run: RunSummary): RunEntry {
     trusted: run.trusted,
     complete: run.complete,
     counts: run.counts,
-    time_s: toSeconds(run.durationMs),
+    time_s: toFineSeconds(run.durationMs),
     coverage_pct: run.coveragePct ?? null,
-    time_saved_s: run.timeSavedMs === undefined ? null : toSeconds(run.timeSavedMs),
+    time_saved_s: run.timeSavedMs === undefined ? null : toFineSeconds(run.timeSavedMs),
     unfinished: Boolean(run.problems?.length),
   };
 }
@@ -177,7 +177,7 @@ export function toResultEntry({ run, result }: PastResult): ResultEntry {
     ...toRunOrigin(run),
     outcome: result.outcome,
     passed_after_retry: result.passedAfterRetry === true,
-    time_s: toSeconds(result.durationMs),
+    time_s: toFineSeconds(result.durationMs),
     message: result.message ?? null,
   };
 }

@@ -3,14 +3,14 @@ import * as z from 'zod';
 import { hotSpotsOf } from '../../operations/history/hot-spots.ts';
 import { MOST_RUNS_SUMMED, overviewOf } from '../../operations/history/overview.ts';
 import { viewRun } from '../../operations/history/run-view.ts';
-import { filesUsedBy, findTests, TEST_ORDERS, viewTest } from '../../operations/history/tests.ts';
+import { filesUsedBy, searchTests, TEST_ORDERS, viewTest } from '../../operations/history/tests.ts';
 import { count, outcome, runSelection, shadowMiss, shadowResult, text } from '../../store/remote/shapes.ts';
 import { SEARCHED_RUNS } from '../../store/store.ts';
 import { Refusal } from '../refusal.ts';
 import { PROJECT, route } from '../route.ts';
 import { quarantined } from './flaky.ts';
 import { failureGroup, testStats } from './history.ts';
-import { filterOf, nextCursor, pageOf, reading, whole } from './reading.ts';
+import { filterOf, nextCursor, pageOf, positiveInteger, reading } from './reading.ts';
 import { runEntry, runOrigin, verdicts } from './runs.ts';
 
 const unpaged = reading.omit({ limit: true, cursor: true });
@@ -81,7 +81,7 @@ export const VIEW_ROUTES = [
       misses: z.array(shadowMiss.extend({ variant: text })),
     }),
     async handle({ database, repo, id }) {
-      const number = whole.safeParse(id).data;
+      const number = positiveInteger.safeParse(id).data;
       const view = number === undefined ? undefined : await viewRun(database, repo, number);
       if (view) return view;
       throw new Refusal('not_found', `${repo} has no such run. It may be older than the server keeps.`);
@@ -101,7 +101,7 @@ export const VIEW_ROUTES = [
     async handle({ index, repo, query }) {
       const filter = filterOf(repo, query);
       const runs = await index.runs(filter);
-      const found = findTests(await index.table(filter, runs), query);
+      const found = searchTests(await index.table(filter, runs), query);
       const [tests, next_cursor] = pageOf(found, query);
       return { tests, total: found.length, runs_searched: runs.length, next_cursor };
     },
