@@ -9,6 +9,7 @@ import { activeAmong, type Suite, suiteLabel, testsOf } from '../model/suite.ts'
 import { listed } from '../model/wording.ts';
 import { type BlindSpot, findBlindSpots } from '../selection/blind-spots.ts';
 import { projectOf } from '../selection/projects.ts';
+import { describeIdleRules } from '../selection/rule-patterns.ts';
 import { storePath } from '../store/open.ts';
 import { hasServer, serverOf } from '../store/remote/address.ts';
 import { shellQuote } from '../system/shell.ts';
@@ -59,6 +60,7 @@ export async function doctor(request: SurveyRequest, workspace: Workspace): Prom
         : []),
       ...(base.commit === undefined ? [`Everything runs, because ${base.problem}.`] : []),
       ...suites.flatMap(problemsOf),
+      ...describeIdleRules(survey.head.config, suites),
       ...store.problems,
     ],
     full_run_files: fullRunFiles,

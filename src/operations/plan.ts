@@ -4,6 +4,7 @@ import { clauseOf, ThresherError } from '../model/errors.ts';
 import { needsRunning, type Selection } from '../model/selection.ts';
 import { activeAmong, suiteLabel } from '../model/suite.ts';
 import { listed } from '../model/wording.ts';
+import { describeIdleRules } from '../selection/rule-patterns.ts';
 import { selectEverything } from '../selection/select.ts';
 import { type ChoiceRequest, choose } from './choose.ts';
 import { type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
@@ -39,6 +40,7 @@ export async function makePlan(request: PlanRequest, workspace: Workspace): Prom
       ].join(' '),
     );
   }
+  warnings.push(...describeIdleRules(survey.head.config, survey.suites));
   const listedHere = survey.head.config.knownFlaky.filter(
     (test) => !survey.baseConfig.knownFlaky.includes(test),
   );
