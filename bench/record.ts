@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { RunReport } from '../src/operations/run.ts';
-import type { SelectionReport } from '../src/operations/select.ts';
+import type { RunReport } from '../src/operations/run/index.ts';
+import type { SelectionReport } from '../src/operations/select/index.ts';
 import { CLI, printHeader, printRow, raceWarm, type Timing, time } from './measure.ts';
 
 const { values, positionals } = parseArgs({

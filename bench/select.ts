@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { SelectionReport } from '../src/operations/select.ts';
+import type { SelectionReport } from '../src/operations/select/index.ts';
 import { CLI, printHeader, printRow, race, type Timing, time } from './measure.ts';
 
 const { values } = parseArgs({

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { SelectReport } from '../src/operations/select.ts';
+import type { SelectReport } from '../src/operations/select/index.ts';
 import { CLI, printHeader, printRow, time } from './measure.ts';
 
 const { values, positionals } = parseArgs({

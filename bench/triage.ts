@@ -7,7 +7,7 @@ import { dealFaults } from '../src/audit/faults.ts';
 import { addTo } from '../src/model/collections.ts';
 import { VERDICTS, type Verdict } from '../src/model/triage.ts';
 import { inLab, type Lab } from '../src/operations/audit/lab.ts';
-import type { RunReport } from '../src/operations/run.ts';
+import type { RunReport } from '../src/operations/run/index.ts';
 import type { Triage } from '../src/operations/triage/stored.ts';
 import { openWorkspace } from '../src/operations/workspace.ts';
 import { CLI, printHeader, printRow, time } from './measure.ts';

@@ -38,7 +38,7 @@ for (const [route, installInto] of Object.entries(ROUTES)) {
     encoding: 'utf8',
   });
   assert.equal(status, 1, `${route}: ${stderr}`);
-  /** @type {import('../src/operations/run.ts').RunReport} */
+  /** @type {import('../src/operations/run/index.ts').RunReport} */
   const { selection, failures, run_id } = JSON.parse(stdout);
   assert.deepEqual(
     { ran: selection.tests.map(({ file }) => file), failed: failures.map(({ test }) => test), run_id },

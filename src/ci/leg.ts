@@ -7,7 +7,7 @@ import { groupBy, sumOf, unique } from '../model/collections.ts';
 import { testId } from '../model/result.ts';
 import { MISS_CAUSES } from '../model/shadow.ts';
 import { VERDICTS } from '../model/triage.ts';
-import type { SelectionReport } from '../operations/select.ts';
+import type { SelectionReport } from '../operations/select/index.ts';
 import type { VerdictEntry } from '../operations/triage/report.ts';
 import { readText, writeAtomically } from '../system/files.ts';
 import { redact } from '../system/secrets.ts';

@@ -6,7 +6,7 @@ import { ThresherError } from '../model/errors.ts';
 import { shardLabel } from '../model/schedule.ts';
 import type { ShadowResult } from '../model/shadow.ts';
 import { fetchHistory, trustCheckout } from '../operations/fetch-history.ts';
-import type { SelectionReport } from '../operations/select.ts';
+import type { SelectionReport } from '../operations/select/index.ts';
 import type { TriageReport } from '../operations/triage/report.ts';
 import { type Caller, openWorkspace, type Workspace } from '../operations/workspace.ts';
 import { conceal, redact } from '../system/secrets.ts';

@@ -1,7 +1,7 @@
 // How a selection looks in a terminal.
 import { suiteLabel } from '../model/suite.ts';
 import { counted, duration, grouped } from '../model/wording.ts';
-import type { SelectionReport } from '../operations/select.ts';
+import type { SelectionReport } from '../operations/select/index.ts';
 import { tell, warn } from './terminal.ts';
 
 export function tellSelection(selection: SelectionReport): void {

@@ -1,19 +1,16 @@
 // The two things that a runner's plugin asks: what to leave out, and what to make of the results.
 
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { toRepositoryPath } from '../checkout/checkout.ts';
 import { ThresherError } from '../model/errors.ts';
 import { countSkippedTests } from '../model/selection.ts';
 import { counted, grouped } from '../model/wording.ts';
 import { RUNNERS } from '../runners/index.ts';
 import type { Plugging } from '../runners/runner.ts';
-import { makePlan } from './plan.ts';
-import { runOfResults } from './read-reports.ts';
-import { type RecordReport, recordRun } from './record.ts';
-import { type Skips, skipsOf } from './skip-list.ts';
+import { type RecordReport, recordRun } from './record/index.ts';
+import { runOfResults } from './record/read-reports.ts';
+import { makePlan } from './select/plan.ts';
+import { type Skips, skipsOf } from './select/skip-list.ts';
 import { takeSurvey } from './survey.ts';
-import type { Workspace } from './workspace.ts';
+import { fromRoot, type Workspace } from './workspace.ts';
 
 export interface PluginRequest {
   runner: string;
@@ -37,10 +34,8 @@ async function chooseSkips(
   { runner, args: given, variant }: PluginRequest,
   workspace: Workspace,
 ): Promise<{ skips?: Skips; notes: string[] }> {
-  const cwd = realpathSync(workspace.cwd);
-  const { root } = workspace.repository;
   const isHere = (suite: { runner: string; dir: string }): boolean =>
-    suite.runner === runner && resolve(root, suite.dir) === cwd;
+    suite.runner === runner && suite.dir === fromRoot(workspace);
   const { suites } = await takeSurvey({ variant }, workspace);
   const [args] = suites.filter(isHere).flatMap((suite) => {
     const added = plugging.addedArguments(suite, given);
@@ -58,9 +53,7 @@ async function chooseSkips(
   const whole = selection.mode === 'full' ? selection.reason : own.find(({ whole }) => whole)?.whole;
   if (whole) return { notes: [...warnings, `Every test runs, because ${whole}.`] };
   // A file that the command names was asked for.
-  const named = new Set(
-    args.map((arg) => toRepositoryPath(root, resolve(cwd, arg.replace(/::.*|:\d+$/s, '')))),
-  );
+  const named = new Set(args.map((arg) => fromRoot(workspace, arg.replace(/::.*|:\d+$/s, ''))));
   const { files, parts } = skipsOf(own);
   const skips = {
     files: files.filter((file) => !named.has(file)),

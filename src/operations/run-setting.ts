@@ -3,7 +3,7 @@ import { type Checkout, treeId } from '../checkout/checkout.ts';
 import { languageOf } from '../languages/index.ts';
 import { digest } from '../system/files.ts';
 import type { Survey } from './survey.ts';
-import { recordingKey, type TraceRequest } from './trace-setting.ts';
+import { recordingKey, type TraceRequest } from './traces/setting.ts';
 
 /** Leaves out what tests leave behind: the untracked files that are no source. */
 export function codeId(checkout: Checkout): string {

@@ -1,4 +1,6 @@
-import { type Checkout, readCheckout } from '../checkout/checkout.ts';
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Checkout, readCheckout, toRepositoryPath } from '../checkout/checkout.ts';
 import {
   type Branches,
   isCi,
@@ -36,7 +38,17 @@ export async function openWorkspace({ cwd, signal, progress }: Caller): Promise<
   const checkout = readCheckout(repository);
   // Whoever awaits it gets its error; until then the error must not count as unhandled.
   checkout.catch(() => {});
-  return { cwd, signal, progress, repository, startedAt, checkout, branches: await readBranches(repository) };
+  const branches = await readBranches(repository);
+  // Git gives the root without links, and paths are held against that.
+  return { cwd: realpathSync(cwd), signal, progress, repository, startedAt, checkout, branches };
+}
+
+/** A path as the user typed it, from the repository's root. Undefined outside the repository. */
+export function fromRoot(
+  { repository, cwd }: Pick<Workspace, 'repository' | 'cwd'>,
+  path = '.',
+): string | undefined {
+  return toRepositoryPath(repository.root, resolve(cwd, path));
 }
 
 export type State = Pick<Repository, 'stateDir'>;

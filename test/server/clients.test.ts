@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../bench/team/postgres.ts';
-import { keepRun } from '../../src/operations/keep-run.ts';
+import { keepRun } from '../../src/operations/record/keep-run.ts';
 import { createRemoteStore } from '../../src/store/remote/remote-store.ts';
 import { REPO, result, run } from '../store/runs.ts';
 import { Project, repository } from '../support/project.ts';

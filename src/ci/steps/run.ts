@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isOnDefaultBranch } from '../../checkout/repository.ts';
 import { EXIT } from '../../model/errors.ts';
-import { type RunReport, run } from '../../operations/run.ts';
+import { type RunReport, run } from '../../operations/run/index.ts';
 import { placesOf, portable } from '../handoff.ts';
 import { type Gap, toSelected, toVerdicts } from '../leg.ts';
 import { headlineOf } from '../page.ts';

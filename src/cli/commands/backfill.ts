@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { counted, grouped } from '../../model/wording.ts';
-import type { BackfillRequest } from '../../operations/backfill.ts';
+import type { BackfillRequest } from '../../operations/record/backfill.ts';
 import { printJson, tell, warn } from '../terminal.ts';
 import { toCount, toName } from '../values.ts';
 import { addRepoOption, inWorkspace } from '../workspace.ts';
@@ -30,7 +30,7 @@ export function registerBackfill(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async ({ json, ...options }: BackfillRequest & { json?: boolean }) => {
       const done = await inWorkspace(async (workspace) =>
-        (await import('../../operations/backfill.ts')).backfill({ ...options, log: tell }, workspace),
+        (await import('../../operations/record/backfill.ts')).backfill({ ...options, log: tell }, workspace),
       );
       if (json) printJson(done);
       warn(done.warnings);

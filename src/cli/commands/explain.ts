@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { testId } from '../../model/result.ts';
 import { counted, grouped, listed } from '../../model/wording.ts';
-import type { Explanation } from '../../operations/explain.ts';
-import type { PlanRequest } from '../../operations/plan.ts';
+import type { Explanation } from '../../operations/select/explain.ts';
+import type { PlanRequest } from '../../operations/select/plan.ts';
 import { inert, paint, print, printJson } from '../terminal.ts';
 import { addSelectionOptions, inWorkspace } from '../workspace.ts';
 
@@ -22,7 +22,7 @@ export function registerExplain(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async (test: string, { json, ...request }: PlanRequest & { json?: boolean }) => {
       const explanation = await inWorkspace(async (workspace) => {
-        const { explain } = await import('../../operations/explain.ts');
+        const { explain } = await import('../../operations/select/explain.ts');
         return explain(test, request, workspace);
       });
       if (json) printJson(explanation);

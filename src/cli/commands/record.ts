@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { EXIT } from '../../model/errors.ts';
 import { shardLabel } from '../../model/schedule.ts';
 import { counted, grouped } from '../../model/wording.ts';
-import type { RecordReport, RecordRequest } from '../../operations/record.ts';
+import type { RecordReport, RecordRequest } from '../../operations/record/index.ts';
 import { toShard } from '../schedule-options.ts';
 import { tellShadow } from '../shadow.ts';
 import { printJson, tell, warn } from '../terminal.ts';
@@ -40,7 +40,10 @@ export function registerRecord(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async (reports: string[], { json, ...options }: Options) => {
       const recording = await inWorkspace(async (workspace) =>
-        (await import('../../operations/record.ts')).record({ ...options, reports, log: tell }, workspace),
+        (await import('../../operations/record/index.ts')).record(
+          { ...options, reports, log: tell },
+          workspace,
+        ),
       );
       if (json) printJson(recording);
       warn(recording.warnings);

@@ -3,8 +3,8 @@ import { EXIT } from '../../model/errors.ts';
 import { describeCounts, testId } from '../../model/result.ts';
 import { SKIP_REASONS } from '../../model/selection.ts';
 import { counted, duration, grouped, listed } from '../../model/wording.ts';
-import type { RunReport, RunRequest } from '../../operations/run.ts';
-import type { SelectionReport } from '../../operations/select.ts';
+import type { RunReport, RunRequest } from '../../operations/run/index.ts';
+import type { SelectionReport } from '../../operations/select/index.ts';
 import { addScheduleOptions, SCHEDULE_GROUP } from '../schedule-options.ts';
 import { tellBudget, tellSelection } from '../selection.ts';
 import { tellShadow } from '../shadow.ts';
@@ -53,7 +53,7 @@ export function registerRun(program: Command): void {
       const request = { ...options, args, log: tell };
       if (watch) return watchAndTell(request, json);
       const report = await inWorkspace(async (workspace) =>
-        (await import('../../operations/run.ts')).run(request, workspace, announce),
+        (await import('../../operations/run/index.ts')).run(request, workspace, announce),
       );
       if (json) printJson(report);
       tellReport(report);
@@ -68,7 +68,7 @@ function exitCodeOf({ gate_failed, passed }: RunReport): number {
 
 function watchAndTell(request: RunRequest, json = false): Promise<never> {
   return inWorkspace(async (workspace) =>
-    (await import('../../operations/watch.ts')).watch(request, workspace, {
+    (await import('../../operations/run/watch.ts')).watch(request, workspace, {
       onSelected: announce,
       onRan(outcome) {
         if (outcome instanceof Error) {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { counted, duration } from '../../model/wording.ts';
-import type { SelectRequest } from '../../operations/select.ts';
+import type { SelectRequest } from '../../operations/select/index.ts';
 import { addScheduleOptions, SCHEDULE_GROUP, toDuration } from '../schedule-options.ts';
 import { tellSelection } from '../selection.ts';
 import { print, printJson, tell } from '../terminal.ts';
@@ -40,7 +40,7 @@ export function registerSelect(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async ({ json, ...request }: SelectRequest & { json?: boolean }) => {
       const selection = await inWorkspace(async (workspace) => {
-        const { select } = await import('../../operations/select.ts');
+        const { select } = await import('../../operations/select/index.ts');
         return select(request, workspace);
       });
       if (json) printJson(selection);

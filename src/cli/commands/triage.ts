@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { EXIT, ThresherError } from '../../model/errors.ts';
-import type { ReportsRequest } from '../../operations/read-reports.ts';
+import type { ReportsRequest } from '../../operations/record/read-reports.ts';
 import type { StoredRequest, Triage } from '../../operations/triage/stored.ts';
 import { printJson, tell, warn } from '../terminal.ts';
 import { addCiRunOptions, addRerunArgOption, addTriageOptions } from '../triage-options.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ThresherError } from '../../model/errors.ts';
 import { counted } from '../../model/wording.ts';
-import { record } from '../../operations/record.ts';
-import { type RunReport, type RunRequest, run } from '../../operations/run.ts';
+import { record } from '../../operations/record/index.ts';
+import { type RunReport, type RunRequest, run } from '../../operations/run/index.ts';
 import { triageReports, triageTests } from '../../operations/triage/from-reports.ts';
 import { triageStored } from '../../operations/triage/stored.ts';
 import { adviceOn, JUDGED, judged } from '../failures.ts';

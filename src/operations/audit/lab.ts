@@ -18,7 +18,7 @@ import { grouped } from '../../model/wording.ts';
 import { runnerOf } from '../../runners/index.ts';
 import { TRIAL_PROGRAM } from '../../system/bundle.ts';
 import { capture } from '../../system/process.ts';
-import { checkRunnable, makePlan } from '../plan.ts';
+import { checkRunnable, makePlan } from '../select/plan.ts';
 import type { Workspace } from '../workspace.ts';
 
 export interface LabRequest extends TrialSetting {

@@ -4,7 +4,7 @@ import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { ThresherError } from '../../model/errors.ts';
 import type { Cause, Selection, SuiteSelection } from '../../model/selection.ts';
 import { capture } from '../../system/process.ts';
-import type { Plan } from '../plan.ts';
+import type { Plan } from '../select/plan.ts';
 
 const NAMED: Cause = { evidence: 'rule', reason: 'was named by the selector', chain: [] };
 const NOT_NAMED = 'the selector did not name it';

@@ -4,12 +4,12 @@ import { isFailure, numberRepeats, testId } from '../../model/result.ts';
 import { needsRunning, type Selection, type SuiteSelection } from '../../model/selection.ts';
 import { suiteLabel } from '../../model/suite.ts';
 import { runnerOf } from '../../runners/index.ts';
-import { checkRunnable, makePlan, type Plan } from '../plan.ts';
-import { runSchedule } from '../run.ts';
-import { runGiven } from '../run-given.ts';
-import { type CheckedRun, runSuite } from '../run-suite.ts';
+import { runGiven } from '../run/given.ts';
+import { runSchedule } from '../run/index.ts';
+import { type CheckedRun, runSuite } from '../run/suite.ts';
 import { fromPlan } from '../schedule/basis.ts';
 import { shape } from '../schedule/index.ts';
+import { checkRunnable, makePlan, type Plan } from '../select/plan.ts';
 import type { Workspace } from '../workspace.ts';
 import { askSelector } from './other-selector.ts';
 

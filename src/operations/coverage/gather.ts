@@ -1,4 +1,5 @@
 // Gets coverage reports, by reading or by running, and puts them in the checkout's terms.
+
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
@@ -14,8 +15,9 @@ import { findAnyReports, findReports } from '../../reports/find-reports.ts';
 import { readReport } from '../../reports/read-report.ts';
 import { runnerOf } from '../../runners/index.ts';
 import { runAttached } from '../../system/process.ts';
-import { runGiven } from '../run-given.ts';
+import { runGiven } from '../run/given.ts';
 import type { Survey } from '../survey.ts';
+import { fromRoot } from '../workspace.ts';
 
 export interface PlacedReport {
   report: CoverageReport;
@@ -33,10 +35,9 @@ export interface Gathered {
 }
 
 export async function readCoverage(survey: Survey, patterns: readonly string[]): Promise<Gathered> {
-  const { cwd, repository, checkout } = survey;
+  const { cwd, checkout } = survey;
   const place = createPlacer(checkout);
-  const inRepository = (path: string): string =>
-    toRepositoryPath(repository.root, resolve(realpathSync(cwd), path)) ?? '';
+  const inRepository = (path: string): string => fromRoot(survey, path) ?? '';
   const reports: PlacedReport[] = [];
   for (const path of findReports(cwd, patterns))
     reports.push(

@@ -10,7 +10,7 @@ import { testsOf } from '../../model/suite.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { type Candidate, createChooser, type FileIndex, indexFiles } from '../../reports/file-finder.ts';
 import { runnerOf } from '../../runners/index.ts';
-import { readOrigin } from '../record-origin.ts';
+import { readOrigin } from '../record/origin.ts';
 import type { Survey } from '../survey.ts';
 import { withStore } from '../workspace.ts';
 import type { PlacedReport } from './gather.ts';

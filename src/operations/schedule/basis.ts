@@ -1,13 +1,13 @@
 // Where a job's selection comes from: the change, a plan that another job saved, or what a budget left over.
-import { realpathSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
+import { withoutUntracked } from '../../checkout/checkout.ts';
 import { clauseOf, messageOf, ThresherError } from '../../model/errors.ts';
 import type { Past } from '../../model/track-record.ts';
 import { digest, readText } from '../../system/files.ts';
-import { makePlan, type Plan } from '../plan.ts';
 import { codeId } from '../run-setting.ts';
-import { askStore, type Workspace, wantsOnlyTrusted } from '../workspace.ts';
+import { makePlan, type Plan } from '../select/plan.ts';
+import { askStore, fromRoot, type Workspace, wantsOnlyTrusted } from '../workspace.ts';
 import type { ScheduleRequest } from './request.ts';
 import { type Basis, readSaved, type Saved, withSuites, writeSaved } from './saved.ts';
 
@@ -32,8 +32,8 @@ export async function findGroundwork(
   command: Command,
 ): Promise<Groundwork> {
   const { plan, shard, rest, isShadow } = request;
-  const path = plan && resolve(realpathSync(given.cwd), plan);
-  const own = [path && toRepositoryPath(given.repository.root, path)];
+  const path = plan && resolve(given.cwd, plan);
+  const own = [path && fromRoot(given, path)];
   const workspace = {
     ...given,
     checkout: given.checkout.then((checkout) => withoutUntracked(checkout, own)),

@@ -1,5 +1,5 @@
 import type { Order, Shard } from '../../model/schedule.ts';
-import type { PlanRequest } from '../plan.ts';
+import type { PlanRequest } from '../select/plan.ts';
 
 export interface ScheduleRequest extends PlanRequest {
   order?: Order;

@@ -9,7 +9,7 @@ import { type Evidence, needsRunning } from '../../model/selection.ts';
 import { type Suite, suiteLabel, testsOf } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import { selectEverything } from '../../selection/select.ts';
-import { type Choice, type ChoiceRequest, choose } from '../choose.ts';
+import { type Choice, type ChoiceRequest, choose } from '../select/choose.ts';
 import type { Survey } from '../survey.ts';
 import { type Advice, raise, wordsIn } from './advice.ts';
 import { adviseByNames, type Changed } from './by-names.ts';

@@ -1,6 +1,6 @@
 // Sorts tests into required, recommended and optional for a change, and holds a list of tests against that.
 
-import { createReadStream, realpathSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { isSetting } from '../../change/roles.ts';
 import { median, sumOf, unique } from '../../model/collections.ts';
@@ -11,7 +11,7 @@ import { isNamedAsTest } from '../../model/test-side.ts';
 import { listed } from '../../model/wording.ts';
 import { parseTestList } from '../../reports/test-list.ts';
 import { decode } from '../../system/files.ts';
-import type { ChoiceRequest } from '../choose.ts';
+import type { ChoiceRequest } from '../select/choose.ts';
 import type { Survey, SurveyRequest } from '../survey.ts';
 import { askStore, type Caller } from '../workspace.ts';
 import { type Advice, raise, wordsIn } from './advice.ts';
@@ -69,7 +69,7 @@ export async function suggest(request: SuggestRequest, caller: Caller): Promise<
   const listText = testFiles === undefined ? undefined : await readInput(caller.cwd, testFiles);
   const subject =
     diff === undefined
-      ? await subjectOfCheckout(request, caller, testFiles && resolve(realpathSync(caller.cwd), testFiles))
+      ? await subjectOfCheckout(request, caller, testFiles)
       : await subjectOfDiff(await readInput(caller.cwd, diff), request, caller, warnings);
   const { survey } = subject;
   const list = listText && parseTestList(listText.text, listText.name, survey?.repository.root ?? caller.cwd);

@@ -1,15 +1,14 @@
 // The change that advice is wanted on: a diff that is handed in, or the checkout's own.
 
-import { realpathSync } from 'node:fs';
 import { changedPaths } from '../../change/change.ts';
 import { baseOfDiff, placeInCheckout } from '../../change/from-diff.ts';
-import { toRepositoryPath, withoutUntracked } from '../../checkout/checkout.ts';
+import { withoutUntracked } from '../../checkout/checkout.ts';
 import { git } from '../../checkout/git.ts';
 import { unique } from '../../model/collections.ts';
 import { ThresherError } from '../../model/errors.ts';
 import { parseDiff } from '../../reports/diff.ts';
 import { configAt, type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
-import { type Caller, openWorkspace } from '../workspace.ts';
+import { type Caller, fromRoot, openWorkspace } from '../workspace.ts';
 import type { Changed } from './by-names.ts';
 
 export interface Subject {
@@ -34,7 +33,7 @@ export async function subjectOfDiff(
   });
   if (!workspace) return alone;
   const checkout = await workspace.checkout;
-  const here = toRepositoryPath(workspace.repository.root, realpathSync(caller.cwd)) ?? '';
+  const here = fromRoot(workspace) ?? '';
   const placed = placeInCheckout(changed, checkout, here);
   const lacking = placed.filter(({ path }) => !checkout.files.has(path));
   const stranger = lacking.find(({ status }) => status === 'edited');
@@ -62,7 +61,7 @@ export async function subjectOfDiff(
   };
 }
 
-/** @param listPath absolute; the list of tests is no part of the change */
+/** @param listPath the list of tests is no part of the change */
 export async function subjectOfCheckout(
   request: SurveyRequest,
   caller: Caller,
@@ -70,7 +69,7 @@ export async function subjectOfCheckout(
 ): Promise<Subject> {
   const workspace = await openWorkspace(caller);
   const { root } = workspace.repository;
-  const own = [listPath && toRepositoryPath(root, listPath)];
+  const own = [listPath && fromRoot(workspace, listPath)];
   const checkout = workspace.checkout.then((all) => withoutUntracked(all, own));
   const survey = await takeSurvey(request, { ...workspace, checkout });
   const { base, snapshot } = survey;

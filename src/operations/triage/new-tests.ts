@@ -3,7 +3,7 @@ import { isFailure, type TestResult } from '../../model/result.ts';
 import { choiceFor } from '../../model/selection.ts';
 import { counted } from '../../model/wording.ts';
 import { type Repeated, tally } from '../../triage/repeats.ts';
-import { runGiven } from '../run-given.ts';
+import { runGiven } from '../run/given.ts';
 import { experiment, type RerunSetting } from './experiments.ts';
 import type { Scene } from './scene.ts';
 

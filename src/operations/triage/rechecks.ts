@@ -5,7 +5,7 @@ import type { Dossier, Failure, Recheck, Verdict } from '../../model/triage.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { outcomeIn } from '../../triage/counterparts.ts';
 import { countFailedAgain, countRechecks, judge, triesFor } from '../../triage/judge.ts';
-import { runGiven } from '../run-given.ts';
+import { runGiven } from '../run/given.ts';
 import { experiment, type RerunSetting } from './experiments.ts';
 import type { Scene } from './scene.ts';
 

@@ -9,7 +9,7 @@ import { activeAmong } from '../../model/suite.ts';
 import { type Link, WINDOW_DAYS } from '../../model/triage.ts';
 import type { Inquiry, NewRun } from '../../store/store.ts';
 import { linkIn, listedAmong } from '../../triage/leads.ts';
-import { type Choice, type ChoiceRequest, choose } from '../choose.ts';
+import { type Choice, type ChoiceRequest, choose } from '../select/choose.ts';
 import { type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
 import type { Workspace } from '../workspace.ts';
 import type { TriageOptions } from './options.ts';

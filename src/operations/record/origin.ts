@@ -1,6 +1,6 @@
 // Works out what a recorded run tested, and whether it may speak for the default branch.
-import { type Checkout, treeId } from '../checkout/checkout.ts';
-import { askGit, tryGit } from '../checkout/git.ts';
+import { type Checkout, treeId } from '../../checkout/checkout.ts';
+import { askGit, tryGit } from '../../checkout/git.ts';
 import {
   FULL_COMMIT_ID,
   isCi,
@@ -8,10 +8,10 @@ import {
   type Repository,
   readBranches,
   resolveCommit,
-} from '../checkout/repository.ts';
-import { ThresherError } from '../model/errors.ts';
-import { isGenerated } from '../model/generated.ts';
-import type { NewRun } from '../store/store.ts';
+} from '../../checkout/repository.ts';
+import { ThresherError } from '../../model/errors.ts';
+import { isGenerated } from '../../model/generated.ts';
+import type { NewRun } from '../../store/store.ts';
 
 export interface OriginRequest {
   branch?: string;

@@ -1,16 +1,16 @@
 // What decides whether a recording may speak here: its suite, its environment, and who made it.
 import { hostname } from 'node:os';
-import { type Branches, isCi, isOnDefaultBranch } from '../checkout/repository.ts';
-import type { Anatomy } from '../languages/anatomy.ts';
-import type { FileTree } from '../languages/file-tree.ts';
-import { languageOf, resolversOf } from '../languages/index.ts';
-import { getOrCreate, once } from '../model/collections.ts';
-import type { Suite } from '../model/suite.ts';
-import { runnerOf } from '../runners/index.ts';
-import type { Resolve } from '../selection/traces/mention-index.ts';
-import { branchScope, type RecordingKey } from '../store/store.ts';
-import { digest } from '../system/files.ts';
-import type { Survey } from './survey.ts';
+import { type Branches, isCi, isOnDefaultBranch } from '../../checkout/repository.ts';
+import type { Anatomy } from '../../languages/anatomy.ts';
+import type { FileTree } from '../../languages/file-tree.ts';
+import { languageOf, resolversOf } from '../../languages/index.ts';
+import { getOrCreate, once } from '../../model/collections.ts';
+import type { Suite } from '../../model/suite.ts';
+import { runnerOf } from '../../runners/index.ts';
+import type { Resolve } from '../../selection/traces/mention-index.ts';
+import { branchScope, type RecordingKey } from '../../store/store.ts';
+import { digest } from '../../system/files.ts';
+import type { Survey } from '../survey.ts';
 
 export interface TraceRequest {
   variant?: string;

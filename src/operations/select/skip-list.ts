@@ -1,10 +1,10 @@
 // A selection as what to leave out, for a test command that thresher does not start.
-import { unique } from '../model/collections.ts';
-import { testId } from '../model/result.ts';
-import { namesToSkip, type Part, type SuiteSelection } from '../model/selection.ts';
-import { testsOf } from '../model/suite.ts';
-import { runnerOf } from '../runners/index.ts';
-import type { Survey } from './survey.ts';
+import { unique } from '../../model/collections.ts';
+import { testId } from '../../model/result.ts';
+import { namesToSkip, type Part, type SuiteSelection } from '../../model/selection.ts';
+import { testsOf } from '../../model/suite.ts';
+import { runnerOf } from '../../runners/index.ts';
+import type { Survey } from '../survey.ts';
 
 export interface Skips {
   files: string[];

@@ -1,15 +1,12 @@
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { toRepositoryPath } from '../checkout/checkout.ts';
-import { changesBehaviour, type FileChange, verbOf } from '../model/change.ts';
-import { unique } from '../model/collections.ts';
-import { ThresherError } from '../model/errors.ts';
-import { testId } from '../model/result.ts';
-import { type Cause, type Evidence, functionOf } from '../model/selection.ts';
-import { suiteLabel, testsOf } from '../model/suite.ts';
-import { counted, listed } from '../model/wording.ts';
+import { changesBehaviour, type FileChange, verbOf } from '../../model/change.ts';
+import { unique } from '../../model/collections.ts';
+import { ThresherError } from '../../model/errors.ts';
+import { testId } from '../../model/result.ts';
+import { type Cause, type Evidence, functionOf } from '../../model/selection.ts';
+import { suiteLabel, testsOf } from '../../model/suite.ts';
+import { counted, listed } from '../../model/wording.ts';
+import { fromRoot, type Workspace } from '../workspace.ts';
 import { makePlan, type Plan, type PlanRequest } from './plan.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface Explanation {
   file: string;
@@ -83,7 +80,7 @@ export async function explain(
 export function findTest({ survey }: Pick<Plan, 'survey'>, test: string): string {
   const tests = unique(survey.suites.flatMap(testsOf));
   const given = (test.split('::', 1)[0] ?? '').replaceAll('\\', '/');
-  const fromHere = toRepositoryPath(survey.repository.root, resolve(realpathSync(survey.cwd), given));
+  const fromHere = fromRoot(survey, given);
   const exact = [fromHere, given].find((path) => path !== undefined && tests.includes(path));
   const matches = exact ? [exact] : tests.filter((path) => path.toLowerCase().includes(given.toLowerCase()));
   const [only] = matches;

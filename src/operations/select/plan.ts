@@ -1,14 +1,14 @@
-import { isCi } from '../checkout/repository.ts';
-import type { FileChange } from '../model/change.ts';
-import { clauseOf, ThresherError } from '../model/errors.ts';
-import { needsRunning, type Selection } from '../model/selection.ts';
-import { activeAmong, suiteLabel } from '../model/suite.ts';
-import { listed } from '../model/wording.ts';
-import { describeIdleRules } from '../selection/rule-patterns.ts';
-import { selectEverything } from '../selection/select.ts';
+import { isCi } from '../../checkout/repository.ts';
+import type { FileChange } from '../../model/change.ts';
+import { clauseOf, ThresherError } from '../../model/errors.ts';
+import { needsRunning, type Selection } from '../../model/selection.ts';
+import { activeAmong, suiteLabel } from '../../model/suite.ts';
+import { listed } from '../../model/wording.ts';
+import { describeIdleRules } from '../../selection/rule-patterns.ts';
+import { selectEverything } from '../../selection/select.ts';
+import { type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
+import type { Workspace } from '../workspace.ts';
 import { type ChoiceRequest, choose } from './choose.ts';
-import { type Survey, type SurveyRequest, takeSurvey } from './survey.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface PlanRequest extends SurveyRequest, ChoiceRequest {
   all?: boolean;

@@ -1,16 +1,16 @@
 // Finds the changed functions that no test enters, from the traces that a run leaves anyway.
 
-import { changedPaths } from '../change/change.ts';
-import type { Routine } from '../languages/anatomy.ts';
-import { languageOf } from '../languages/index.ts';
-import { isGenerated } from '../model/generated.ts';
-import { activeAmong, type Suite, testsOf } from '../model/suite.ts';
-import { isTestSide } from '../model/test-side.ts';
-import { nameOfRoutine } from '../model/trace.ts';
-import { unpackRecording } from '../store/packed-traces.ts';
-import type { Survey } from './survey.ts';
-import { recordingKey, scopeOf, type TraceRequest } from './trace-setting.ts';
-import { askStore } from './workspace.ts';
+import { changedPaths } from '../../change/change.ts';
+import type { Routine } from '../../languages/anatomy.ts';
+import { languageOf } from '../../languages/index.ts';
+import { isGenerated } from '../../model/generated.ts';
+import { activeAmong, type Suite, testsOf } from '../../model/suite.ts';
+import { isTestSide } from '../../model/test-side.ts';
+import { nameOfRoutine } from '../../model/trace.ts';
+import { unpackRecording } from '../../store/packed-traces.ts';
+import type { Survey } from '../survey.ts';
+import { askStore } from '../workspace.ts';
+import { recordingKey, scopeOf, type TraceRequest } from './setting.ts';
 
 export interface UntestedFunction {
   file: string;

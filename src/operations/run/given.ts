@@ -1,9 +1,9 @@
 // Runs tests that are named by their results, untraced and unstored: the experiments of triage and `flaky detect`.
-import { numberRepeats, type TestName, type TestResult } from '../model/result.ts';
-import type { Cause, SuiteSelection } from '../model/selection.ts';
-import { activeAmong, type Suite, testsOf } from '../model/suite.ts';
-import { runSuite } from './run-suite.ts';
-import type { Survey } from './survey.ts';
+import { numberRepeats, type TestName, type TestResult } from '../../model/result.ts';
+import type { Cause, SuiteSelection } from '../../model/selection.ts';
+import { activeAmong, type Suite, testsOf } from '../../model/suite.ts';
+import type { Survey } from '../survey.ts';
+import { runSuite } from './suite.ts';
 
 export interface GivenRun {
   results: TestResult[];

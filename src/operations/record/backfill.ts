@@ -1,19 +1,19 @@
 // Stores past runs of GitHub Actions from their JUnit artifacts. The store itself tells a later call what is left to do.
 import picomatch from 'picomatch';
-import { repositoryName } from '../checkout/repository.ts';
-import { HostApi, HostError } from '../hosts/api.ts';
-import { type Artifact, GithubActions, type WorkflowRun } from '../hosts/github-actions.ts';
-import { groupBy } from '../model/collections.ts';
-import { messageOf, ThresherError } from '../model/errors.ts';
-import { ancestorsOf } from '../model/paths.ts';
-import type { TestResult } from '../model/result.ts';
-import { counted } from '../model/wording.ts';
-import { parseJunit } from '../reports/junit/parse.ts';
-import { createResultMapper, type ResultMapper } from '../reports/junit/results.ts';
-import { badReport, NotJunit, Refusal } from '../reports/report-error.ts';
-import type { Store } from '../store/store.ts';
+import { repositoryName } from '../../checkout/repository.ts';
+import { HostApi, HostError } from '../../hosts/api.ts';
+import { type Artifact, GithubActions, type WorkflowRun } from '../../hosts/github-actions.ts';
+import { groupBy } from '../../model/collections.ts';
+import { messageOf, ThresherError } from '../../model/errors.ts';
+import { ancestorsOf } from '../../model/paths.ts';
+import type { TestResult } from '../../model/result.ts';
+import { counted } from '../../model/wording.ts';
+import { parseJunit } from '../../reports/junit/parse.ts';
+import { createResultMapper, type ResultMapper } from '../../reports/junit/results.ts';
+import { badReport, NotJunit, Refusal } from '../../reports/report-error.ts';
+import type { Store } from '../../store/store.ts';
+import { type Workspace, withStore } from '../workspace.ts';
 import { keepRun } from './keep-run.ts';
-import { type Workspace, withStore } from './workspace.ts';
 
 export interface BackfillRequest {
   repo?: string;

@@ -1,29 +1,29 @@
 // Turns JUnit reports, or a runner's own results, into a run.
 import { randomUUID } from 'node:crypto';
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { toRepositoryPath, withoutUntracked } from '../checkout/checkout.ts';
-import { repositoryName } from '../checkout/repository.ts';
-import { unique } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
-import { ancestorsOf } from '../model/paths.ts';
-import { isFailure, type TestResult } from '../model/result.ts';
-import { counted } from '../model/wording.ts';
-import { findReports } from '../reports/find-reports.ts';
-import { type JunitFile, readJunit } from '../reports/junit/read.ts';
-import { createResultMapper } from '../reports/junit/results.ts';
-import { badReport } from '../reports/report-error.ts';
-import type { NewRun } from '../store/store.ts';
-import { digest } from '../system/files.ts';
-import { withWays } from '../triage/leads.ts';
-import { ciRunOf } from './ci-run.ts';
-import { type OriginRequest, readOrigin } from './record-origin.ts';
-import { codeId } from './run-setting.ts';
-import { takeSurvey } from './survey.ts';
-import type { Conclusion } from './triage/conclude.ts';
-import { type TriageOptions, wantsRechecks } from './triage/options.ts';
-import { inquire, sceneOf } from './triage/scene.ts';
-import type { Workspace } from './workspace.ts';
+import { withoutUntracked } from '../../checkout/checkout.ts';
+import { repositoryName } from '../../checkout/repository.ts';
+import { unique } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import { ancestorsOf } from '../../model/paths.ts';
+import { isFailure, type TestResult } from '../../model/result.ts';
+import { counted } from '../../model/wording.ts';
+import { findReports } from '../../reports/find-reports.ts';
+import { type JunitFile, readJunit } from '../../reports/junit/read.ts';
+import { createResultMapper } from '../../reports/junit/results.ts';
+import { badReport } from '../../reports/report-error.ts';
+import type { NewRun } from '../../store/store.ts';
+import { digest } from '../../system/files.ts';
+import { withWays } from '../../triage/leads.ts';
+import { ciRunOf } from '../ci-run.ts';
+import { codeId } from '../run-setting.ts';
+import { takeSurvey } from '../survey.ts';
+import type { Conclusion } from '../triage/conclude.ts';
+import { type TriageOptions, wantsRechecks } from '../triage/options.ts';
+import { inquire, sceneOf } from '../triage/scene.ts';
+import { fromRoot, type Workspace } from '../workspace.ts';
+import { type OriginRequest, readOrigin } from './origin.ts';
 
 export interface ReportsRequest extends OriginRequest, TriageOptions {
   /** Files, folders or globs. */
@@ -59,14 +59,13 @@ interface Source {
 }
 
 export async function readReports(request: ReportsRequest, workspace: Workspace): Promise<ReportedRun> {
-  const { cwd, repository } = workspace;
-  const paths = findReports(cwd, request.reports);
+  const paths = findReports(workspace.cwd, request.reports);
   const reports: FoundReport[] = [];
-  for (const path of paths) reports.push(await readWhole(repository.root, cwd, path));
+  for (const path of paths) reports.push(await readWhole(workspace, path));
 
   const listed = await workspace.checkout;
   const toResults = createResultMapper(listed);
-  const here = toRepositoryPath(repository.root, realpathSync(cwd)) ?? '';
+  const here = fromRoot(workspace) ?? '';
   const results = withWays(
     reports.flatMap((report) =>
       toResults(report, [...ancestorsOf(report.inRepository ?? '').slice(0, -1), here, '']),
@@ -149,16 +148,15 @@ async function toRun(
   return { run, paths, warnings, site: scene && { scene, results, args, reports: paths } };
 }
 
-async function readWhole(root: string, cwd: string, path: string): Promise<FoundReport> {
-  const report = await readJunit(cwd, path);
+async function readWhole(workspace: Workspace, path: string): Promise<FoundReport> {
+  const report = await readJunit(workspace.cwd, path);
   if (report.damage) {
     throw badReport(
       path,
       `${report.damage}, so nothing was recorded. Run the tests again for a whole report.`,
     );
   }
-  const absolute = resolve(realpathSync(cwd), path);
-  return { ...report, absolute, inRepository: toRepositoryPath(root, absolute) };
+  return { ...report, absolute: resolve(workspace.cwd, path), inRepository: fromRoot(workspace, path) };
 }
 
 /** With no CI run to name it, equal content is the same upload only on the same occasion, and unwritten since. */

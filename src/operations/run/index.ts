@@ -1,34 +1,34 @@
 import { resolve } from 'node:path';
-import { unique } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
-import { type Counts, countOutcomes, isFailure, numberRepeats } from '../model/result.ts';
-import { shardLabel } from '../model/schedule.ts';
-import { needsRunning } from '../model/selection.ts';
-import type { ShadowResult } from '../model/shadow.ts';
-import { writeJunit } from '../reports/junit/write.ts';
-import { movedFiles } from '../risk/sequence.ts';
-import type { NewRun } from '../store/store.ts';
-import { runAttached } from '../system/process.ts';
-import { type Flakiness, flakinessOf } from '../triage/repeats.ts';
-import { ciRunOf } from './ci-run.ts';
-import { policyFor } from './flaky/policy.ts';
-import { keepRun } from './keep-run.ts';
-import { checkRunnable } from './plan.ts';
-import { readOrigin } from './record-origin.ts';
-import { runInTurn } from './run-in-turn.ts';
-import { codeId, environmentId } from './run-setting.ts';
-import type { CheckedRun, RunContext } from './run-suite.ts';
-import { makeSchedule, type Schedule } from './schedule/index.ts';
-import type { ScheduleRequest } from './schedule/request.ts';
-import { toRunSelection } from './schedule/run-selection.ts';
-import { concludeShadow } from './schedule/shadow.ts';
-import { reportOf, type SelectionReport } from './select.ts';
-import { conclude, legOf } from './triage/conclude.ts';
-import type { TriageOptions } from './triage/options.ts';
-import { countReruns, type Leg, type Reruns, type TriageReport } from './triage/report.ts';
-import { inquire, sceneOf } from './triage/scene.ts';
-import { findUntested, type UntestedFunction } from './untested.ts';
-import { type State, type Workspace, withStore } from './workspace.ts';
+import { unique } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import { type Counts, countOutcomes, isFailure, numberRepeats } from '../../model/result.ts';
+import { shardLabel } from '../../model/schedule.ts';
+import { needsRunning } from '../../model/selection.ts';
+import type { ShadowResult } from '../../model/shadow.ts';
+import { writeJunit } from '../../reports/junit/write.ts';
+import { movedFiles } from '../../risk/sequence.ts';
+import type { NewRun } from '../../store/store.ts';
+import { runAttached } from '../../system/process.ts';
+import { type Flakiness, flakinessOf } from '../../triage/repeats.ts';
+import { ciRunOf } from '../ci-run.ts';
+import { policyFor } from '../flaky/policy.ts';
+import { keepRun } from '../record/keep-run.ts';
+import { readOrigin } from '../record/origin.ts';
+import { codeId, environmentId } from '../run-setting.ts';
+import { makeSchedule, type Schedule } from '../schedule/index.ts';
+import type { ScheduleRequest } from '../schedule/request.ts';
+import { toRunSelection } from '../schedule/run-selection.ts';
+import { concludeShadow } from '../schedule/shadow.ts';
+import { reportOf, type SelectionReport } from '../select/index.ts';
+import { checkRunnable } from '../select/plan.ts';
+import { findUntested, type UntestedFunction } from '../traces/untested.ts';
+import { conclude, legOf } from '../triage/conclude.ts';
+import type { TriageOptions } from '../triage/options.ts';
+import { countReruns, type Leg, type Reruns, type TriageReport } from '../triage/report.ts';
+import { inquire, sceneOf } from '../triage/scene.ts';
+import { type State, type Workspace, withStore } from '../workspace.ts';
+import { runInTurn } from './in-turn.ts';
+import type { CheckedRun, RunContext } from './suite.ts';
 
 export interface RunRequest extends ScheduleRequest, TriageOptions {
   runAttempt?: number;
@@ -118,7 +118,7 @@ export async function runSchedule(
   const setting = { ...request, survey, reports: [], warnings };
   const newFlakes =
     scene && repeats > 0
-      ? await (await import('./triage/new-tests.ts')).findNewFlakes(setting, scene, results, repeats)
+      ? await (await import('../triage/new-tests.ts')).findNewFlakes(setting, scene, results, repeats)
       : [];
   const shadow = schedule.shadow
     ? await concludeShadow(survey, schedule.shadow, { ...newRun, id: leg.id }, triage, warnings)

@@ -1,6 +1,6 @@
-import { isCi } from '../checkout/repository.ts';
-import { listed } from '../model/wording.ts';
-import type { NewRun, SavedRun, Store } from '../store/store.ts';
+import { isCi } from '../../checkout/repository.ts';
+import { listed } from '../../model/wording.ts';
+import type { NewRun, SavedRun, Store } from '../../store/store.ts';
 
 /** Stores the run, and says what a server did not take as it was given. */
 export async function keepRun(

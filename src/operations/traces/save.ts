@@ -2,26 +2,26 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { changedPaths } from '../change/change.ts';
-import { Drafts } from '../change/drafts.ts';
-import { readSnapshot } from '../change/snapshot.ts';
-import { type Checkout, idOfIgnored, readCheckout, treeId } from '../checkout/checkout.ts';
-import { FileTree } from '../languages/file-tree.ts';
-import { LANGUAGES } from '../languages/index.ts';
-import { isInOutputFolder } from '../languages/js/files.ts';
-import { unique } from '../model/collections.ts';
-import { isGenerated } from '../model/generated.ts';
-import type { SuiteSelection } from '../model/selection.ts';
-import type { Suite } from '../model/suite.ts';
-import { type Input, type RecordedTree, UNKNOWN_CONTENT } from '../model/trace.ts';
-import { assemble } from '../recording/assemble.ts';
-import type { SuiteRun, Tracing } from '../runners/runner.ts';
-import { packRecording } from '../store/packed-traces.ts';
-import type { NewRecording, RecordingKey } from '../store/store.ts';
-import { Cache } from '../system/cache.ts';
-import { digest } from '../system/files.ts';
-import type { Origin } from './record-origin.ts';
-import type { Survey } from './survey.ts';
+import { changedPaths } from '../../change/change.ts';
+import { Drafts } from '../../change/drafts.ts';
+import { readSnapshot } from '../../change/snapshot.ts';
+import { type Checkout, idOfIgnored, readCheckout, treeId } from '../../checkout/checkout.ts';
+import { FileTree } from '../../languages/file-tree.ts';
+import { LANGUAGES } from '../../languages/index.ts';
+import { isInOutputFolder } from '../../languages/js/files.ts';
+import { unique } from '../../model/collections.ts';
+import { isGenerated } from '../../model/generated.ts';
+import type { SuiteSelection } from '../../model/selection.ts';
+import type { Suite } from '../../model/suite.ts';
+import { type Input, type RecordedTree, UNKNOWN_CONTENT } from '../../model/trace.ts';
+import { assemble } from '../../recording/assemble.ts';
+import type { SuiteRun, Tracing } from '../../runners/runner.ts';
+import { packRecording } from '../../store/packed-traces.ts';
+import type { NewRecording, RecordingKey } from '../../store/store.ts';
+import { Cache } from '../../system/cache.ts';
+import { digest } from '../../system/files.ts';
+import type { Origin } from '../record/origin.ts';
+import type { Survey } from '../survey.ts';
 import {
   createCodeReader,
   hashOfSurroundings,
@@ -29,7 +29,7 @@ import {
   recordingKey,
   scopeOf,
   type TraceRequest,
-} from './trace-setting.ts';
+} from './setting.ts';
 
 export interface TracedRun {
   survey: Survey;

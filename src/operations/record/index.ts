@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
-import { isCi } from '../checkout/repository.ts';
-import { messageOf } from '../model/errors.ts';
-import { type Counts, countOutcomes } from '../model/result.ts';
-import { shardIn } from '../model/schedule.ts';
-import type { ShadowResult } from '../model/shadow.ts';
-import { policyFor } from './flaky/policy.ts';
+import { isCi } from '../../checkout/repository.ts';
+import { messageOf } from '../../model/errors.ts';
+import { type Counts, countOutcomes } from '../../model/result.ts';
+import { shardIn } from '../../model/schedule.ts';
+import type { ShadowResult } from '../../model/shadow.ts';
+import { policyFor } from '../flaky/policy.ts';
+import { recall, recallShadowPlan } from '../schedule/basis.ts';
+import { concludeShadow } from '../schedule/shadow.ts';
+import { readConfig } from '../survey.ts';
+import { conclude, legOf } from '../triage/conclude.ts';
+import { countReruns, type Reruns, type TriageReport } from '../triage/report.ts';
+import { type Workspace, withStore } from '../workspace.ts';
 import { keepRun } from './keep-run.ts';
 import { type ReportedRun, type ReportsRequest, readReports } from './read-reports.ts';
-import { recall, recallShadowPlan } from './schedule/basis.ts';
-import { concludeShadow } from './schedule/shadow.ts';
-import { readConfig } from './survey.ts';
-import { conclude, legOf } from './triage/conclude.ts';
-import { countReruns, type Reruns, type TriageReport } from './triage/report.ts';
-import { type Workspace, withStore } from './workspace.ts';
 
 export interface RecordReport extends TriageReport {
   run_id: number;

@@ -1,18 +1,18 @@
 // Reads the recordings that may speak for this checkout, and compares the tree of each with it.
-import { type ChangeRequest, changedPaths, describeChanges, doubtAbout } from '../change/change.ts';
-import { type Comparison, compareFinely } from '../change/comparison.ts';
-import { Drafts } from '../change/drafts.ts';
-import { readSnapshot, type Snapshot } from '../change/snapshot.ts';
-import { idOfIgnored } from '../checkout/checkout.ts';
-import { FileTree } from '../languages/file-tree.ts';
-import { getOrCreate, once } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
-import type { RecordedTree, Recording } from '../model/trace.ts';
-import type { AgedRecording } from '../selection/traces/witness.ts';
-import { unpackRecording } from '../store/packed-traces.ts';
-import type { StoredRecordings } from '../store/store.ts';
-import type { Survey } from './survey.ts';
-import { hashOfSurroundings, hashOfVariable } from './trace-setting.ts';
+import { type ChangeRequest, changedPaths, describeChanges, doubtAbout } from '../../change/change.ts';
+import { type Comparison, compareFinely } from '../../change/comparison.ts';
+import { Drafts } from '../../change/drafts.ts';
+import { readSnapshot, type Snapshot } from '../../change/snapshot.ts';
+import { idOfIgnored } from '../../checkout/checkout.ts';
+import { FileTree } from '../../languages/file-tree.ts';
+import { getOrCreate, once } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { RecordedTree, Recording } from '../../model/trace.ts';
+import type { AgedRecording } from '../../selection/traces/witness.ts';
+import { unpackRecording } from '../../store/packed-traces.ts';
+import type { StoredRecordings } from '../../store/store.ts';
+import type { Survey } from '../survey.ts';
+import { hashOfSurroundings, hashOfVariable } from './setting.ts';
 
 export interface LoadedTraces {
   recordings: AgedRecording[];

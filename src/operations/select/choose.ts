@@ -1,22 +1,22 @@
 // Gathers what selection needs: the change, the history, the traces and, where they fall short, the graphs.
-import { LAST_COMPLETED } from '../change/base.ts';
-import { changedPaths, describeChanges, doubtAbout } from '../change/change.ts';
-import { type Comparison, compareFinely } from '../change/comparison.ts';
-import { isCi } from '../checkout/repository.ts';
-import { buildGraphs, buildSupportGraphs } from '../graph/build.ts';
-import { FileTree } from '../languages/file-tree.ts';
-import type { FileChange } from '../model/change.ts';
-import { addTo, once } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
-import { globMatcher } from '../model/globs.ts';
-import type { Selection } from '../model/selection.ts';
-import type { Suite } from '../model/suite.ts';
-import { type SuiteInput, selectEverything, selectTests } from '../selection/select.ts';
-import type { StoredRecordings } from '../store/store.ts';
-import { TraceLoader } from './load-traces.ts';
-import { projectFolders, type Survey } from './survey.ts';
-import { createCodeReader, recordingKey, scopeOf, type TraceRequest } from './trace-setting.ts';
-import { askStore, wantsOnlyTrusted } from './workspace.ts';
+import { LAST_COMPLETED } from '../../change/base.ts';
+import { changedPaths, describeChanges, doubtAbout } from '../../change/change.ts';
+import { type Comparison, compareFinely } from '../../change/comparison.ts';
+import { isCi } from '../../checkout/repository.ts';
+import { buildGraphs, buildSupportGraphs } from '../../graph/build.ts';
+import { FileTree } from '../../languages/file-tree.ts';
+import type { FileChange } from '../../model/change.ts';
+import { addTo, once } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
+import { globMatcher } from '../../model/globs.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { Suite } from '../../model/suite.ts';
+import { type SuiteInput, selectEverything, selectTests } from '../../selection/select.ts';
+import type { StoredRecordings } from '../../store/store.ts';
+import { projectFolders, type Survey } from '../survey.ts';
+import { TraceLoader } from '../traces/load.ts';
+import { createCodeReader, recordingKey, scopeOf, type TraceRequest } from '../traces/setting.ts';
+import { askStore, wantsOnlyTrusted } from '../workspace.ts';
 
 export interface ChoiceRequest extends TraceRequest {
   /** False to select from the import graph alone, and to record nothing. */
@@ -103,7 +103,7 @@ export async function choose(
 
   const coverage =
     uploaded.length > 0 && everything === undefined
-      ? await (await import('./coverage/evidence.ts')).loadCoverage(survey, uploaded, comparing)
+      ? await (await import('../coverage/evidence.ts')).loadCoverage(survey, uploaded, comparing)
       : undefined;
   const withBase = <Rule>(of: (config: typeof baseConfig) => Rule[]): Rule[] => [
     ...of(head.config),

@@ -1,28 +1,26 @@
-import { realpathSync } from 'node:fs';
-import { toRepositoryPath } from '../checkout/checkout.ts';
-import { groupBy, sumOf } from '../model/collections.ts';
-import { type Order, shardLabel } from '../model/schedule.ts';
+import { groupBy, sumOf } from '../../model/collections.ts';
+import { type Order, shardLabel } from '../../model/schedule.ts';
 import {
   type Cause,
   countSkippedTests,
   type Evidence,
   functionOf,
   type Selection,
-} from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
-import type { Past } from '../model/track-record.ts';
-import { toSeconds } from '../model/wording.ts';
-import type { Lot } from '../risk/lots.ts';
-import { type Ranked, rank, reasonForRank } from '../risk/rank.ts';
-import { suggestShards } from '../risk/shards.ts';
+} from '../../model/selection.ts';
+import { suiteLabel } from '../../model/suite.ts';
+import type { Past } from '../../model/track-record.ts';
+import { toSeconds } from '../../model/wording.ts';
+import type { Lot } from '../../risk/lots.ts';
+import { type Ranked, rank, reasonForRank } from '../../risk/rank.ts';
+import { suggestShards } from '../../risk/shards.ts';
+import { remember } from '../schedule/basis.ts';
+import { makeSchedule, type Schedule } from '../schedule/index.ts';
+import type { ScheduleRequest } from '../schedule/request.ts';
+import { shadowOf } from '../schedule/shadow.ts';
+import { fromRoot, type Workspace } from '../workspace.ts';
 import { checkRunnable } from './plan.ts';
-import { remember } from './schedule/basis.ts';
-import { makeSchedule, type Schedule } from './schedule/index.ts';
-import type { ScheduleRequest } from './schedule/request.ts';
-import { shadowOf } from './schedule/shadow.ts';
 import { scriptFor } from './script.ts';
 import { goSkipPattern, skipList } from './skip-list.ts';
-import type { Workspace } from './workspace.ts';
 
 export interface SelectRequest extends ScheduleRequest {
   /** Milliseconds of test time for each shard, for the suggestion. */
@@ -115,7 +113,7 @@ export async function select(request: SelectRequest, workspace: Workspace): Prom
 export function reportOf(schedule: Schedule, junitDir?: string): SelectionReport {
   const { survey, selection, ranked, whole, basis, shadow, request, warnings } = schedule;
   const { mode, reason, suites } = selection;
-  const here = toRepositoryPath(survey.repository.root, realpathSync(survey.cwd)) ?? '';
+  const here = fromRoot(survey) ?? '';
   // What an earlier budget kept is not known to be unaffected.
   const spared = schedule.isRest ? [] : whole.suites;
   const budget =

@@ -2,17 +2,17 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { EXIT, messageOf } from '../model/errors.ts';
-import { isFailure, type TestName, type TestResult } from '../model/result.ts';
-import { filesToRun, type SuiteSelection } from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
-import { counted, listed } from '../model/wording.ts';
-import { runnerOf } from '../runners/index.ts';
-import type { SuiteRun } from '../runners/runner.ts';
-import type { NewRecording } from '../store/store.ts';
-import { withWays } from '../triage/leads.ts';
-import type { ChoiceRequest } from './choose.ts';
-import { makeRecording, prepareTracing, type TracedRun } from './save-traces.ts';
+import { EXIT, messageOf } from '../../model/errors.ts';
+import { isFailure, type TestName, type TestResult } from '../../model/result.ts';
+import { filesToRun, type SuiteSelection } from '../../model/selection.ts';
+import { suiteLabel } from '../../model/suite.ts';
+import { counted, listed } from '../../model/wording.ts';
+import { runnerOf } from '../../runners/index.ts';
+import type { SuiteRun } from '../../runners/runner.ts';
+import type { NewRecording } from '../../store/store.ts';
+import { withWays } from '../../triage/leads.ts';
+import type { ChoiceRequest } from '../select/choose.ts';
+import { makeRecording, prepareTracing, type TracedRun } from '../traces/save.ts';
 
 export interface RunContext extends Pick<TracedRun, 'survey' | 'origin'> {
   request: ChoiceRequest & { failFast?: boolean };

@@ -1,11 +1,11 @@
-import { changedPaths } from '../change/change.ts';
-import { readCheckout } from '../checkout/checkout.ts';
-import { nextChange } from '../checkout/watch.ts';
-import { languageOf } from '../languages/index.ts';
-import { ThresherError } from '../model/errors.ts';
-import { type RunReport, type RunRequest, run } from './run.ts';
-import type { SelectionReport } from './select.ts';
-import { openWorkspace, type Workspace } from './workspace.ts';
+import { changedPaths } from '../../change/change.ts';
+import { readCheckout } from '../../checkout/checkout.ts';
+import { nextChange } from '../../checkout/watch.ts';
+import { languageOf } from '../../languages/index.ts';
+import { ThresherError } from '../../model/errors.ts';
+import type { SelectionReport } from '../select/index.ts';
+import { openWorkspace, type Workspace } from '../workspace.ts';
+import { type RunReport, type RunRequest, run } from './index.ts';
 
 export interface Watcher {
   onSelected(selection: SelectionReport, skippedSteps: string[]): void;

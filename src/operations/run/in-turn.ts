@@ -1,10 +1,10 @@
-import { isFailure } from '../model/result.ts';
-import type { SuiteSelection } from '../model/selection.ts';
-import { suiteLabel } from '../model/suite.ts';
-import { inWaves } from '../risk/sequence.ts';
-import { runnerOf } from '../runners/index.ts';
-import type { NewRun } from '../store/store.ts';
-import { type CheckedRun, type RunContext, runSuite } from './run-suite.ts';
+import { isFailure } from '../../model/result.ts';
+import type { SuiteSelection } from '../../model/selection.ts';
+import { suiteLabel } from '../../model/suite.ts';
+import { inWaves } from '../../risk/sequence.ts';
+import { runnerOf } from '../../runners/index.ts';
+import type { NewRun } from '../../store/store.ts';
+import { type CheckedRun, type RunContext, runSuite } from './suite.ts';
 
 const STOPPED = '--fail-fast stopped the run before every selected test had run.';
 

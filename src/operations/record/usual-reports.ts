@@ -1,17 +1,15 @@
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { toRepositoryPath } from '../checkout/checkout.ts';
-import { findAnyReports } from '../reports/find-reports.ts';
-import type { Workspace } from './workspace.ts';
+import { findAnyReports } from '../../reports/find-reports.ts';
+import { fromRoot, type Workspace } from '../workspace.ts';
 
 export const USUAL_REPORTS = ['**/junit*.xml', '**/TEST-*.xml'];
 
 /** Those in `folder`, and those with a usual name. A committed file is a sample, and no report of this job. */
 export async function findUsualReports(workspace: Workspace, folder: string): Promise<string[]> {
-  const { cwd, repository } = workspace;
+  const { cwd } = workspace;
   const { files, untracked } = await workspace.checkout;
   const isCommitted = (report: string): boolean => {
-    const path = toRepositoryPath(repository.root, resolve(realpathSync(cwd), report)) ?? '';
+    const path = fromRoot(workspace, report) ?? '';
     return files.has(path) && !untracked.has(path);
   };
   return [

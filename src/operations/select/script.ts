@@ -1,9 +1,9 @@
 // A selection as a shell script of the runners' own commands.
 import { isAbsolute, posix } from 'node:path';
-import { relativeTo } from '../model/paths.ts';
-import { filesToRun, needsRunning, type Selection } from '../model/selection.ts';
-import { runnerOf } from '../runners/index.ts';
-import { shellQuote } from '../system/shell.ts';
+import { relativeTo } from '../../model/paths.ts';
+import { filesToRun, needsRunning, type Selection } from '../../model/selection.ts';
+import { runnerOf } from '../../runners/index.ts';
+import { shellQuote } from '../../system/shell.ts';
 
 const NOTHING = 'true';
 const BUDGET_NOTICE = /^echo '[^']*' >&2; /;
