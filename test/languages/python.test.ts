@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Ability, Fingerprint, Import, Outline } from '../../src/languages/outline.ts';
+import { declaredEntryPoints, isCommand } from '../../src/languages/python/entry-points.ts';
 import { python } from '../../src/languages/python/index.ts';
 import { decode } from '../../src/system/files.ts';
 import { describeWithPython, PYTHON } from '../support/toolchains.ts';
@@ -98,6 +99,36 @@ describe('what the load hands to other code', () => {
     ['SLOTS = ()\nclass Cart:\n  __slots__ = SLOTS', ['SLOTS']],
   ])('%j', (source, uses) => {
     expect(outline(source).load.uses ?? []).toEqual(uses);
+  });
+});
+
+describe('entry points', () => {
+  test.each([
+    ['pyproject.toml', '[project.entry-points."web.apps"]\ncart = "shop.cart:app"  # why'],
+    [
+      'pyproject.toml',
+      '[project]\nscripts.shop = "shop.cli:main"\nentry-points."web.apps".cart = "shop.cart"',
+    ],
+    ['pyproject.toml', '[tool.poetry.plugins]\r\n"web.apps" = { cart = "shop.cart:app [web]" }\r\n'],
+    [
+      'setup.cfg',
+      '[options.entry_points]\nconsole_scripts = shop = shop.cli:main\nweb.apps =\n  cart = shop.cart:app',
+    ],
+    [
+      'setup.py',
+      'setup(entry_points={"console_scripts": ["shop=shop.cli:main"], "web.apps": ["cart = shop.cart:app"]})',
+    ],
+    [
+      'setup.py',
+      'setup(entry_points="""\n  [web.apps]\n  cart = shop.cart\n""", install_requires=["a==b1"])',
+    ],
+  ])('%s: %j', (path, text) => {
+    const plugins = declaredEntryPoints(path, text).filter((entry) => !isCommand(entry));
+    expect(plugins).toEqual([{ group: 'web.apps', module: 'shop.cart' }]);
+  });
+
+  test.each(['pyproject.toml', 'setup.cfg', 'setup.py'])('%s has none where it does not parse', (path) => {
+    expect(declaredEntryPoints(path, '[entry_points\ncart = shop.cart')).toEqual([]);
   });
 });
 

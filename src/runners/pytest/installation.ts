@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { type EntryPoint, entryPointsInLines } from '../../languages/python/entry-points.ts';
 import { readText } from '../../system/files.ts';
 
 /** What is installed in a Python environment, read from its folders. */
@@ -51,7 +52,7 @@ export function readInstalled(sitePackages: string): Installed {
     } else if (/^__editable__.*_finder\.py$/.test(name)) {
       installed.paths.push(...mappedRoots(read()));
     } else if (/\.(?:dist|egg)-info$/.test(name)) {
-      const modules = pluginModules(read('entry_points.txt'));
+      const modules = pluginModules(entryPointsInLines(read('entry_points.txt').split('\n')));
       if (modules.length > 0)
         installed.plugins.push({ distribution: name.replace(/-.*|\.egg-info$/, ''), modules });
     }
@@ -59,10 +60,8 @@ export function readInstalled(sitePackages: string): Installed {
   return installed;
 }
 
-/** The modules of the `pytest11` entry points in an entry_points.txt, a setup.cfg or a setup.py. */
-export function pluginModules(text: string): string[] {
-  const list = /pytest11["']?\s*(?:\]|[:=]\s*[[(]?)([^[\]]*)/.exec(text)?.[1] ?? '';
-  return list.match(/(?<==[ \t]*)[\w.]+/g) ?? [];
+export function pluginModules(entryPoints: readonly EntryPoint[]): string[] {
+  return entryPoints.flatMap(({ group, module }) => (group === 'pytest11' ? module : []));
 }
 
 /** setuptools maps each package of an editable install to its folder. */

@@ -1,6 +1,8 @@
+import { declaredEntryPoints } from '../../languages/python/entry-points.ts';
+import { normalise } from '../../languages/python/manifests/requirement.ts';
+import { PROJECT_FILES } from '../../languages/python/projects.ts';
 import { unique } from '../../model/collections.ts';
 import { ancestorsOf, childOf } from '../../model/paths.ts';
-import { readPyproject, tableAt } from './config-file.ts';
 import type { Environment } from './environment.ts';
 import { moduleFiles } from './hooks.ts';
 import { pluginModules } from './installation.ts';
@@ -36,7 +38,7 @@ export function findPlugins(tree: Tree, settings: Settings, environment: Environ
   );
   const django = [...option('--ds'), env.DJANGO_SETTINGS_MODULE ?? [], words('DJANGO_SETTINGS_MODULE') ?? []];
   // These count even where they are absent, since the change may have deleted them.
-  const named = [...asked, ...warningModules, ...django.flat(), ...entryPoints(tree, settings.dir)];
+  const named = [...asked, ...warningModules, ...django.flat(), ...declaredPlugins(tree, settings.dir)];
   const installed = environment.plugins.flatMap(({ modules }) => modules).filter(isLocal);
   const files = [
     ...[...named, ...installed].flatMap((name) =>
@@ -53,7 +55,7 @@ export function findPlugins(tree: Tree, settings: Settings, environment: Environ
       ...environment.plugins
         .filter(({ modules }) => !modules.some(isLocal))
         .map((plugin) => plugin.distribution),
-    ].map((name) => name.toLowerCase().replace(/[-_.]+/g, '-')),
+    ].map(normalise),
   ).sort();
   const collector =
     [...args.options.keys()].find((name) => COLLECTING_OPTION.test(name)) ??
@@ -72,16 +74,7 @@ function withPackages(tree: Tree, file: string): string[] {
   return [...inits.filter((init) => tree.files.has(init)), file];
 }
 
-function entryPoints(tree: Tree, dir: string): string[] {
-  const read = (name: string): string => tree.read(childOf(dir, name)) ?? '';
-  const pyproject = read('pyproject.toml').includes('pytest11') ? readPyproject(tree, dir) : {};
-  const declared = Object.values({
-    ...tableAt(pyproject, 'project', 'entry-points', 'pytest11'),
-    ...tableAt(pyproject, 'tool', 'poetry', 'plugins', 'pytest11'),
-  });
-  return [
-    ...declared.map((target) => String(target).replace(/\s*:.*/, '')),
-    ...pluginModules(read('setup.cfg')),
-    ...pluginModules(read('setup.py')),
-  ];
+function declaredPlugins(tree: Tree, dir: string): string[] {
+  const manifests = PROJECT_FILES.map((name) => childOf(dir, name));
+  return pluginModules(manifests.flatMap((path) => declaredEntryPoints(path, tree.read(path) ?? '')));
 }
