@@ -16,6 +16,7 @@ import { linksOf, stepsOfImport } from './imports.ts';
 import { mentionsIn, type Scope } from './mentions.ts';
 import { bindsOf, type Draft, isFoundUnasked, namesServedBy, testDefinedBy } from './names.ts';
 import { docstringOf, isGenerator, type Routines } from './routines.ts';
+import { targetsIn } from './stores.ts';
 import { isPlainValue, lookupOf, lookupsIn, lookupsInValue, shapeOf } from './values.ts';
 
 /** Methods that the standard library and common packages call on whatever object has them. */
@@ -99,7 +100,7 @@ export class Steps {
     });
     for (const step of imports.flatMap(linksOf)) this.#push(step);
     const name = declarationOf(statement)?.name ?? assignmentIn(statement.tokens)?.name;
-    if (name) this.#bind(name);
+    for (const bound of name ? [name] : namesAssignedBy(statement)) this.#bind(bound);
   }
 
   #addImport(entry: Import, line: number): void {
@@ -281,18 +282,26 @@ export class Steps {
   }
 }
 
-/** `name: annotation = value`, where either of the last two may be absent. */
+/** `name: annotation = value`, where either of the last two may be absent. Undefined for `a = b = value`. */
 function assignmentIn(
   tokens: readonly Token[],
 ): { name: string; annotation: Token[]; value?: Token[] } | undefined {
   const [target, next] = tokens;
   if (target?.kind !== 'name' || !/^[=:]$/.test(next?.text ?? '')) return undefined;
   const equals = findOutermost(tokens, '=');
+  if (findOutermost(tokens, '=', equals + 1) >= 0) return undefined;
   return {
     name: target.text,
     annotation: tokens.slice(2, equals < 0 ? undefined : equals),
     value: equals < 0 ? undefined : tokens.slice(equals + 1),
   };
+}
+
+/** For a simple statement with several targets. What a clause binds, it may not always bind. */
+function namesAssignedBy({ tokens, body }: Statement): string[] {
+  return body
+    ? []
+    : targetsIn(tokens).flatMap((target) => (target.length === 1 ? (target[0] as Token).text : []));
 }
 
 function argumentsOf(decorator: Token[]): Token[][] {
