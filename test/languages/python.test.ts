@@ -102,7 +102,21 @@ describe('what the load hands to other code', () => {
   });
 });
 
-describe('entry points', () => {
+describe('functions that save their results', () => {
+  const FILLS = '():\n  global saved\n  if saved is None:\n    saved = load()\n  ';
+  test.each<[string, string[]]>([
+    [`def testing_config${FILLS}return saved`, ['testing_config']],
+    [`def test_config${FILLS}assert saved`, []],
+    ['def slow(): pass\nfast = lru_cache(maxsize=None)(\n  slow,\n)', ['slow']],
+    ['def slow(): pass\nfast = memoize(slow, seconds=limit(1))', ['slow']],
+    ['def slow(): pass\nfast = memoize(slow())', []],
+  ])('%j', (source, ids) => {
+    const keepers = python.dissect(source, '.py').routines.filter(({ keeps }) => keeps);
+    expect(keepers.map(({ id }) => id)).toEqual(ids);
+  });
+});
+
+describe('entry points\', () => {
   test.each([
     ['pyproject.toml', '[project.entry-points."web.apps"]\ncart = "shop.cart:app"  # why'],
     [
@@ -177,6 +191,7 @@ describe('properties', () => {
           return text.slice(0, at) + piece + text.slice(at + removed);
         }, render(SAMPLE));
         expect(outline(source).problem).toBe(fingerprint(source).problem);
+        expect(python.dissect(source, '.py').steps).not.toEqual([]);
       }),
       { ...RUNS, numRuns: 2000 },
     );

@@ -64,3 +64,8 @@ export function chainAt(tokens: readonly Token[], at: number): string[] {
   }
   return names;
 }
+
+/** The position after a dotted path that starts at `at`: each of its names but the last is followed by a dot. */
+export function afterChain(at: number, chain: readonly string[]): number {
+  return at + 2 * chain.length - 1;
+}

@@ -1,7 +1,7 @@
 // Finds the functions that save their results: behind a caching decorator, in a global, or on their object.
 import { addTo, unique } from '../../../model/collections.ts';
 import type { Keeping, Routine } from '../../anatomy.ts';
-import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
+import { afterChain, chainAt, closerOf, findOutermost, itemsIn } from '../brackets.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { bindsOf } from './names.ts';
@@ -69,7 +69,7 @@ export function markKeepers(
 
 function byBody(definition: Definition, body: FunctionBody, own: readonly Store[][]): Keeping | undefined {
   // What a test leaves behind is no result that others may rely on.
-  if (isTest(definition.routine)) return undefined;
+  if (isTest(definition.routine) && !body.statements.some(returnsValue)) return undefined;
   if (FILLS_A_GAP.test(nameOf(definition))) {
     const saves =
       own.flat().length > 0 ||
@@ -141,19 +141,27 @@ function wrappedIn(
     const equals = body ? -1 : findOutermost(tokens, '=');
     if (equals < 1 || tokens.at(-1)?.text !== ')' || !CACHING.test(chainAt(tokens, equals + 1).at(-1) ?? ''))
       continue;
-    const start = tokens.findLastIndex(({ text }) => text === '(' || text === ',') + 1;
-    const chain = chainAt(tokens, start);
-    if (start + 2 * chain.length !== tokens.length) continue;
-    const [target] = targetsIn(tokens);
-    const name = target?.at(-1)?.text ?? '';
-    const key = chain[0] === 'self' ? (chain.at(-1) as string) : chain.join('.');
-    for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, key, mention);
+    const name = targetsIn(tokens)[0]?.at(-1)?.text ?? '';
+    const lastCall = tokens.findLastIndex(
+      ({ text }, at) => text === '(' && closerOf(tokens, at) === tokens.length - 1,
+    );
+    for (const argument of itemsIn(tokens, lastCall)) {
+      const chain = chainAt(argument, 0);
+      if (afterChain(0, chain) !== argument.length) continue;
+      const key = chain[0] === 'self' ? (chain.at(-1) as string) : chain.join('.');
+      for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, key, mention);
+    }
   }
   return wrapped;
 }
 
 function isTest({ id }: Routine): boolean {
   return /^(?:Test\w*\.|\w+Tests?(?:Case)?\.)?test/.test(id);
+}
+
+/** No test does, so this tells a helper such as `testing_config` from one. */
+function returnsValue({ tokens }: Statement): boolean {
+  return tokens[0]?.text === 'return' && tokens.length > 1;
 }
 
 function setsUp(definition: Definition): boolean {

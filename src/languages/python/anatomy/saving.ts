@@ -29,6 +29,7 @@ export function behindCheck({ statements, stores, looksAt }: FunctionBody): Keep
     // `saved = saved or work()` is its own check.
     const isInline = !clause.body && clause.tokens.some(({ text }) => text === 'or' || text === 'else');
     const check = isInline ? clause.tokens.slice(findOutermost(clause.tokens, '=')) : checkIn(statements, at);
+    if (check.length === 0) return [];
     const isChecked = ({ word }: Store): boolean => looksAt(check, word);
     const store = stores.findLastIndex(
       (own, index) => (isInline ? index === at : index > at) && own.some(isChecked),
