@@ -23,13 +23,16 @@ import pytest
 if TYPE_CHECKING:
     from thresher_trace.plugin import TracePlugin
 
+    # What an old-style hook wrapper is; pytest 7 knows no other kind.
+    Wrapper = Generator[None, Any, None]
+
+if not hasattr(pytest, "StashKey"):
+    raise pytest.UsageError(f"thresher needs pytest 7 or newer, and this is {pytest.__version__}.")
+
 SCRATCH = Path(__file__).parent
 PLAN = loads((SCRATCH / "plan.json").read_text("utf-8"))
 LONGEST_MESSAGE = 20_000
 SKIPPED = pytest.StashKey[bool]()
-
-# What an old-style hook wrapper is; pytest 7 knows no other kind.
-Wrapper = Generator[None, Any, None]
 
 # The tests' own child processes get the environment that they would have had without us.
 if PLAN["python_path"] is None:

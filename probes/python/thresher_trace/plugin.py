@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Generator
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import pytest
+
+from .imports import file_of
 
 if TYPE_CHECKING:
     from . import Tracer
@@ -55,10 +58,16 @@ class TracePlugin:
         if isinstance(collector, pytest.File):
             is_text = not isinstance(collector, pytest.Module) or "Doctest" in type(collector).__name__
             span.add(("read" if is_text else "load", path, ""))
+        elif isinstance(collector, pytest.Class) and has_own_test_names(collector.config):
+            span.update(("read", base, "") for base in self.files_of_bases(collector.obj) if base != path)
         self.spans.close_from(span)
         self.spans.stamp(("file", path, ""))
         is_whole = outcome.excinfo is None and not outcome.get_result().failed
         self.collected[path] = self.collected.get(path, True) and is_whole
+
+    def files_of_bases(self, kind: type) -> list[str]:
+        files = [file_of(sys.modules.get(base.__module__)) for base in kind.__mro__[1:]]
+        return [path for path in map(self.tracer.places.of, files) if path is not None]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_pycollect_makeitem(self, obj: object) -> Wrapper:
@@ -148,10 +157,17 @@ class TracePlugin:
 
     def fixtures_of(self, request: object) -> list[Label]:
         """Those that it asked for by name too, and those that an earlier test had already set up."""
-        used = getattr(request, "_fixture_defs", {}).values()
-        # An overridden fixture is listed under no name, though the one that overrides it may use it.
-        shadowed = [one for all in getattr(request, "_arg2fixturedefs", {}).values() for one in all[:-1]]
-        return [self.fixtures[one] for one in (*used, *shadowed) if one in self.fixtures]
+        try:
+            used = getattr(request, "_fixture_defs", {}).values()
+            # An overridden fixture is listed under no name, though the one that overrides it may use it.
+            # pytest 7 has None here for `request` itself.
+            namesakes = filter(None, getattr(request, "_arg2fixturedefs", {}).values())
+            shadowed = [one for definitions in namesakes for one in definitions[:-1]]
+            return [self.fixtures[one] for one in (*used, *shadowed) if one in self.fixtures]
+        except Exception as error:
+            # Both attributes are private to pytest. A change to them may cost the trace, but not the test.
+            self.spans.doubt(error)
+            return []
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:
@@ -160,6 +176,11 @@ class TracePlugin:
             if label[0] == "startup":
                 used -= {one for one in used if one[0] == "load" and one[1].endswith("conftest.py")}
         self.spans.finish()
+
+
+def has_own_test_names(config: pytest.Config) -> bool:
+    """An edit is known to add a test by the prefix `test`. With other names, any edit to a base may."""
+    return not all(pattern.startswith("test") for pattern in config.getini("python_functions"))
 
 
 def has_positional_id(item: pytest.Item) -> bool:
