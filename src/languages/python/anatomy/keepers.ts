@@ -94,8 +94,8 @@ function byBody(definition: Definition, body: FunctionBody, own: readonly Store[
 }
 
 /** It gives back what it saves, or is given nothing to save, or does nothing twice. Others only alter their object. */
-function mayBeLazy({ statement }: Definition, { statements, stores }: FunctionBody): boolean {
-  if (parametersOf(statement).length === 1) return true;
+function mayBeLazy(definition: Definition, { statements, stores }: FunctionBody): boolean {
+  if (parametersOf(definition.statement).length === 1 || nameOf(definition) === '__init__') return true;
   const saved = new Set(stores.flat().map(({ word }) => word));
   const holdsSaved = (tokens: readonly Token[]): boolean =>
     [...wordsOf(tokens)].some((word) => saved.has(word));

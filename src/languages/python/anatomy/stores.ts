@@ -44,6 +44,7 @@ export function storesIn(
   const parameters = itemsIn(statement.tokens, declaration.open);
   const self = isMethod ? parameters[0]?.[0]?.text : undefined;
   const isClassMethod = self === 'cls' || self === 'mcs' || declaration.name === '__new__';
+  const isFirstInit = declaration.name === '__init__' && !checksBeforeSetting(body, self);
   const declared = (keyword: string): Set<string> =>
     wordsOf(body.flatMap(({ tokens }) => (tokens[0]?.text === keyword ? tokens : [])));
   const [global, nonlocal] = [declared('global'), declared('nonlocal')];
@@ -62,9 +63,7 @@ export function storesIn(
     }
     if (isItem && !inner && /^(?!__dict__$)./.test(attribute) && !around.ownAttributes.has(attribute))
       return [{ word: attribute, names: [] }];
-    return declaration.name === '__init__'
-      ? []
-      : [{ word: attribute || (self as string), isPerObject: true, names: [] }];
+    return isFirstInit ? [] : [{ word: attribute || (self as string), isPerObject: true, names: [] }];
   };
   const storeTo = ([first = '', ...rest]: string[], isItem: boolean): Store[] => {
     const isRebinding = !isItem && rest.length === 0;
@@ -103,6 +102,15 @@ export function storesIn(
       (store) => !isUpdate(store) || isChecked || targets.some((target) => target.at(-1)?.text === ']'),
     );
   });
+}
+
+/** A singleton's `__init__` runs on the same object again and again, and so begins by asking what it holds. */
+function checksBeforeSetting(body: readonly Statement[], self: string | undefined): boolean {
+  const isCheck = ({ tokens }: Statement): boolean =>
+    tokens[0]?.text === 'if' && tokens.some(({ text }) => text === self);
+  const sets = ({ tokens }: Statement): boolean => targetsIn(tokens).some(([root]) => root?.text === self);
+  const first = body.find((statement) => isCheck(statement) || sets(statement));
+  return first !== undefined && isCheck(first);
 }
 
 /** The variables that an assignment, a loop or an `as` gives a value. */
