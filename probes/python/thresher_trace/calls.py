@@ -7,7 +7,7 @@ from _thread import get_ident
 from sys import _current_frames, _getframe
 
 from .brackets import Brackets
-from .places import PROJECT, RUNNER, STANDARD
+from .places import PROJECT, RUNNER, STANDARD, file_of
 from .routines import Routine
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ class Calls:
         # Not by code object: two of those are equal even where their files differ.
         self.routines: dict[tuple[str, int, str], Routine] = {}
         for module in list(sys.modules.values()):
-            path = places.of(getattr(module, "__dict__", {}).get("__file__"))
+            path = places.of(file_of(module))
             if path is not None:
                 spans.top.add(("all", path, ""))
 

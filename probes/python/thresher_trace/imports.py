@@ -6,7 +6,7 @@ import builtins
 import sys
 from sys import _getframe, modules
 
-from .places import PROJECT, RUNNER, STANDARD
+from .places import PROJECT, RUNNER, STANDARD, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,14 +129,6 @@ def watch(spans: Spans, places: Places) -> None:
     bootstrap._gcd_import, bootstrap._find_spec = traced_gcd_import, traced_find_spec
     if "importlib.util" in modules:
         vars(modules["importlib.util"])["_find_spec"] = asked_find_spec
-
-
-def file_of(module: object) -> object:
-    # Not getattr, which would wake a lazy module.
-    try:
-        return object.__getattribute__(module, "__dict__").get("__file__")
-    except AttributeError:
-        return None
 
 
 def import_opcode() -> int:

@@ -28,6 +28,8 @@ SERVES_TESTS = (
 )
 MOST_LINKS = 40
 ENCODING = sys.getfilesystemencoding()
+MODULE = type(sys)
+names_of_module = vars(MODULE)["__dict__"].__get__
 
 
 def absolute(given: object, folder: str | None = None) -> str:
@@ -36,6 +38,16 @@ def absolute(given: object, folder: str | None = None) -> str:
     if sep != "/":
         return abspath(os.path.join(folder or "", text))
     return text if text.startswith("/") else f"{getcwd() if folder is None else folder}/{text}"
+
+
+def file_of(module: object) -> object:
+    """Asks the module nothing. A lazy one would wake, as it may even for its `__dict__`."""
+    try:
+        is_real = issubclass(type(module), MODULE)
+        names = names_of_module(module) if is_real else object.__getattribute__(module, "__dict__")
+        return names.get("__file__")
+    except AttributeError:
+        return None
 
 
 class Places:

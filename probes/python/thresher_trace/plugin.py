@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .imports import file_of
+from .places import file_of
 
 if TYPE_CHECKING:
     from . import Tracer
