@@ -20,20 +20,11 @@ from typing import Any, NoReturn, Protocol, TypedDict
 
 REQUEST = json.loads(sys.stdin.buffer.read())
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-HARMLESS_NODES = (
-    *(
-        ast.Constant,
-        ast.Name,
-        ast.Attribute,
-        ast.Subscript,
-        ast.Slice,
-        ast.Tuple,
-        ast.List,
-        ast.Set,
-        ast.Dict,
-    ),
-    *(ast.UnaryOp, ast.USub, ast.BinOp, ast.BitOr, ast.Compare, ast.cmpop, ast.Call, ast.keyword, ast.Load),
-)
+DISPLAYS = (ast.Constant, ast.Tuple, ast.List, ast.Set, ast.Dict)
+LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript, ast.Slice, ast.Load)
+OPERATIONS = (ast.UnaryOp, ast.USub, ast.BinOp, ast.BitOr, ast.Compare, ast.cmpop, ast.Call, ast.keyword)
+HARMLESS_NODES = (*DISPLAYS, *LOOKUPS, *OPERATIONS)
+PLAIN_BINDERS = (ast.Assign, ast.AnnAssign, ast.ClassDef, ast.Import, ast.ImportFrom, *FUNCTIONS)
 PLAIN_METACLASSES: tuple[type, ...] = (type, ABCMeta, type(Protocol), type(TypedDict("Empty", {})))  # type: ignore[operator]
 
 
@@ -62,17 +53,13 @@ class Scope:
         """The statement that last gave the name a value above the line. None for a built-in name."""
         for statement in reversed(self.block):
             if (statement.end_lineno or 0) < line and {name, "*"} & set(names_bound_by(statement)):
-                if not isinstance(
-                    statement,
-                    (ast.Assign, ast.AnnAssign, ast.ClassDef, ast.Import, ast.ImportFrom, *FUNCTIONS),
-                ):
-                    raise NotProven
-                if name not in names_bound_by(statement):
+                if not isinstance(statement, PLAIN_BINDERS) or name not in names_bound_by(statement):
                     raise NotProven
                 return self, statement
         if self.outer:
             return self.outer.binder(name, line)
-        getattr(builtins, name)
+        if not hasattr(builtins, name):
+            raise NotProven
         return None
 
     def value_of_name(self, name: str, line: float) -> object:

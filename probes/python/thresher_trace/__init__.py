@@ -13,6 +13,7 @@ from . import children, files, imports
 from .places import Places
 from .spans import ChildSpans, Log, Spans
 
+# Not from `typing`, which is slow to load. Type checkers go by the name.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -117,10 +117,9 @@ class Brackets:
     def classes_in(self, path: str, names: dict[str, Any]) -> list[Label]:
         """The classes whose making runs no code that looks at their members. Any other is not listed."""
         labels: list[Label] = []
+        module = names.get("__name__")
         for name, value in list(names.items()):
-            if not self.is_plain_metaclass(type(value)) or vars(value).get("__module__") != names.get(
-                "__name__"
-            ):
+            if not self.is_plain_metaclass(type(value)) or vars(value).get("__module__") != module:
                 continue
             # An edit to a metaclass may change how classes are made.
             if type in value.__mro__:

@@ -55,10 +55,10 @@ class Children:
             "_winapi.CreateProcess": lambda _program, line, _folder: self.note_untraced([line]),
             "socket.connect": self.note_connection,
             "socket.sendto": self.note_connection,
-            "socket.getaddrinfo": lambda host, port, *_: self.note_connection(None, (host, port)),
+            "socket.getaddrinfo": self.note_connection,
         }
 
-    def note_connection(self, _socket: object, _address: object) -> None:
+    def note_connection(self, *_details: object) -> None:
         self.spans.top.add(("network", "", ""))
 
     def note_untraced(self, words: Iterable[Any]) -> None:

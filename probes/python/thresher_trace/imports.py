@@ -76,8 +76,10 @@ def watch(spans: Spans, places: Places) -> None:
             spans.top.update([("module", label[1], "") for label in held if label and label[0] == "load"])
 
     def absolute(name: str, package: object, level: int) -> str:
+        if level == 0:
+            return name
         base = str(package).rsplit(".", level - 1)[0]
-        return name if level == 0 else f"{base}.{name}" if name else base
+        return f"{base}.{name}" if name else base
 
     def traced_import(
         name: str,
@@ -94,9 +96,8 @@ def watch(spans: Spans, places: Places) -> None:
                 package = getattr(module, "__name__", "") if level and fromlist else None
                 full = package or absolute(name, globals and globals.get("__package__"), level)
                 members = getattr(module, "__all__", ()) if fromlist and "*" in fromlist else fromlist or ()
-                note(
-                    full, members, frame, frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
-                )
+                is_statement = frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
+                note(full, members, frame, is_statement)
             except Exception as error:
                 spans.doubt(error)
         return module

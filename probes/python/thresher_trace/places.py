@@ -83,9 +83,10 @@ class Places:
         if not found:
             return folder
         above = self.real(parent, links)
-        real = (
-            above if name in ("", ".") else above.rpartition(sep)[0] if name == ".." else above + sep + name
-        )
+        if name == "..":
+            real = above.rpartition(sep)[0]
+        else:
+            real = above if name in ("", ".") else above + sep + name
         try:
             if links < MOST_LINKS and real:
                 real = self.real(absolute(readlink(real), above), links + 1)
@@ -125,7 +126,8 @@ class Places:
             names = frame.f_globals
             name, file = names.get("__name__"), names.get("__file__")
             is_frozen = file is None and type(name) is str and name.startswith(("_frozen", "zipimport"))
-            owner = STANDARD if is_frozen else self.owner_of(file) if type(file) is str else PROJECT
+            owner_without_file = STANDARD if is_frozen else PROJECT
+            owner = self.owner_of(file) if type(file) is str else owner_without_file
             if owner != STANDARD:
                 return owner
             if passing and type(name) is str and name.startswith(passing):

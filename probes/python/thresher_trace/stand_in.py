@@ -1,3 +1,5 @@
+"""Wraps a built-in function so that code which inspects or pickles it sees no difference."""
+
 from __future__ import annotations
 
 import os

@@ -2,12 +2,8 @@
 import type { Token } from './tokens.ts';
 
 export function depthChange({ text }: Token): number {
-  if (text.length !== 1) return 0;
-  return text === '(' || text === '[' || text === '{'
-    ? 1
-    : text === ')' || text === ']' || text === '}'
-      ? -1
-      : 0;
+  if (text === '(' || text === '[' || text === '{') return 1;
+  return text === ')' || text === ']' || text === '}' ? -1 : 0;
 }
 
 /** The position of the bracket that closes the one at `open`. */

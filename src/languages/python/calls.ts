@@ -1,7 +1,7 @@
 // Calls whose arguments narrow what they can depend on: `open("a.txt")` reads one file, not any.
 import type { Ability, Import } from '../outline.ts';
 import { abilitiesOfCommand } from '../programs.ts';
-import { chainAt, closerOf, itemsIn, literalOf } from './brackets.ts';
+import { afterChain, chainAt, closerOf, itemsIn, literalOf } from './brackets.ts';
 import { abilitiesOfName } from './library.ts';
 import type { Token } from './tokens.ts';
 
@@ -53,10 +53,10 @@ export function narrowUse(
   return GLOBS.test(name) && endsInExtension ? { can: ['read'] } : undefined;
 }
 
+/** For a use of `sys.modules`. */
 function narrowModuleTable(tokens: readonly Token[], after: number): Narrowed | undefined {
   const next = tokens[after]?.text;
-  if (next !== '[' && next !== '(')
-    return tokens[after - 4]?.text === 'in' && isMembership(tokens, after - 4) ? { can: [] } : undefined;
+  if (next !== '[' && next !== '(') return isMembership(tokens, after) ? { can: [] } : undefined;
   const [key] = itemsIn(tokens, after);
   if (key?.length === 1 && key[0]?.text === '__name__') return { can: ['reflect'] };
   const specifier = literalOf(key);
@@ -75,8 +75,9 @@ function attributesAfter(module: string, tokens: readonly Token[], open: number)
 }
 
 /** `"name" in sys.modules`, as opposed to `for name in sys.modules`. */
-function isMembership(tokens: readonly Token[], at: number): boolean {
-  return tokens[at - 1]?.kind === 'string' || tokens[at - 1]?.text === 'not';
+function isMembership(tokens: readonly Token[], after: number): boolean {
+  const [subject, keyword] = [tokens[after - 5], tokens[after - 4]];
+  return keyword?.text === 'in' && (subject?.kind === 'string' || subject?.text === 'not');
 }
 
 function narrowImport([name = [], ...rest]: Token[][]): Narrowed | undefined {
@@ -85,7 +86,7 @@ function narrowImport([name = [], ...rest]: Token[][]): Narrowed | undefined {
   const anchor = rest[0]?.slice(rest[0][1]?.text === '=' ? 2 : 0);
   const isOwnPackage = anchor?.length === 1 && anchor[0]?.text === '__package__';
   let specifier = pattern;
-  if (/^\./.test(pattern) && name[0]?.body?.startsWith('.') && !isOwnPackage) {
+  if (pattern.startsWith('.') && name[0]?.body?.startsWith('.') && !isOwnPackage) {
     const parent = anchor?.length === 1 && anchor[0]?.text === '__name__' ? '__name__' : literalOf(anchor);
     if (parent === undefined || pattern.startsWith('..')) return undefined;
     specifier = parent === '__name__' ? pattern : parent + pattern;
@@ -122,7 +123,7 @@ export function noteProgram(tokens: readonly Token[], programs: Map<string, stri
   const name = tokens[0]?.text ?? '';
   if (tokens[1]?.text !== '=') return;
   const chain = chainAt(tokens, 2);
-  const open = 1 + 2 * chain.length;
+  const open = afterChain(2, chain);
   const isLookup = chain.at(-1) === 'which' && tokens.length === open + 3;
   if (isLookup && !programs.has(name)) programs.set(name, tokens[open + 1]?.body);
   else programs.set(name, undefined);

@@ -1,4 +1,5 @@
 // Spells code in one way, so that what a formatter changes compares equal.
+import { words } from '../ability-table.ts';
 import { closerOf, depthChange, findOutermost } from './brackets.ts';
 import { importsOf } from './imports.ts';
 import type { Statement } from './statements.ts';
@@ -43,9 +44,10 @@ function withoutWrappingParentheses(tokens: readonly Token[]): readonly Token[] 
   return areNeeded ? tokens : [...tokens.slice(0, open), ...inner];
 }
 
-const KEYWORDS = new Set(
-  'and as assert await case del elif else except for from if in is match not or raise return while with yield'.split(
-    ' ',
+/** A bracket after one of these opens a value. After any other name it calls or subscripts. */
+const BEFORE_A_VALUE = new Set(
+  words(
+    'and as assert await case del elif else except for from if in is match not or raise return while with yield',
   ),
 );
 
@@ -62,7 +64,7 @@ function withoutTrailingCommas(tokens: readonly Token[]): Token[] {
         previous !== undefined &&
         (previous.kind === 'operator'
           ? /^[)\]}]$|^\.\.\.$/.test(previous.text)
-          : !KEYWORDS.has(previous.text));
+          : !BEFORE_A_VALUE.has(previous.text));
       // `match` and `case` may be names too, so after them either reading is possible.
       const isSoft = previous?.text === 'match' || previous?.text === 'case';
       const mayBeTuple = token.text === '(' ? !followsValue : token.text === '[' && (followsValue || isSoft);

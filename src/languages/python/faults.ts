@@ -2,6 +2,7 @@ import type { FaultKind, Mutation } from '../../model/fault.ts';
 import { childOf, parentOf } from '../../model/paths.ts';
 import { type FaultMaker, insertion, lengthened, PLANTED, SOUNDS_CACHED, swap } from '../fault-maker.ts';
 import { closerOf, depthChange, findOutermost } from './brackets.ts';
+import { isDocstring } from './phases.ts';
 import { type Declaration, declarationOf, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
 
@@ -73,15 +74,15 @@ class Mutator {
     }
     if (declaration) this.#addSpecialMethod(statement, declaration);
     for (const inner of statement.body ?? []) this.#mutateAtLoad(inner, isInClass || Boolean(declaration));
-    if (statement.body || isText(statement)) return;
+    if (statement.body || isDocstring(statement)) return;
 
     const equals = findOutermost(header, '=');
     const value = header.slice(equals + 1);
     const isCall = value.some(({ text }, at) => text === '(' && value[at - 1]?.kind === 'name');
     if (isImport(statement)) this.#replace('removed_import', header, 'pass');
     else if (equals < 0 && isCall) this.#replace('import_time', header, 'pass');
-    else if (equals > 0)
-      this.#changeLiteral(isInClass ? 'class_attribute' : isCall ? 'import_time' : 'constant', value);
+    else if (equals > 0 && isInClass) this.#changeLiteral('class_attribute', value);
+    else if (equals > 0) this.#changeLiteral(isCall ? 'import_time' : 'constant', value);
     if (header[1]?.text === ':')
       this.#replace('type', header.slice(2, equals < 0 ? undefined : equals), PLANTED);
   }
@@ -101,7 +102,8 @@ class Mutator {
     const isCached = words.some(
       (word) => word?.kind === 'name' && (word.text === 'global' || SOUNDS_CACHED.test(word.text)),
     );
-    const kind = isCached ? 'cached' : this.#calledAtLoad.has(name) ? 'import_time' : 'body';
+    const uncachedKind = this.#calledAtLoad.has(name) ? 'import_time' : 'body';
+    const kind = isCached ? 'cached' : uncachedKind;
     const start = this.#startOfBody(statement);
     if (start)
       this.#found.push(insertion(kind, start.at, `${start.indent}return\n`, `makes ${name} return at once`));
@@ -138,7 +140,7 @@ class Mutator {
 
   /** Undefined where the body shares the header's line. */
   #startOfBody({ body = [] }: Statement): { at: number; indent: string } | undefined {
-    const first = body.find((inner) => !isText(inner));
+    const first = body.find((inner) => !isDocstring(inner));
     const { decorators, header } = first ? this.#place(first) : { decorators: [], header: [] };
     const [token] = decorators[0] ?? header;
     const at = first && this.#lineStarts[first.first - 1];
@@ -173,10 +175,6 @@ function otherValue({ kind, text }: Token): string | undefined {
 
 function isImport({ tokens: [keyword, module] }: Statement): boolean {
   return /^(?:import|from)$/.test(keyword?.text ?? '') && module?.text !== '__future__';
-}
-
-function isText({ tokens }: Statement): boolean {
-  return tokens.every(({ kind }) => kind === 'string');
 }
 
 function statementsIn({ body = [] }: Statement): Statement[] {

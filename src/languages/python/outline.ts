@@ -1,16 +1,18 @@
 import { addTo, getOrCreate } from '../../model/collections.ts';
 import { CodeBuilder, EXAMPLES, type Import, namesBoundBy, type Outline, rootOf } from '../outline.ts';
-import { chainAt } from './brackets.ts';
+import { afterChain, chainAt } from './brackets.ts';
 import { leavesOwnFolder, narrowUse, noteProgram, pathPartsIn } from './calls.ts';
 import { examplesIn } from './doctests.ts';
 import { importsOf } from './imports.ts';
 import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside, isStandard, passedOn } from './library.ts';
-import { aliasIn, classesIn, mentionAt, noteString, pluginsIn } from './mentions.ts';
 import { isDocstring, splitPhases } from './phases.ts';
+import { aliasIn, classesIn, mentionAt, noteString, pluginsIn } from './quoted-names.ts';
 import { declarationOf, isForTypeCheckers, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
 
 const FALLBACK = '__getattr__';
+/** A longer string is prose or data. */
+const LONGEST_NAME = 200;
 /** Attributes through which a whole module can be reached. */
 const WHOLE_MODULE = /\.__(?:dict|file|path|spec|loader|getattribute)__.*/;
 
@@ -113,7 +115,7 @@ class Outliner {
   #scanChain(code: CodeBuilder, tokens: readonly Token[], at: number): number {
     const chain = chainAt(tokens, at);
     const [root = ''] = chain;
-    const after = at + 2 * chain.length - 1;
+    const after = afterChain(at, chain);
     const previous = tokens[at - 1]?.text;
     const isAttribute = previous === '.';
     if (previous === 'def' || previous === 'class') return at;
@@ -171,7 +173,7 @@ class Outliner {
     const { body = '', fields } = tokens[at] as Token;
     code.addString(fields ? body.replaceAll('{}', '*') : body.replaceAll('\\\\', '/'));
     for (const field of fields ?? []) this.#scan(code, field);
-    if (body.length > 200) return;
+    if (body.length > LONGEST_NAME) return;
     const mention = mentionAt(tokens, at, this.#strings);
     if (mention) this.#addImport(code, mention, false);
     const classes = classesIn(body).filter((name) => this.#isTopLevel(rootOf(name)));

@@ -3,8 +3,9 @@ import { words } from '../ability-table.ts';
 import { MAIN } from '../outline.ts';
 import { chainAt, closerOf, findOutermost, itemsIn } from './brackets.ts';
 import { inertIn } from './inert.ts';
+import { annotationsOf, parametersOf } from './parameters.ts';
 import { declarationOf, isForTypeCheckers, type Statement } from './statements.ts';
-import type { Token } from './tokens.ts';
+import { CONSTANTS, type Token } from './tokens.ts';
 
 export interface Phases {
   /** A statement or a clause's header that runs at load. */
@@ -17,7 +18,6 @@ export interface Phases {
   escapes(name: string): void;
 }
 
-const CONSTANT_NAMES = new Set(words('True False None'));
 const BUILTIN_TYPES = new Set(words('None bool bytes dict float int list object set str tuple'));
 
 export function hasLazyAnnotations(module: readonly Statement[]): boolean {
@@ -128,7 +128,7 @@ function isLiteral(tokens: readonly Token[]): boolean {
   return tokens.every(({ kind, text }, at) => {
     const follows = tokens[at - 1]?.text;
     const startsValue = follows === undefined || /^[,:([{]$/.test(follows);
-    if (kind !== 'operator') return kind === 'string' || kind === 'number' || CONSTANT_NAMES.has(text);
+    if (kind !== 'operator') return kind === 'string' || kind === 'number' || CONSTANTS.has(text);
     if (text === '-') return startsValue && tokens[at + 1]?.kind === 'number';
     // A list or dictionary as a key or a set's item is unhashable.
     if (text === '[' || text === '{') return startsValue && (isSequence || at === 0 || follows === ':');
@@ -137,7 +137,7 @@ function isLiteral(tokens: readonly Token[]): boolean {
 }
 
 /** The name in `NAME = <literal>`. Python itself reads names such as `__all__`, so those do not count. */
-export function constantNameOf({ tokens, body }: Statement): string | undefined {
+function constantNameOf({ tokens, body }: Statement): string | undefined {
   const [target, second, third] = tokens;
   if (body || target?.kind !== 'name' || target.text.startsWith('__')) return undefined;
   const assignment = second?.text === ':' && BUILTIN_TYPES.has(third?.text ?? '') ? 3 : 1;
@@ -156,16 +156,8 @@ function isPlainFunction(statement: Statement, hasLazyAnnotations: boolean): boo
     annotation.length === 0 ||
     (annotation.length === 1 &&
       (annotation[0]?.kind === 'string' || BUILTIN_TYPES.has(annotation[0]?.text ?? '')));
-  const isPlainParameter = (parameter: Token[]): boolean => {
-    const equals = findOutermost(parameter, '=');
-    const head = equals < 0 ? parameter : parameter.slice(0, equals);
-    const colon = findOutermost(head, ':');
-    return (
-      isPlainAnnotation(colon < 0 ? [] : head.slice(colon + 1)) && isLiteral(parameter.slice(head.length + 1))
-    );
-  };
   return (
-    itemsIn(tokens, declaration.open).every(isPlainParameter) &&
-    isPlainAnnotation(tokens.slice(closerOf(tokens, declaration.open) + 2))
+    annotationsOf(tokens, declaration.open).every(isPlainAnnotation) &&
+    parametersOf(tokens, declaration.open).every(({ value }) => isLiteral(value))
   );
 }

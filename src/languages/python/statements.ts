@@ -1,3 +1,4 @@
+import { words } from '../ability-table.ts';
 import { findOutermost, splitOutermost } from './brackets.ts';
 import { type Line, PythonSyntaxError, type Token, tokenize } from './tokens.ts';
 
@@ -13,7 +14,7 @@ export interface Statement {
   last: number;
 }
 
-const CLAUSE = new Set('if elif else while for try except finally with def class async'.split(' '));
+const CLAUSE = new Set(words('if elif else while for try except finally with def class async'));
 
 /**
  * Reads the block structure of a module. Expressions stay runs of tokens: what they mention is all that we

@@ -1,4 +1,5 @@
 // Python's lexical grammar, as in the language reference, up to the nested f-strings and t-strings of 3.14.
+import { words } from '../ability-table.ts';
 
 export interface Token {
   /** `template` is an f-string or t-string. */
@@ -24,6 +25,13 @@ export class PythonSyntaxError extends Error {
     super(`line ${line}: ${problem}`);
   }
 }
+
+export const CONSTANTS: ReadonlySet<string> = new Set(words('False None True'));
+export const KEYWORDS: ReadonlySet<string> = new Set([
+  ...CONSTANTS,
+  ...words(`and as assert async await break class continue def del elif else except finally for from global if import
+    in is lambda nonlocal not or pass raise return try while with yield`),
+]);
 
 const NAME = /[\w\u0080-\uffff]+/y;
 const NUMBER = /0[xob][\da-f_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:e[+-]?\d[\d_]*)?j?/iy;

@@ -106,7 +106,7 @@ function findStarts(tree: Tree, settings: Settings): Pick<Collection, 'starts' |
     return candidates.filter((candidate) => isListed(tree, candidate));
   };
   const testpaths = dir === rootDir ? (words('testpaths') ?? []) : [];
-  const named = args.targets.length > 0 ? args.targets : byModuleName ? testpaths : [];
+  const named = byModuleName && args.targets.length === 0 ? testpaths : args.targets;
   const found =
     named.length > 0 ? named.flatMap(pathsOf) : testpaths.flatMap((glob) => expandGlob(tree, dir, glob));
   const missing = named.find((target) => pathsOf(target).length === 0);

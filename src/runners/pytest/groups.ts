@@ -1,4 +1,4 @@
-import { addTo, unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../model/collections.ts';
 import { childOf, isInside, parentOf, upFrom } from '../../model/paths.ts';
 import type { ImportSettings, TestGroup } from '../../model/suite.ts';
 import type { Tree } from './tree.ts';
@@ -12,9 +12,7 @@ export interface GroupSettings {
 
 /** One group for each folder that holds tests. */
 export function groupTests(tree: Tree, tests: readonly string[], settings: GroupSettings): TestGroup[] {
-  const byFolder = new Map<string, string[]>();
-  for (const test of tests) addTo(byFolder, parentOf(test), test);
-  return [...byFolder].map(([folder, tests]) => {
+  return [...groupBy(tests, parentOf)].map(([folder, tests]) => {
     const folders = upFrom(folder);
     const conftests = conftestFolders(folders, settings.confcutDir).map((path) =>
       childOf(path, 'conftest.py'),

@@ -2,7 +2,7 @@ import { unique } from '../../model/collections.ts';
 import { ancestorsOf, relativeTo, upFrom } from '../../model/paths.ts';
 import { escapeWildcards } from './fnmatch.ts';
 
-/** Stands each file for the highest folder that `canDrop` allows and that holds nothing of `kept`. */
+/** Replaces each file by the highest folder above it that `canDrop` allows and that holds nothing of `kept`. */
 export function widenToFolders(
   files: readonly string[],
   kept: readonly string[],

@@ -54,6 +54,7 @@ export function readSettings(tree: Tree, dir: string, command: string | undefine
   const configDir = config ? parentOf(config.path) : dir;
   const setupDir = upFrom(dir).find((folder) => tree.files.has(childOf(folder, 'setup.py')));
   const rootDir = folderFrom(early, '--rootdir') ?? (config ? configDir : (setupDir ?? dir));
+  const usualConfcutDir = config ? configDir : rootDir;
   const argumentFile = args.targets.find((word) => word.startsWith('@'));
   return {
     dir,
@@ -63,11 +64,7 @@ export function readSettings(tree: Tree, dir: string, command: string | undefine
     configDir,
     rootDir,
     // A folder above the repository cuts nothing off.
-    confcutDir: args.options.has('--confcutdir')
-      ? (folderFrom(args, '--confcutdir') ?? '')
-      : config
-        ? configDir
-        : rootDir,
+    confcutDir: args.options.has('--confcutdir') ? (folderFrom(args, '--confcutdir') ?? '') : usualConfcutDir,
     args,
     doubt:
       config?.problem ?? (argumentFile && `pytest takes arguments from the file ${argumentFile.slice(1)}`),

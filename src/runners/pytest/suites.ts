@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections.ts';
-import { ancestorsOf, baseName, childOf, isInside, parentOf, relativeTo, upFrom } from '../../model/paths.ts';
+import { baseName, childOf, isInside, parentOf, relativeTo, upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Discovery } from '../runner.ts';
 import { CONFIG_NAMES, OWN_FILES, SHARED_FILES } from './config-file.ts';
@@ -93,10 +93,7 @@ function describeSuite(tree: Tree, project: Project, launcher: Launcher, environ
 function loadedConftests(tree: Tree, { settings, collection, tests, inner }: Project): string[] {
   const innerDirs = new Set(inner.map((other) => other.settings.dir));
   const entered = collection.folders.filter((folder) => !upFrom(folder).some((at) => innerDirs.has(at)));
-  const leading = [...collection.starts, ...unique(tests.map(parentOf))].flatMap((path) => [
-    path,
-    ...ancestorsOf(path),
-  ]);
+  const leading = [...collection.starts, ...unique(tests.map(parentOf))].flatMap(upFrom);
   return conftestFolders(unique([...leading, ...entered]), settings.confcutDir)
     .map((folder) => childOf(folder, 'conftest.py'))
     .filter((file) => tree.files.has(file))

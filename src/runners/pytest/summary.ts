@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/collections.ts';
 import { isInside, upFrom } from '../../model/paths.ts';
 import { numberRepeats, type TestResult, testId } from '../../model/result.ts';
 import { counted } from '../../model/wording.ts';
@@ -27,7 +28,7 @@ export function summarise(
   // Every xdist worker plans the same tests.
   const pending = new Map(ofKind(events, 'planned').map(({ path, count }) => [path, count]));
   for (const { file = '' } of ran) pending.set(file, (pending.get(file) ?? 0) - 1);
-  const notRun = [...pending.values()].reduce((total, count) => total + Math.max(count, 0), 0);
+  const notRun = sumOf(pending.values(), (count) => Math.max(count, 0));
   const incomplete = whyIncomplete(logs, exit, notRun);
 
   // After a stop, a file without results may only have been waiting its turn.

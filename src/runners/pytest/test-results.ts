@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/collections.ts';
 import { type Outcome, type TestResult, testId } from '../../model/result.ts';
 import type { ProbeEvent, Report } from './events.ts';
 
@@ -41,7 +42,7 @@ function toResult({ id, file, reports }: Attempt): TestResult {
   const counted = lastTry(reports);
   const retried = reports.find(({ outcome }) => RETRIED.includes(outcome));
   const { outcome, message = retried?.message } = judge(counted);
-  const seconds = reports.reduce((total, report) => total + (report.is_subtest ? 0 : report.seconds), 0);
+  const seconds = sumOf(reports, (report) => (report.is_subtest ? 0 : report.seconds));
   return {
     id,
     file,

@@ -11,6 +11,7 @@ import { namesIn, prefixOf } from './installation.ts';
 const NEUTRAL =
   /^(?:-[xvqlr]+|-n|--(?:exitfirst|verbose|quiet|showlocals|maxfail|tb|color|durations(?:-min)?|junit-?xml|numprocesses|dist|ff|nf|failed-first|no-header|no-summary|disable-warnings|(?:no-)?cov(?:-\w+)*))$/;
 
+/** What a trace belongs to besides its tree: the Python, its packages, and the arguments that matter. */
 export function environmentOf(
   { sitePackages = [], interpreter = '' }: Suite,
   _root: string,

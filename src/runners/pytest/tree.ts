@@ -4,7 +4,7 @@ import { baseName, childOf, parentOf, resolveFrom } from '../../model/paths.ts';
 import type { ConfigFile } from './config-file.ts';
 import { fnmatcher, hasWildcard } from './fnmatch.ts';
 
-export interface Folder {
+interface Folder {
   files: string[];
   folders: string[];
 }

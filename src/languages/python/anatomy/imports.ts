@@ -11,9 +11,9 @@ export function stepsOfImport(entry: Import, line: number, loaded: Set<string>):
   if (star || !names || names.some(([local]) => isFoundUnasked(local))) return linksOf(entry);
   const isQuiet = isSelfContained(specifier);
   const isOwnPackage = specifier.endsWith('.');
-  const modules = isQuiet ? [] : isOwnPackage ? names.map(([, name]) => specifier + name) : [specifier];
+  const modules = isOwnPackage ? names.map(([, name]) => specifier + name) : [specifier];
   const loads = modules.flatMap((module): Draft[] => {
-    if (loaded.has(module)) return [];
+    if (isQuiet || loaded.has(module)) return [];
     loaded.add(module);
     const text = `import ${module}`;
     return [{ kind: 'link', text, binds: [], mentions: [], lookups: [text], line }];

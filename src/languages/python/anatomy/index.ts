@@ -6,10 +6,10 @@ import { directivesIn } from '../fingerprint.ts';
 import { importsOf } from '../imports.ts';
 import { inertIn } from '../inert.ts';
 import { isStandard } from '../library.ts';
+import { parameterNamesOf } from '../parameters.ts';
 import { hasLazyAnnotations } from '../phases.ts';
 import { declarationOf, parseModule, type Statement } from '../statements.ts';
 import { PythonSyntaxError } from '../tokens.ts';
-import { parametersOf } from './header.ts';
 import { markKeepers } from './keepers.ts';
 import { type Scope, wordImported } from './mentions.ts';
 import { type Definition, Routines } from './routines.ts';
@@ -60,21 +60,14 @@ export function dissectPython(source: string): Anatomy {
   };
 }
 
+/** An import that nothing mentions, or whose name a parameter has too, may be there for pytest to find. */
 function markFixtures(steps: readonly Step[], definitions: readonly Definition[]): void {
   const mentioned = new Set(
     [...steps, ...definitions.map(({ routine }) => routine)].flatMap(({ mentions }) => mentions),
   );
-  const parameters = new Set(
-    definitions.flatMap(({ statement }) =>
-      parametersOf(statement.tokens, declarationOf(statement)?.open ?? statement.tokens.length).map(
-        ({ head }) => head[0]?.text,
-      ),
-    ),
-  );
-  for (const {
-    source,
-    binds: [name = ''],
-  } of steps) {
+  const parameters = new Set(definitions.flatMap(({ statement }) => parameterNamesOf(statement)));
+  for (const { source, binds } of steps) {
+    const [name = ''] = binds;
     const isUsed = mentioned.has(name) || mentioned.has(`~${name}`);
     if (source && (!isUsed || parameters.has(name))) source.mayBeFixture = true;
   }

@@ -2,6 +2,7 @@
 import { addTo, unique } from '../../../model/collections.ts';
 import type { Keeping, Routine } from '../../anatomy.ts';
 import { afterChain, chainAt, closerOf, findOutermost, itemsIn } from '../brackets.ts';
+import { parameterNamesOf } from '../parameters.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { bindsOf } from './names.ts';
@@ -54,7 +55,7 @@ export function markKeepers(
         ...(own[index] as Store[]),
         ...calledIn(tokens).flatMap((name) => storesOf.get(name) ?? []),
       ]),
-      self: isMethod ? parametersOf(statement)[0]?.[0]?.text : undefined,
+      self: isMethod ? parameterNamesOf(statement)[0] : undefined,
       globals: names.variables,
       looksAt,
     };
@@ -95,7 +96,7 @@ function byBody(definition: Definition, body: FunctionBody, own: readonly Store[
 
 /** It gives back what it saves, or is given nothing to save, or does nothing twice. Others only alter their object. */
 function mayBeLazy(definition: Definition, { statements, stores }: FunctionBody): boolean {
-  if (parametersOf(definition.statement).length === 1 || nameOf(definition) === '__init__') return true;
+  if (parameterNamesOf(definition.statement).length === 1 || nameOf(definition) === '__init__') return true;
   const saved = new Set(stores.flat().map(({ word }) => word));
   const holdsSaved = (tokens: readonly Token[]): boolean =>
     [...wordsOf(tokens)].some((word) => saved.has(word));
@@ -176,11 +177,6 @@ function nameOf({ statement }: Definition): string {
 
 function decoratorsOf({ statement }: Definition): string[] {
   return statement.decorators?.map((decorator) => chainAt(decorator, 0).join('.')) ?? [];
-}
-
-function parametersOf(statement: Statement): Token[][] {
-  const declaration = declarationOf(statement);
-  return declaration ? itemsIn(statement.tokens, declaration.open) : [];
 }
 
 /** Functions of this file, and methods of the same object. */

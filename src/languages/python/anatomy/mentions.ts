@@ -1,14 +1,9 @@
 // The names that a run of tokens depends on.
-import { words } from '../../ability-table.ts';
 import { REACHES } from '../../anatomy.ts';
 import type { Import } from '../../outline.ts';
-import { chainAt, closerOf, depthChange, itemsIn, literalOf } from '../brackets.ts';
-import type { Token } from '../tokens.ts';
+import { afterChain, chainAt, closerOf, depthChange, itemsIn, literalOf } from '../brackets.ts';
+import { KEYWORDS, type Token } from '../tokens.ts';
 
-export const KEYWORDS: ReadonlySet<string> = new Set(
-  words(`False None True and as assert async await break class continue def del elif else except finally for from
-    global if import in is lambda nonlocal not or pass raise return try while with yield`),
-);
 const TAKES_A_NAME = /^(?:getattr|hasattr|setattr|delattr|getattr_static)$/;
 const SPELLS_NAMES = /^(?:attrgetter|methodcaller)$/;
 const LISTS_MEMBERS =
@@ -50,7 +45,7 @@ export function mentionsIn(tokens: readonly Token[], scope: Scope, found = new S
     const previous = tokens[at - 1]?.text ?? '';
     if (previous === 'def' || previous === 'class') continue;
     const chain = chainAt(tokens, at);
-    const after = at + 2 * chain.length - 1;
+    const after = afterChain(at, chain);
     const next = tokens[after]?.text ?? '';
     if (depth > 0 && next === '=' && chain.length === 1 && (previous === '(' || previous === ',')) {
       if (isPattern) found.add(`.${token.text}`);

@@ -17,14 +17,15 @@ const DECORATES_A_TEST =
   /(?:^|\.)(?:mark\.(?!(?:order|run|depend\w+|incremental)$)\w+|patch(?:\.\w+)?|given|example|settings|skip\w*)$/;
 
 /** A member also goes by its bare name in the rest of its class's body. */
-export function bindsOf(name: string, owner?: unknown): string[] {
-  return [name, owner ? `.${name}` : `:${name}`];
+export function bindsOf(name: string, isMember = false): string[] {
+  return [name, isMember ? `.${name}` : `:${name}`];
 }
 
-export function isFoundUnasked(name: string, owner?: unknown): boolean {
-  return (owner ? MEMBER_FOUND_UNASKED : FOUND_UNASKED).test(name);
+export function isFoundUnasked(name: string, isMember = false): boolean {
+  return (isMember ? MEMBER_FOUND_UNASKED : FOUND_UNASKED).test(name);
 }
 
+/** The name of the test function, if an edit to the statement concerns that test alone. */
 export function testDefinedBy(statement: Statement): string | undefined {
   const { keyword, name = '' } = declarationOf(statement) ?? {};
   const isAlone = statement.decorators?.every((decorator) =>

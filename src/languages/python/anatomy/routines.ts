@@ -4,10 +4,10 @@ import { createNamer, type Routine } from '../../anatomy.ts';
 import type { Import } from '../../outline.ts';
 import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
+import { annotationsOf, parametersOf } from '../parameters.ts';
 import { isDocstring } from '../phases.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
-import { annotationsOf, parametersOf } from './header.ts';
 import { mentionsIn, type Scope, wordImported } from './mentions.ts';
 
 /** What some statements amount to, with the bodies of their functions left out. */
@@ -43,7 +43,7 @@ export class Routines {
 
   /** Takes note of each function in a top-level statement, or in a member of the class `owner`. */
   summarise(statement: Statement, owner?: string): Summary {
-    const summary: Summary = { text: '', mentions: new Set(), routines: [], imports: [] };
+    const summary = emptySummary();
     this.#add(summary, statement, { prefix: owner ? `${owner}.` : '', isInClass: owner !== undefined });
     return summary;
   }
@@ -63,7 +63,7 @@ export class Routines {
     };
     const inside = { prefix: `${id}.`, parent: this.definitions.length, isInClass: false };
     this.definitions.push({ routine, statement, isMethod: isInClass });
-    const summary: Summary = { text: '', mentions: new Set(), routines: [], imports: [] };
+    const summary = emptySummary();
     for (const inner of docstringOf(statement) ? body.slice(1) : body) this.#add(summary, inner, inside);
     routine.hash = digest(summary.text);
     routine.mentions = [...summary.mentions];
@@ -104,6 +104,10 @@ export class Routines {
       summary.text += '}\n';
     }
   }
+}
+
+function emptySummary(): Summary {
+  return { text: '', mentions: new Set(), routines: [], imports: [] };
 }
 
 /** The names of parameters are looked up nowhere. */

@@ -1,7 +1,7 @@
 // The statements of a function that do work only until its result has been saved.
 import { unique } from '../../../model/collections.ts';
 import type { Keeping } from '../../anatomy.ts';
-import { chainAt, findOutermost } from '../brackets.ts';
+import { afterChain, chainAt, findOutermost } from '../brackets.ts';
 import type { Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { bindsOf } from './names.ts';
@@ -127,7 +127,7 @@ function absentIn(tokens: readonly Token[]): string[][] {
     if (text === 'not' && next === 'hasattr') return [[...chainAt(tokens, at + 3), '']];
     if (text === 'not' && previous !== 'is') return [chainAt(tokens, at + 1)];
     const chain = kind === 'name' && previous !== '.' ? chainAt(tokens, at) : [];
-    const after = at + 2 * chain.length - 1;
+    const after = afterChain(at, chain);
     return chain.length > 0 && tokens[after]?.text === 'is' && tokens[after + 1]?.text === 'None'
       ? [chain]
       : [];

@@ -7,11 +7,11 @@ import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
 import type { Inert } from '../inert.ts';
+import { annotationsOf, parametersOf } from '../parameters.ts';
 import { isDocstring, isMainGuard } from '../phases.ts';
 import { type Declaration, declarationOf, isForTypeCheckers, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { shapeOfComputed } from './computed.ts';
-import { annotationsOf, parametersOf } from './header.ts';
 import { linksOf, stepsOfImport } from './imports.ts';
 import { mentionsIn, type Scope } from './mentions.ts';
 import { bindsOf, type Draft, isFoundUnasked, namesServedBy, testDefinedBy } from './names.ts';
@@ -48,6 +48,7 @@ export class Steps {
   readonly #context: StepContext;
   /** The specifiers of the imports so far. */
   readonly #loaded = new Set<string>();
+  /** How often each name has been given a value so far. */
   #bound = new Map<string, number>();
 
   constructor(context: StepContext) {
@@ -115,7 +116,7 @@ export class Steps {
     if (
       !name ||
       !(isPlain || computed) ||
-      isFoundUnasked(name, owner) ||
+      isFoundUnasked(name, Boolean(owner)) ||
       owner?.checksFields ||
       (value && owner?.hasSlots)
     ) {
@@ -126,7 +127,7 @@ export class Steps {
     this.#push({
       kind: 'binding',
       text: `${name} = ${value && lookupOf(value, this.#bound)} after ${owner?.lastField}`,
-      binds: bindsOf(name, owner),
+      binds: bindsOf(name, Boolean(owner)),
       mentions: [...mentionsIn(value ?? [], this.#context.scope), ...evaluated.mentions],
       shape: computed ?? (value ? shapeOf(value) : 'absent'),
       lookups: [
@@ -147,7 +148,11 @@ export class Steps {
     const parameters = parametersOf(tokens, open);
     const values = [...parameters.map(({ value }) => value), ...decorators.flatMap(argumentsOf)];
     const isInert = decorators.every((decorator) => inert.decorator(decorator, owner && name));
-    if (!isInert || !decorators.flatMap(argumentsOf).every(isPlainValue) || isFoundUnasked(name, owner)) {
+    if (
+      !isInert ||
+      !decorators.flatMap(argumentsOf).every(isPlainValue) ||
+      isFoundUnasked(name, Boolean(owner))
+    ) {
       this.#addEffect(statement, owner);
       if (name === '__getattr__' && !owner) this.#addServedNames(statement);
       return;
@@ -172,7 +177,7 @@ export class Steps {
     this.#push({
       kind: 'binding',
       text: `${header.map(canonicalTokens).join(',')} ${isGenerator(statement)} ${values.map((value) => lookupOf(value, this.#bound))}`,
-      binds: bindsOf(name, owner),
+      binds: bindsOf(name, Boolean(owner)),
       mentions: [
         ...[...decorators, ...values].flatMap((part) => [...mentionsIn(part, scope)]),
         ...evaluated.mentions,

@@ -1,10 +1,9 @@
 // What the statements of a function store beyond the life of one call.
 import { namesBoundBy } from '../../outline.ts';
-import { chainAt, findOutermost, itemsIn, literalOf, splitOutermost } from '../brackets.ts';
+import { afterChain, chainAt, findOutermost, itemsIn, literalOf, splitOutermost } from '../brackets.ts';
 import { importsOf } from '../imports.ts';
 import { declarationOf, type Statement } from '../statements.ts';
-import type { Token } from '../tokens.ts';
-import { KEYWORDS } from './mentions.ts';
+import { KEYWORDS, type Token } from '../tokens.ts';
 import { bindsOf } from './names.ts';
 import { type Definition, ownStatements } from './routines.ts';
 
@@ -56,18 +55,20 @@ export function storesIn(
   );
   const aliases = new Map<string, string[]>();
 
+  const isShared = (attribute: string): boolean =>
+    attribute !== '' && attribute !== '__dict__' && !around.ownAttributes.has(attribute);
   const storeOnSelf = ([attribute = '', inner = '']: string[], isItem: boolean): Store[] => {
     if (isClassMethod || attribute === '__class__') {
       const word = attribute === '__class__' ? inner : attribute;
       return [{ word, names: [`.${word}`] }];
     }
-    if (isItem && !inner && /^(?!__dict__$)./.test(attribute) && !around.ownAttributes.has(attribute))
-      return [{ word: attribute, names: [] }];
+    if (isItem && !inner && isShared(attribute)) return [{ word: attribute, names: [] }];
     return isFirstInit ? [] : [{ word: attribute || (self as string), isPerObject: true, names: [] }];
   };
   const storeTo = ([first = '', ...rest]: string[], isItem: boolean): Store[] => {
     const isRebinding = !isItem && rest.length === 0;
-    const [root = '', ...attributes] = [...((!isRebinding && aliases.get(first)) || [first]), ...rest];
+    const aliased = isRebinding ? undefined : aliases.get(first);
+    const [root = '', ...attributes] = [...(aliased ?? [first]), ...rest];
     if (root === self && !isRebinding) return storeOnSelf(attributes, isItem);
     if (!global.has(root) && !nonlocal.has(root) && (isRebinding || locals.has(root))) return [];
     if (around.standard.has(root)) return [];
@@ -87,7 +88,7 @@ export function storesIn(
     ];
     const value = tokens.slice(tokens.findLastIndex(({ text }) => text === '=') + 1);
     const chain = chainAt(value, 0);
-    const isAlias = 2 * chain.length - 1 === value.length && !KEYWORDS.has(chain[0] ?? '');
+    const isAlias = afterChain(0, chain) === value.length && !KEYWORDS.has(chain[0] ?? '');
     for (const name of namesBoundIn(tokens)) {
       locals.add(name);
       if (isAlias && !global.has(name)) aliases.set(name, chain);
@@ -160,7 +161,7 @@ function containersFilledBy(tokens: readonly Token[]): string[][] {
       // Where its result is used, such a method makes a new value and stores nothing.
       const chain = chainAt(tokens, text === 'setdefault' && start < at ? start : 0);
       if (chain.at(-1) === text) containers.push(chain.slice(0, -1));
-      else if (tokens[2 * chain.length - 1]?.text === '[' && findOutermost(tokens, '=') < 0)
+      else if (tokens[afterChain(0, chain)]?.text === '[' && findOutermost(tokens, '=') < 0)
         containers.push(chain);
     }
   });

@@ -1,15 +1,13 @@
 // Tells the expressions that only look names up from those that run code, and finds the lookups that may fail.
 import { words } from '../../ability-table.ts';
-import { chainAt } from '../brackets.ts';
+import { afterChain, chainAt } from '../brackets.ts';
 import { canonicalTokens } from '../canonical.ts';
-import type { Token } from '../tokens.ts';
-import { KEYWORDS } from './mentions.ts';
+import { CONSTANTS, KEYWORDS, type Token } from '../tokens.ts';
 
 const BUILTINS = new Set(
   words(`None True False bool bytes bytearray complex dict float frozenset int list object set str tuple type
     property staticmethod classmethod Exception BaseException ValueError TypeError KeyError RuntimeError OSError`),
 );
-const CONSTANTS = /^(?:None|True|False)$/;
 
 /** How often each name has been bound so far. */
 export type Bound = ReadonlyMap<string, number>;
@@ -17,7 +15,7 @@ export type Bound = ReadonlyMap<string, number>;
 /** Literals, names and attributes, alone or in tuples, lists, sets and dictionaries. */
 export function isPlainValue(tokens: readonly Token[]): boolean {
   return tokens.every(({ kind, text }, at) => {
-    if (kind === 'name') return !KEYWORDS.has(text) || CONSTANTS.test(text);
+    if (kind === 'name') return !KEYWORDS.has(text) || CONSTANTS.has(text);
     if (kind !== 'operator') return kind !== 'template';
     const [before, after] = [tokens[at - 1], tokens[at + 1]];
     const startsValue = before === undefined || /^[,:([{]$/.test(before.text);
@@ -34,12 +32,12 @@ export function lookupsInValue(tokens: readonly Token[], bound: Bound): string[]
   for (let at = 0; at < tokens.length; at++) {
     const { kind, text } = tokens[at] as Token;
     const isKey = open.at(-1) === '{' && tokens[at - 1]?.text !== ':';
-    if (isKey && (kind === 'name' || /^[([{]$/.test(text)) && !CONSTANTS.test(text))
+    if (isKey && (kind === 'name' || /^[([{]$/.test(text)) && !CONSTANTS.has(text))
       return [lookupOf(tokens, bound)];
     if (/^[([{]$/.test(text)) open.push(text);
     else if (/^[)\]}]$/.test(text)) open.pop();
     if (kind !== 'name') continue;
-    const end = at + 2 * chainAt(tokens, at).length - 1;
+    const end = afterChain(at, chainAt(tokens, at));
     if (end > at + 1 || !isThere(text, bound)) lookups.push(lookupOf(tokens.slice(at, end), bound));
     at = end - 1;
   }

@@ -73,7 +73,8 @@ export function environmentEffects(
     const isPlugin = installed.loadsItself || (!distributions.has(name) && looksLikePytestPlugin(name));
     // A wrong guess matches no import, which for a top-level package widens.
     const mayLoadUnseen = isDeclared || (!sure && inUse.has(name) && !isLocal(name));
-    const role = isPlugin ? 'plugin' : mayLoadUnseen && !isDevelopmentTool(name) ? 'top-level' : 'library';
+    const otherRole = mayLoadUnseen && !isDevelopmentTool(name) ? 'top-level' : 'library';
+    const role = isPlugin ? 'plugin' : otherRole;
     return { kind: 'package', dir, name, importNames: sure ?? [guessedImportName(name)], role, reason };
   };
   // A project installed from a folder elsewhere in the repository runs in this environment too.

@@ -3,6 +3,7 @@ import { load } from 'js-yaml';
 import { parse as parseToml } from 'smol-toml';
 import { isRecord } from '../../../model/collections.ts';
 import { parseIni } from '../../../system/ini.ts';
+import { words } from '../../ability-table.ts';
 import { inert, type KeyRule, type KeyRules, type Requirement } from '../../package-keys.ts';
 import { canonical, entriesOf, listOf, type Table, tableOf, textOf } from '../../package-values.ts';
 import { normalise, parseRequirement, requirementLines } from './requirement.ts';
@@ -46,35 +47,23 @@ function inCondaList(value: unknown): Requirement[] {
 }
 
 const TOOL_SECTIONS = inert(
-  ...`ruff black isort yapf autopep8 autoflake flake8 pylint pycodestyle pep8 pydocstyle docformatter bandit codespell
+  ...words(`ruff black isort yapf autopep8 autoflake flake8 pylint pycodestyle pep8 pydocstyle docformatter bandit codespell
   typos vulture interrogate deptry importlinter djlint doc8 mypy pydantic-mypy django-stubs pyright basedpyright pytype
   pyrefly ty towncrier scriv commitizen bumpversion bumpver tbump semantic_release cibuildwheel check-manifest
-  check-wheel-contents repo-review numpydoc_validation build_sphinx upload_docs gha-update`.split(/\s+/),
+  check-wheel-contents repo-review numpydoc_validation build_sphinx upload_docs gha-update`),
 );
 const TOOL_SUBSECTION = /^(?:mypy-|pylint\.|bumpversion:|flake8:|importlinter:|tool:(?:isort|pylint|doc8)$)/;
 
 const PROJECT_METADATA = inert(
-  ...['description', 'readme', 'authors', 'maintainers', 'keywords', 'classifiers', 'urls'],
-  ...['license', 'license-files', 'homepage', 'repository', 'documentation'],
+  ...words(`description readme authors maintainers keywords classifiers urls license license-files homepage
+    repository documentation`),
 );
 
-const TOOL_ENVIRONMENTS = [
-  ...[
-    'lint',
-    'style',
-    'format',
-    'flake8',
-    'ruff',
-    'black',
-    'isort',
-    'pylint',
-    'pre-commit',
-    'typing',
-    'type',
-    'types',
-  ],
-  ...['mypy', 'pyright', 'docs', 'docs-auto', 'release', 'publish'],
-];
+/** The environments of tox that run no tests. */
+const TOOL_ENVIRONMENTS = words(
+  `lint style format flake8 ruff black isort pylint pre-commit typing type types mypy pyright docs docs-auto release
+  publish`,
+);
 
 const PYPROJECT: KeyRules = {
   project: { ...PROJECT_METADATA, dependencies: inList, 'optional-dependencies': { '*': inList } },
@@ -104,21 +93,8 @@ const INI_SECTIONS: KeyRules = {
   metadata: {
     ...PROJECT_METADATA,
     ...inert(
-      'author',
-      'author_email',
-      'maintainer',
-      'maintainer_email',
-      'url',
-      'download_url',
-      'project_urls',
-    ),
-    ...inert(
-      'summary',
-      'long_description',
-      'long_description_content_type',
-      'license_file',
-      'license_files',
-      'platforms',
+      ...words(`author author_email maintainer maintainer_email url download_url project_urls summary
+        long_description long_description_content_type license_file license_files platforms`),
     ),
   },
   options: { install_requires: inLines, tests_require: inLines },

@@ -3,10 +3,10 @@ import type { Checkout } from '../../../checkout/checkout.ts';
 import { getOrCreate } from '../../../model/collections.ts';
 import { ancestorsOf, baseName, childOf, parentOf, resolveFrom } from '../../../model/paths.ts';
 import { emptyGraph, type PackageGraph } from '../../package-graph.ts';
+import { PROJECT_FILES } from '../projects.ts';
 import { addEdge, addProject, addVersion, declare } from './environment.ts';
 import { normalise, type PythonRequirement, parseRequirement, requirementLines } from './requirement.ts';
 
-const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 const INDEX_OPTION = /^(?:-i|--index-url|--extra-index-url|--trusted-host)\b/;
 
 export interface RequirementsFile {

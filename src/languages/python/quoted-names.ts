@@ -1,6 +1,6 @@
 // Strings that name modules or classes, which code may look up when it runs.
 import type { Import } from '../outline.ts';
-import { chainAt, findOutermost, literalOf } from './brackets.ts';
+import { afterChain, chainAt, findOutermost, literalOf } from './brackets.ts';
 import type { Token } from './tokens.ts';
 
 /** The values of names that are set to one string. */
@@ -58,9 +58,7 @@ export function aliasIn(tokens: readonly Token[]): string | undefined {
   if (!/^[=:]$/.test(next?.text ?? '') || !/^_?[A-Z]\w*$/.test(target?.text ?? '')) return undefined;
   const value = findOutermost(tokens, '=') + 1;
   const generic = chainAt(tokens, value);
-  return generic.length > 0 && tokens[value + 2 * generic.length - 1]?.text === '['
-    ? target?.text
-    : undefined;
+  return generic.length > 0 && tokens[afterChain(value, generic)]?.text === '[' ? target?.text : undefined;
 }
 
 /** The modules that a statement adds to `pytest_plugins`, or 'computed'. Undefined for any other statement. */

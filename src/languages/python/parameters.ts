@@ -1,11 +1,18 @@
 // The parts of a `def` line, whose parameters open at `open`.
-import { closerOf, findOutermost, itemsIn } from '../brackets.ts';
-import type { Token } from '../tokens.ts';
+import { closerOf, findOutermost, itemsIn } from './brackets.ts';
+import { declarationOf, type Statement } from './statements.ts';
+import type { Token } from './tokens.ts';
 
 type Parameter = Record<'head' | 'annotation' | 'value', Token[]>;
 
 export function parametersOf(tokens: readonly Token[], open: number): Parameter[] {
   return itemsIn(tokens, open).map(parameterOf);
+}
+
+/** `*` stands for `*args`. Empty for a statement that declares nothing. */
+export function parameterNamesOf(statement: Statement): string[] {
+  const declaration = declarationOf(statement);
+  return declaration ? itemsIn(statement.tokens, declaration.open).map(([first]) => first?.text ?? '') : [];
 }
 
 /** Those of the parameters, and then that of the result. */
