@@ -116,7 +116,7 @@ describe('functions that save their results', () => {
   });
 });
 
-describe('entry points\', () => {
+describe('entry points', () => {
   test.each([
     ['pyproject.toml', '[project.entry-points."web.apps"]\ncart = "shop.cart:app"  # why'],
     [
