@@ -29,8 +29,9 @@ const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?\*/`;
 const NAME = String.raw`[\p{L}_$][\p{L}\p{N}\p{M}_$]*`;
 const NUMBER = String.raw`\.?\d(?:[eEpP][+-]|[\w.])*`;
 const OPERATOR = String.raw`\.\.\.|(?:<<|>>>?|&\^)=?|->|<-|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|(?!/\*)[-+*/%&|^<>=!~?:;,.@()[\]{}]`;
+/** In the order of the pattern's groups, after those for spaces and comments. */
 const KINDS = ['string', 'name', 'number', 'operator'] as const;
-const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
+const OPENER_OF = new Map(Object.entries({ ')': '(', ']': '[', '}': '{' }));
 
 export class Tokens {
   readonly all: Token[] = [];
@@ -39,7 +40,7 @@ export class Tokens {
   constructor(text: string, { string, endsStatement }: Lexicon) {
     const pattern = new RegExp(`(\\s+)|(${COMMENT})|(${string})|(${NAME})|(${NUMBER})|(${OPERATOR})`, 'yu');
     const { all } = this;
-    const open: number[] = [];
+    const open: Token[] = [];
     let line = 1;
     const endLine = (start: number): void => {
       const last = all.at(-1);
@@ -56,14 +57,21 @@ export class Tokens {
         if (breaks > 0) endLine(start);
       } else {
         const kind = KINDS.find((_, at) => match[at + 3]) as Token['kind'];
-        const pair = piece.length === 1 && OPENER_OF[piece] ? (open.pop() ?? -1) : all.length;
-        if (pair !== all.length) {
-          const opener = all[pair];
-          if (!opener || opener.text !== OPENER_OF[piece])
-            throw new SourceError(`does not parse (line ${line})`);
-          opener.pair = all.length;
-        } else if (piece === '(' || piece === '[' || piece === '{') open.push(pair);
-        all.push({ kind, text: breaks > 0 ? piece.replaceAll('\r', '') : piece, start, line, pair });
+        const token = {
+          kind,
+          text: breaks > 0 ? piece.replaceAll('\r', '') : piece,
+          start,
+          line,
+          pair: all.length,
+        };
+        const wanted = OPENER_OF.get(piece);
+        if (wanted) {
+          const opener = open.pop();
+          if (opener?.text !== wanted) throw new SourceError(`does not parse (line ${line})`);
+          // Until now, each held its own position.
+          [opener.pair, token.pair] = [token.pair, opener.pair];
+        } else if (piece === '(' || piece === '[' || piece === '{') open.push(token);
+        all.push(token);
       }
       line += breaks;
     }

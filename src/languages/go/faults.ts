@@ -1,7 +1,7 @@
 import type { Mutation } from '../../model/fault.ts';
-import { mutateBody, mutateValue } from '../brace-faults.ts';
+import { faultInFunction, faultInValue, mutateBody, mutateValue, namesCalledIn } from '../brace-faults.ts';
 import { orProblem } from '../brace-tokens.ts';
-import { type FaultMaker, insertion, PLANTED, SOUNDS_CACHED, swap } from '../fault-maker.ts';
+import { type FaultMaker, insertion, PLANTED, swap } from '../fault-maker.ts';
 import { type Declaration, type GoFile, parseGo } from './syntax.ts';
 
 export const goFaults: FaultMaker = {
@@ -16,11 +16,7 @@ export const goFaults: FaultMaker = {
 function mutate(file: GoFile, text: string): Mutation[] {
   const { tokens, declarations } = file;
   const atLoad = declarations.filter(({ keyword, names }) => keyword === 'var' || names[0] === 'init');
-  const calledAtLoad = new Set(
-    atLoad.flatMap((one) =>
-      tokens.positions(one).flatMap((at) => (tokens.text(at + 1) === '(' ? tokens.text(at) : [])),
-    ),
-  );
+  const calledAtLoad = namesCalledIn(tokens, atLoad);
   const blankImports = [...text.matchAll(/(?<=^\s*)(?:import )?_ "(?!embed|unsafe)[^"]+"/gm)];
   return [
     ...blankImports.map(({ 0: line, index }) => swap('removed_import', index, line, '')),
@@ -28,10 +24,8 @@ function mutate(file: GoFile, text: string): Mutation[] {
       const { keyword, names, body } = declaration;
       const code = tokens.join(declaration);
       if (keyword === 'type') return mutateType(file, declaration, text.length);
-      if (body === undefined)
-        return mutateValue(tokens, declaration, /\w \(/.test(code) ? 'import_time' : 'constant');
-      const isCached = SOUNDS_CACHED.test(code) || /pool/i.test(code);
-      const kind = isCached ? 'cached' : calledAtLoad.has(names[0] ?? '') ? 'import_time' : 'body';
+      if (body === undefined) return mutateValue(tokens, declaration, faultInValue(code));
+      const kind = faultInFunction(code, calledAtLoad.has(names[0] ?? ''));
       return [...mutateBody(tokens, tokens.inside(body), kind), ...mutateSignature(file, declaration, body)];
     }),
   ];

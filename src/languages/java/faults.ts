@@ -1,7 +1,7 @@
 import type { Mutation } from '../../model/fault.ts';
-import { mutateBody, mutateValue } from '../brace-faults.ts';
+import { faultInFunction, faultInValue, mutateBody, mutateValue, namesCalledIn } from '../brace-faults.ts';
 import { orProblem, type Tokens } from '../brace-tokens.ts';
-import { type FaultMaker, insertion, PLANTED, SOUNDS_CACHED, swap } from '../fault-maker.ts';
+import { type FaultMaker, insertion, PLANTED, swap } from '../fault-maker.ts';
 import { type Member, parseJava, withNested } from './syntax.ts';
 
 export const javaFaults: FaultMaker = {
@@ -26,13 +26,9 @@ function mutate(text: string): Mutation[] {
     ({ kind, words }) =>
       kind === 'constants' || (kind !== 'method' && kind !== 'type' && words.includes('static')),
   );
-  const calledAtLoad = new Set(
-    atLoad.flatMap((one) =>
-      tokens.positions(one).flatMap((at) => (tokens.text(at + 1) === '(' ? tokens.text(at) : [])),
-    ),
-  );
+  const calledAtLoad = namesCalledIn(tokens, atLoad);
   return all.flatMap((member) => {
-    const { kind, name, words, annotations, body } = member;
+    const { kind, name, annotations, body } = member;
     const removals = annotations.flatMap(({ name, from, to }) => {
       const [start, last] = [tokens.at(from).start, tokens.at(to - 1)];
       return INERT.test(name)
@@ -42,8 +38,7 @@ function mutate(text: string): Mutation[] {
     const code = tokens.join(member);
     if (kind === 'type') return [...removals, ...addOverrides(tokens, member)];
     if (kind === 'method') {
-      const isCached = SOUNDS_CACHED.test(code) || /pool/i.test(code);
-      const fault = isCached ? 'cached' : calledAtLoad.has(name) ? 'import_time' : 'body';
+      const fault = faultInFunction(code, calledAtLoad.has(name));
       const own =
         body === undefined
           ? mutateValue(tokens, member, 'default')
@@ -52,16 +47,12 @@ function mutate(text: string): Mutation[] {
     }
     // An initialiser may hold whole methods.
     const inside = / return /.test(code) ? mutateBody(tokens, member, 'body') : [];
-    const fault = !atLoad.includes(member)
-      ? 'class_attribute'
-      : /\w \(/.test(code)
-        ? 'import_time'
-        : 'constant';
+    const fault = atLoad.includes(member) ? faultInValue(code) : 'class_attribute';
     return [
       ...removals,
       ...inside,
       ...mutateValue(tokens, { ...member, from: body ?? member.from }, fault),
-      ...hide(tokens, member, words),
+      ...makeTransient(tokens, member),
     ];
   });
 }
@@ -81,7 +72,7 @@ function addOverrides(tokens: Tokens, { words, members, to }: Member): Mutation[
 }
 
 /** Only reflection can tell a field that has become transient. */
-function hide(tokens: Tokens, { kind, from, annotations }: Member, words: readonly string[]): Mutation[] {
+function makeTransient(tokens: Tokens, { kind, from, words, annotations }: Member): Mutation[] {
   const isPlain =
     kind === 'field' &&
     words.includes('private') &&
