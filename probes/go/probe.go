@@ -18,11 +18,17 @@ import (
 // A cache that is filled this often in one test with nothing new is not watched for the rest of that test.
 const thresherIdleFillings = 2000
 
+// The overlay sets this for a run with -race.
+const thresherDetectsRaces = false
+
 // A thresherBlock holds the cells of one file's functions, or the one cell of something that was opened or read.
 type thresherBlock = struct {
 	Name  string
 	Cells []uint32
 }
+
+// A thresherIdleness counts the fillings of one cache that brought nothing new, since the latest test began.
+type thresherIdleness = struct{ Test, Fillings int }
 
 type thresherEvent = struct{ Kind, Name string }
 
@@ -31,9 +37,9 @@ type thresherState = struct {
 	Log     *thresherOS.File
 	Blocks  []thresherBlock
 	Events  map[thresherEvent]*uint32
-	Running map[string]uint32
+	Running map[string]bool
 	Saved   map[[2]*uint32]bool
-	Idle    map[*uint32]int
+	Begun   int
 	RestAt  uint32
 }
 
@@ -53,6 +59,14 @@ func thresherSetLogger(interface {
 	Chdir(string)
 })
 
+// The runtime has these two only where it detects races.
+//
+//go:linkname thresherRaceDisable runtime.RaceDisable
+func thresherRaceDisable()
+
+//go:linkname thresherRaceEnable runtime.RaceEnable
+func thresherRaceEnable()
+
 var _ = thresherStart()
 
 func thresherStart() bool {
@@ -66,8 +80,8 @@ func thresherStart() bool {
 	}
 	thresherOS.Unsetenv("THRESHER_GO_LOGS")
 	shared := &thresherShared
-	shared.Events, shared.Running = map[thresherEvent]*uint32{}, map[string]uint32{}
-	shared.Saved, shared.Idle, shared.RestAt = map[[2]*uint32]bool{}, map[*uint32]int{}, 1
+	shared.Events, shared.Running = map[thresherEvent]*uint32{}, map[string]bool{}
+	shared.Saved, shared.RestAt = map[[2]*uint32]bool{}, 1
 	name := folder + "/" + thresherStrconv.Itoa(thresherOS.Getpid())
 	shared.Log, _ = thresherOS.OpenFile(name, thresherOS.O_WRONLY|thresherOS.O_CREATE|thresherOS.O_EXCL, 0o600)
 	thresherSetLogger(thresherLogger{})
@@ -80,6 +94,30 @@ func thresherAdd(path string, cells []uint32) bool {
 	thresherShared.Blocks = append(thresherShared.Blocks, thresherBlock{"code\t" + path, cells})
 	thresherShared.Log.WriteString("load\t" + path + "\n")
 	return true
+}
+
+// thresherLocked does some work on the shared state, and returns its result.
+//
+// To the race detector, a lock would order the goroutines that take it, and so hide races between them. There a new
+// goroutine takes it, and the detector is not told that the caller waits for that one.
+func thresherLocked(work func() uint32) uint32 {
+	if thresherDetectsRaces {
+		done := make(chan uint32)
+		go func() {
+			thresherShared.Lock()
+			result := work()
+			thresherShared.Unlock()
+			thresherRaceDisable()
+			done <- result
+			thresherRaceEnable()
+		}()
+		thresherRaceDisable()
+		defer thresherRaceEnable()
+		return <-done
+	}
+	thresherShared.Lock()
+	defer thresherShared.Unlock()
+	return work()
 }
 
 // thresherMark stands in for a plain store under the race detector, which would report that.
@@ -126,23 +164,27 @@ func thresherWrite(since uint32, keeper *uint32, last string) bool {
 // thresherBegin returns what ends the test. One test may call another, which then begins nothing.
 func thresherBegin(name string) func() {
 	shared := &thresherShared
-	shared.Lock()
-	defer shared.Unlock()
-	_, isRunning := shared.Running[name]
-	if shared.Log == nil || isRunning || thresherStrings.Contains(name, "/") {
+	since := thresherLocked(func() uint32 {
+		if shared.Log == nil || shared.Running[name] || thresherStrings.Contains(name, "/") {
+			return 0
+		}
+		if len(shared.Running) == 0 {
+			thresherWrite(shared.RestAt, nil, "rest")
+		}
+		shared.Running[name] = true
+		shared.Begun++
+		return thresherNextEpoch()
+	})
+	if since == 0 {
 		return func() {}
 	}
-	if len(shared.Running) == 0 {
-		thresherWrite(shared.RestAt, nil, "rest")
-	}
-	shared.Running[name], shared.Idle = thresherNextEpoch(), map[*uint32]int{}
 	return func() {
-		shared.Lock()
-		defer shared.Unlock()
-		since := shared.Running[name]
-		delete(shared.Running, name)
-		shared.RestAt = thresherNextEpoch()
-		thresherWrite(since, nil, "test\t"+name)
+		thresherLocked(func() uint32 {
+			delete(shared.Running, name)
+			shared.RestAt = thresherNextEpoch()
+			thresherWrite(since, nil, "test\t"+name)
+			return 0
+		})
 	}
 }
 
@@ -156,19 +198,30 @@ func thresherExit(status int) int {
 	return status
 }
 
-func thresherFilling() uint32 {
-	thresherShared.Lock()
-	defer thresherShared.Unlock()
-	return thresherNextEpoch()
+// thresherFilling starts the span in which a result is worked out to be kept. It returns 0 where that is not watched.
+//
+//go:norace
+func thresherFilling(idle *thresherIdleness) uint32 {
+	if idle.Test == thresherShared.Begun && idle.Fillings >= thresherIdleFillings {
+		return 0
+	}
+	return thresherLocked(thresherNextEpoch)
 }
 
-func thresherFilled(keeper *uint32, last string, since uint32) {
-	shared := &thresherShared
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.Log != nil && shared.Idle[keeper] < thresherIdleFillings && !thresherWrite(since, keeper, last) {
-		shared.Idle[keeper]++
+// thresherFilled ends that span.
+func thresherFilled(keeper *uint32, idle *thresherIdleness, last string, since uint32) {
+	if since == 0 {
+		return
 	}
+	thresherLocked(func() uint32 {
+		if idle.Test != thresherShared.Begun {
+			idle.Test, idle.Fillings = thresherShared.Begun, 0
+		}
+		if thresherShared.Log == nil || !thresherWrite(since, keeper, last) {
+			idle.Fillings++
+		}
+		return 0
+	})
 }
 
 type thresherLogger struct{}
@@ -199,14 +252,15 @@ func (thresherLogger) Open(name string) {
 }
 
 func thresherIsTraced(file string) bool {
-	thresherShared.Lock()
-	defer thresherShared.Unlock()
-	for _, block := range thresherShared.Blocks {
-		if thresherStrings.HasPrefix(block.Name, "code\t") && thresherStrings.HasSuffix(file, block.Name[len("code\t"):]) {
-			return true
+	found := thresherLocked(func() uint32 {
+		for _, block := range thresherShared.Blocks {
+			if thresherStrings.HasPrefix(block.Name, "code\t") && thresherStrings.HasSuffix(file, block.Name[len("code\t"):]) {
+				return 1
+			}
 		}
-	}
-	return false
+		return 0
+	})
+	return found == 1
 }
 
 // thresherAbsolute keeps the two parts apart, and avoids os.Getwd, which would call the logger again.
@@ -217,15 +271,16 @@ func thresherAbsolute(name string) string {
 
 func thresherNote(kind, name string) {
 	shared := &thresherShared
-	shared.Lock()
-	defer shared.Unlock()
-	cell := shared.Events[thresherEvent{kind, name}]
-	if cell == nil {
-		cells := make([]uint32, 1)
-		line := kind + "\t" + thresherStrings.NewReplacer("\t", " ", "\n", " ").Replace(name)
-		shared.Blocks = append(shared.Blocks, thresherBlock{line, cells})
-		cell = &cells[0]
-		shared.Events[thresherEvent{kind, name}] = cell
-	}
-	thresherMark(cell)
+	thresherLocked(func() uint32 {
+		cell := shared.Events[thresherEvent{kind, name}]
+		if cell == nil {
+			cells := make([]uint32, 1)
+			line := kind + "\t" + thresherStrings.NewReplacer("\t", " ", "\n", " ").Replace(name)
+			shared.Blocks = append(shared.Blocks, thresherBlock{line, cells})
+			cell = &cells[0]
+			shared.Events[thresherEvent{kind, name}] = cell
+		}
+		thresherMark(cell)
+		return 0
+	})
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { type Files, repository } from '../support/project.ts';
 import { selected } from '../support/shop.ts';
-import { describeWithGo } from '../support/toolchains.ts';
+import { describeWithGo, IS_THOROUGH } from '../support/toolchains.ts';
 
 const testOf = (name: string, body: string, imports = '') => ({
   [`${name}/${name}_test.go`]: `package ${name}\n\nimport (\n\t"testing"\n${imports})\n\nfunc TestIt(t *testing.T) {\n\t${body}\n}\n`,
@@ -55,6 +55,27 @@ describeWithGo('go test', () => {
     expect(await selected(project)).toEqual(['cart/cart_test.go']);
   });
 
+  test.runIf(IS_THOROUGH)(
+    'under the race detector, the tracer neither makes a race nor hides one',
+    async () => {
+      const lazy =
+        'type Box struct{ size *int }\n\nfunc (b *Box) Fill() {\n\tif b.size == nil {\n\t\tb.size = fresh()\n\t}\n}\n\nfunc fresh() *int { return new(int) }\n';
+      const twice = (first: string, second: string) =>
+        `n := 0\n\tgo func() { ${first}; new(Box).Fill() }()\n\ttime.Sleep(100 * time.Millisecond)\n\tnew(Box).Fill()\n\t${second}`;
+      const project = await module({
+        'calm/box.go': `package calm\n\n${lazy}`,
+        'racy/box.go': `package racy\n\n${lazy}`,
+        ...testOf('calm', twice('_ = n', '_ = n'), '\t"time"\n'),
+        ...testOf('racy', twice('n++', 'n++'), '\t"time"\n'),
+      });
+      const { stdout, stderr } = await project.thresher('run', '--all', '--json', '--', '-race');
+      expect(stderr).not.toContain('do not build with the tracer');
+      expect(JSON.parse(stdout).failures).toEqual([
+        { test: 'racy/racy_test.go::TestIt', message: expect.stringContaining('DATA RACE') },
+      ]);
+    },
+  );
+
   test('tags and packages come from the config', async () => {
     const slow = `//go:build slow\n\n${Object.values(testOf('slow', ''))}`;
     const project = await module({ 'more/slow/slow_test.go': slow });
@@ -65,6 +86,20 @@ describeWithGo('go test', () => {
     });
     expect(await files()).toEqual(['more/slow/slow_test.go']);
     expect((await project.json('select', '--all')).command).toBe('go test -tags slow -count=1 ./more/...');
+  });
+
+  test("the tests' own flags in the config stay behind the packages", async () => {
+    const project = await module({
+      '.thresher.toml': '[[runner]]\nname = "go"\ncommand = "go test ./... -region north -args -seats=2"\n',
+      'cart/flags_test.go':
+        'package cart\n\nimport "flag"\n\nvar _, _ = flag.String("region", "", ""), flag.Int("seats", 0, "")\n',
+    });
+    const { selection, counts, complete } = await project.json('run', '--all', '--no-trace');
+    expect({ command: selection.command, passed: counts.passed, complete }).toEqual({
+      command: 'go test -count=1 ./... -region north -args -seats=2',
+      passed: 1,
+      complete: true,
+    });
   });
 
   test('a module that its workspace leaves out runs on its own', async () => {
@@ -88,6 +123,18 @@ describeWithGo('go test', () => {
     });
     expect(await selected(project.write({ 'go.mod': goMod('v1.1.0') }))).toEqual(['banner/banner_test.go']);
     expect(await selected(project.write({ 'go.mod': `${goMod('v1.0.0')}// a note\n` }))).toEqual([]);
+  });
+
+  test("a bump selects the users of a module that lies in this one's folder, and is fetched all the same", async () => {
+    const goMod = (version: string) =>
+      `module example.com/shop\n\ngo 1.21\n\nrequire example.com/shop/api ${version}\n`;
+    const project = await module({
+      'go.mod': goMod('v1.0.0'),
+      'api/go.mod': 'module example.com/shop/api\n\ngo 1.21\n',
+      'api/api.go': 'package api\n',
+      ...testOf('client', '', '\t_ "example.com/shop/api"\n'),
+    });
+    expect(await selected(project.write({ 'go.mod': goMod('v1.1.0') }))).toEqual(['client/client_test.go']);
   });
 
   test.each<[string, Files, RegExp]>([

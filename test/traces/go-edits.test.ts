@@ -40,6 +40,29 @@ func Price(name string) int {
 	return price
 }
 `,
+  'shop/kitchen.go': `package shop
+
+import "sync"
+
+var (
+	opening        sync.Once
+	orders, plates = make(chan int), make(chan int)
+)
+
+func open() { go cook() }
+
+func cook() {
+	for order := range orders {
+		plates <- order * 2
+	}
+}
+
+func Serve(order int) int {
+	opening.Do(open)
+	orders <- order
+	return <-plates
+}
+`,
   [SHOP]: `package shop
 
 import (
@@ -99,6 +122,8 @@ ${check('Limit', 'limit() == 8')}
 ${check('PriceFirst', 'Price("tea") > 0')}
 ${check('Price', 'Price("tea") == 3')}
 ${check('Seats', 'Seats() == 4', 't.Parallel()\n\t')}
+${check('ServeFirst', 'Serve(1) > 0')}
+${check('Serve', 'Serve(1) == 2')}
 ${check('Size', 'Large == 1')}
 ${check('Total', 'Total() == 200')}
 ${check('Hours', 'Hours() == "9-5"')}
@@ -137,6 +162,11 @@ const EDITS: Record<string, [Edit, string[], string[]?]> = {
     ['TestPrice'],
     ['TestPriceFirst'],
   ],
+  'a goroutine that an earlier test started': [
+    ['shop/kitchen.go', '* 2', '* 3'],
+    ['TestServe'],
+    ['TestServeFirst'],
+  ],
   'one function in a table': [[SHOP, 'return 2 }', 'return 3 }'], ['TestClose']],
   'a method that fmt finds, in a new file': [
     { 'shop/item.go': 'package shop\n\nfunc (Item) String() string { return "" }\n' },
@@ -161,7 +191,7 @@ describeWithGo('edits to a traced Go module', () => {
   const project = sharedRepository(FILES);
   beforeAll(async () => {
     const { counts, warnings } = await project().json('run', '--all');
-    expect({ counts, warnings }).toEqual({ counts: { passed: 16, failed: 0, skipped: 0 }, warnings: [] });
+    expect({ counts, warnings }).toEqual({ counts: { passed: 18, failed: 0, skipped: 0 }, warnings: [] });
   });
 
   test.each(Object.entries(EDITS))('%s', (_, [edit, broken, others = []]) =>

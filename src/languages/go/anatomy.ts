@@ -6,7 +6,7 @@ import { type Anatomy, opaqueAnatomy, type Routine, type Step } from '../anatomy
 import { orProblem, type Range } from '../brace-tokens.ts';
 import { ACTS_ON_IMPORT, isStandard } from './library.ts';
 import { type GoRoutine, routinesOf } from './routines.ts';
-import { type Declaration, type GoFile, importedName, isTest, parseGo } from './syntax.ts';
+import { type Declaration, type GoFile, importedName, isTest, isTestMain, parseGo } from './syntax.ts';
 
 /** Calls and conversions that leave nothing behind but their value. */
 const PURE =
@@ -18,6 +18,11 @@ export function dissectGo(text: string): Anatomy {
     () => new Dissection(parseGo(text)).anatomy(),
     () => opaqueAnatomy(digest(text)),
   );
+}
+
+/** The linker or C code can reach it without any Go code naming it. */
+function isLinked({ directives }: Declaration): boolean {
+  return directives.some((line) => /^\/\/(?:go:linkname|export)/.test(line));
 }
 
 class Dissection {
@@ -43,7 +48,7 @@ class Dissection {
     for (const routine of found) inside.get(routine.declaration)?.push(routine);
     return {
       routines: found.map((routine) => this.#routine(routine)),
-      steps: [...this.#header(), ...[...inside].flatMap(([one, routines]) => this.#step(one, routines))],
+      steps: [...this.#header(), ...[...inside].map(([one, routines]) => this.#step(one, routines))],
     };
   }
 
@@ -70,32 +75,46 @@ class Dissection {
     return { id, from, to, ...this.#read(routine, [], declaration.directives), ...keeps };
   }
 
-  #step(declaration: Declaration, inside: readonly GoRoutine[]): Step[] {
-    const { keyword, names, receiver, body, series, directives } = declaration;
+  #step(declaration: Declaration, inside: readonly GoRoutine[]): Step {
     const routines = inside.map(({ id }) => id);
-    const isLinked = directives.some((line) => /^\/\/(?:go:linkname|export)/.test(line));
-    if (keyword !== 'func') {
-      const counted = series ? [`${series.place}`, this.#read(series).hash] : [];
-      const { hash, mentions } = this.#read(declaration, inside, [...directives, ...counted]);
-      const acts = isLinked || (keyword === 'var' && this.#calls(declaration, inside));
-      const binds = [...names, ...this.#mentionsOf(names)];
-      const repeated = series ? this.#read(series).mentions : [];
-      return [
-        { kind: acts ? 'effect' : 'binding', hash, binds, mentions: [...mentions, ...repeated], routines },
-      ];
-    }
+    if (declaration.keyword === 'func') return this.#stepOfFunction(declaration, routines);
+    const { keyword, names, series, directives } = declaration;
+    const repeated = series && this.#read(series);
+    const counted = series ? [`${series.place}`, `${repeated?.hash}`] : [];
+    const { hash, mentions } = this.#read(declaration, inside, [...directives, ...counted]);
+    const acts = isLinked(declaration) || (keyword === 'var' && this.#calls(declaration, inside));
+    return {
+      kind: acts ? 'effect' : 'binding',
+      hash,
+      binds: [...names, ...this.#mentionsOf(names)],
+      mentions: [...mentions, ...(repeated?.mentions ?? [])],
+      routines,
+    };
+  }
+
+  #stepOfFunction(declaration: Declaration, routines: string[]): Step {
+    const { from, to, names, receiver, body = to, directives } = declaration;
     const [name = ''] = names;
-    const { hash } = this.#read({ from: declaration.from, to: body ?? declaration.to });
-    if (isLinked || (!receiver && /^(?:init|TestMain)$/.test(name)))
-      return [{ kind: 'effect', hash: hash + directives, binds: [], mentions: [] }];
-    // An exported method may be part of any interface, so it changes what its type is.
-    const changes = receiver && EXPORTED.test(name) ? this.#mentionsOf([receiver]) : this.#mentionsOf(names);
-    const binds = receiver
-      ? [`${receiver}.${name}`, ...changes, ...(EXPORTED.test(name) ? [] : [`.${name}`])]
-      : [name, ...changes];
-    return [
-      { kind: 'binding', hash, binds, mentions: [], routines, ...(isTest(declaration) && { test: name }) },
-    ];
+    const { hash } = this.#read({ from, to: body });
+    if (isLinked(declaration) || isTestMain(declaration) || (name === 'init' && !receiver))
+      return { kind: 'effect', hash: hash + directives, binds: [], mentions: [] };
+    const binds = receiver ? this.#boundByMethod(receiver, name) : [name, ...this.#mentionsOf(names)];
+    return {
+      kind: 'binding',
+      hash,
+      binds,
+      mentions: [],
+      routines,
+      ...(isTest(declaration) && { test: name }),
+    };
+  }
+
+  /** An exported method may be part of any interface, so it changes what its type is. Any other must be named. */
+  #boundByMethod(receiver: string, name: string): string[] {
+    const reaches = EXPORTED.test(name)
+      ? this.#mentionsOf([receiver])
+      : [...this.#mentionsOf([name]), `.${name}`];
+    return [`${receiver}.${name}`, ...reaches];
   }
 
   /** The ways in which code can mention these top-level names. */
@@ -128,6 +147,7 @@ class Dissection {
     return { hash: digest([...texts, ...more, this.#unplaced].join(' ')), mentions: [...mentions] };
   }
 
+  /** Working out the value runs code that may leave something behind. */
   #calls(range: Range, holes: readonly Range[]): boolean {
     const { tokens } = this.#file;
     return tokens.positions(range, holes).some((at) => {

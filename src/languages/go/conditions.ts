@@ -8,6 +8,7 @@ const PROCESSORS = new Set(
   words(`386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 mips64p32le ppc
     ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm`),
 );
+/** Each of these systems builds another's files too. */
 const KIN: Record<string, string> = { android: 'linux', illumos: 'solaris', ios: 'darwin' };
 
 export function isTestFile(path: string): boolean {
@@ -20,7 +21,7 @@ export function tagsOfSystem(system: string): string[] {
 }
 
 /** The tags that a file's name asks for, as `poll_linux_arm64.go` does. */
-export function tagsInName(path: string): string[] {
+function tagsInName(path: string): string[] {
   const [, ...parts] = baseName(path)
     .replace(/\..*/, '')
     .replace(/_test$/, '')
@@ -35,7 +36,10 @@ export function isBuilt(path: string, condition: string | undefined, tags: Reado
   return condition === undefined || holds(condition, tags);
 }
 
-/** One that does not parse holds, so that the file is built and Go says what is wrong. */
+/**
+ * Writes each tag as 1 or 0, and reduces the expression, the tightest operator first. One that does not parse holds, so
+ * that the file is built and Go says what is wrong.
+ */
 function holds(condition: string, tags: ReadonlySet<string>): boolean {
   let rest = condition.replace(/[\p{L}\w.]+/gu, (tag) => (tags.has(tag) ? '1' : '0')).replace(/\s/g, '');
   const steps: [RegExp, (...match: string[]) => string][] = [

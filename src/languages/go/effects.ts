@@ -45,11 +45,9 @@ export function effectsOf(edit: ManifestEdit, { checkout }: ManifestContext): Ma
 function changedModules(old: ModFile, next: ModFile): Map<string, string> {
   const reasons = new Map<string, string>();
   for (const [module, was, now] of sideBySide(requirementsOf(old), requirementsOf(next))) {
-    if (was !== now)
-      reasons.set(
-        module,
-        was && now ? `bumps ${module} ${was} → ${now}` : `${now ? 'adds' : 'removes'} ${module}`,
-      );
+    if (was === now) continue;
+    if (was && now) reasons.set(module, `bumps ${module} ${was} → ${now}`);
+    else reasons.set(module, `${now ? 'adds' : 'removes'} ${module}`);
   }
   const linesOf = (file: ModFile): Set<string> =>
     new Set(file.get('replace')?.map((words) => words.join(' ')));

@@ -1,10 +1,13 @@
 import { parentOf } from '../../model/paths.ts';
 import type { Language } from '../language.ts';
 import { dissectGo } from './anatomy.ts';
-import { isTestFile, tagsInName } from './conditions.ts';
+import { isBuilt, isTestFile } from './conditions.ts';
 import { abilitiesOfPackage, isStandard } from './library.ts';
 import { fingerprintGo, outlineGo } from './outline.ts';
 import { GoResolver } from './resolver.ts';
+
+/** A file whose name asks for no tag is built on every system. */
+const NO_TAGS: ReadonlySet<string> = new Set();
 
 export const go: Language = {
   name: 'go',
@@ -25,9 +28,7 @@ export const go: Language = {
   loadedWith: (path, tree) =>
     tree
       .childrenOf(parentOf(path))
-      .filter(
-        (other) => other !== path && /(?:^|\/)[^_./][^/]*\.go$/.test(other) && tagsInName(other).length === 0,
-      )
+      .filter((other) => other !== path && other.endsWith('.go') && isBuilt(other, undefined, NO_TAGS))
       .filter((other) => isTestFile(path) || !isTestFile(other)),
   createResolver: (tree, _settings, { build }, outlineOf) => new GoResolver(tree, build, outlineOf),
   isStandard,

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { getOrCreate } from '../../model/collections.ts';
-import { baseName, childOf, parentOf, pathWithin, upFrom } from '../../model/paths.ts';
+import { baseName, childOf, isInside, parentOf, pathWithin, upFrom } from '../../model/paths.ts';
 import type { Build } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { OutlineOf, Resolution, Resolver } from '../language.ts';
@@ -41,15 +41,24 @@ export class GoResolver implements Resolver {
 
   #import(path: string): Resolution {
     const found = this.#modules.flatMap(({ name, dir }) => {
-      const isPrefix = name === '' || path === name || path.startsWith(`${name}/`);
+      // `vendor` has no name, and may hold any package.
+      if (!isInside(path, name)) return [];
       const folder = childOf(dir, pathWithin(name, path));
-      return isPrefix && this.#filesIn(folder).built.length + this.#filesIn(folder).unbuilt.length > 0
-        ? { name, folder }
-        : [];
+      const { built, unbuilt } = this.#filesIn(folder);
+      return built.length + unbuilt.length > 0 ? { name, folder } : [];
     });
     // Which copy of another module is meant depends on its required version.
-    const isOwn = found.length === 1 && found[0]?.name === this.#modules[0]?.name;
+    const [own] = this.#modules;
+    const isOwn =
+      found.length === 1 &&
+      found[0]?.name === own?.name &&
+      this.#moduleFolderOf(found[0]?.folder) === own?.dir;
     return { ...this.#packagesIn(found.map(({ folder }) => folder)), packages: isOwn ? [] : [path] };
+  }
+
+  /** A module inside another's folder is fetched like any other, unless it is replaced. */
+  #moduleFolderOf(folder = ''): string | undefined {
+    return upFrom(folder).find((one) => this.#tree.has(childOf(one, 'go.mod')));
   }
 
   #packagesIn(folders: string[]): Resolution {
@@ -65,9 +74,8 @@ export class GoResolver implements Resolver {
       for (const path of [...this.#tree.childrenOf(dir), ...this.#tree.ignoredIn(dir)]) {
         if (!path.endsWith('.go') || isTestFile(path) !== isTests || !isBuilt(path, undefined, this.#tags))
           continue;
-        files[isBuilt(path, this.#outlineOf(path)?.unit?.condition, this.#tags) ? 'built' : 'unbuilt'].push(
-          path,
-        );
+        const condition = this.#outlineOf(path)?.unit?.condition;
+        (isBuilt(path, condition, this.#tags) ? files.built : files.unbuilt).push(path);
       }
       return files;
     });

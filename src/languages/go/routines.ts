@@ -58,6 +58,7 @@ export function routinesOf({ tokens, declarations }: GoFile): GoRoutine[] {
       if (open >= (literals.at(-1)?.to ?? 0))
         literals.push(create(name, { from: open, to: tokens.after(open) }, open));
     const wraps = literals.length === 0 ? wrapsIn(tokens, declaration) : [];
+    // `var limit = sync.OnceValue(load)` has no code of its own, but needs a routine to keep the result.
     const { to } = declaration;
     return wraps.length > 0
       ? [{ from: to, to, id: nameOf(name), declaration, entries: [], fillings: [], wraps }]
@@ -74,12 +75,11 @@ function isRunOnce(tokens: Tokens, open: number): boolean {
   return sign === '(' ? RUNS_ONCE.test(name) : name === 'New' && /^[:=]$/.test(sign);
 }
 
+/** A `sync.Once` may have any name, so every `Do` counts. Only an argument that names a function has any effect. */
 function wrapsIn(tokens: Tokens, range: Range): string[] {
   return tokens.positions(range).flatMap((at) => {
     if (!RUNS_ONCE.test(tokens.text(at)) || tokens.text(at + 1) !== '(') return [];
-    const isOnce = tokens.text(at) !== 'Do' || /once/i.test(tokens.text(at - 2));
-    const name = /^(?:\w+ \. )*(\w+)$/.exec(tokens.join(tokens.inside(at + 1)))?.[1];
-    return (isOnce && name) || [];
+    return /^(?:\w+ \. )*(\w+)$/.exec(tokens.join(tokens.inside(at + 1)))?.[1] ?? [];
   });
 }
 

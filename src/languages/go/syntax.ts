@@ -19,12 +19,15 @@ export interface Declaration extends Range {
   receiver?: string;
   /** For a function: the position of its opening brace. */
   body?: number;
+  /** For a function: it takes a `*testing.M`. */
+  takesM?: boolean;
   /** For a constant that counts with `iota` or repeats an earlier value: where that value is, and its own place. */
   series?: Range & { place: number };
   /** The comments that the toolchain reads: directives, and an example's output. */
   directives: string[];
 }
 
+/** The keywords after which a line break is no semicolon. */
 const KEYWORD =
   /^(?:case|chan|const|default|defer|else|for|func|go|goto|if|import|interface|map|package|range|select|struct|switch|type|var)$/;
 
@@ -39,11 +42,12 @@ export function parseGo(text: string): GoFile {
   const tokens = new Tokens(text, GO);
   const [clause, ...statements] = tokens.split({ from: 0, to: tokens.all.length }, ';');
   if (tokens.text(0) !== 'package' || clause?.to !== 2) throw new SourceError('has no package clause');
+  // Each comment is handed out once, to the first declaration that ends after it.
   let taken = 0;
   const commentsBefore = (position: number): Comment[] => {
     const first = taken;
-    while ((tokens.comments[taken]?.start ?? Number.NaN) < (tokens.all[position]?.start ?? text.length))
-      taken++;
+    const end = tokens.all[position]?.start ?? text.length;
+    while ((tokens.comments[taken]?.start ?? end) < end) taken++;
     return tokens.comments.slice(first, taken);
   };
   const directivesBefore = (position: number, takesAll = false): string[] =>
@@ -86,22 +90,8 @@ export function parseGo(text: string): GoFile {
         ),
       );
     } else if (keyword === 'type' || keyword === 'var' || keyword === 'const') {
-      let value = statement;
-      for (const [place, spec] of specs.entries()) {
-        const names = [tokens.text(spec.from)];
-        for (let at = spec.from + 1; tokens.text(at) === ','; at += 2) names.push(tokens.text(at + 1));
-        const repeats = tokens.find(spec, '=') === spec.to;
-        if (!repeats) value = spec;
-        const isSeries = keyword === 'const' && (repeats || / iota\b/.test(tokens.join(spec)));
-        const series = isSeries ? { ...value, place } : undefined;
-        file.declarations.push({
-          ...spec,
-          keyword,
-          names,
-          series,
-          directives: directivesBefore(spec.to - 1),
-        });
-      }
+      for (const found of valuesIn(tokens, keyword, specs))
+        file.declarations.push({ ...found, directives: directivesBefore(found.to - 1) });
     } else throw new SourceError(`does not parse (line ${tokens.at(statement.from).line})`);
   }
   file.header.push(...directivesBefore(tokens.all.length));
@@ -118,6 +108,23 @@ function conditionIn(directives: readonly string[]): string | undefined {
   );
 }
 
+/** @param specs the lines of a group in brackets, or the one line of a plain declaration */
+function valuesIn(
+  tokens: Tokens,
+  keyword: Declaration['keyword'],
+  specs: readonly Range[],
+): Omit<Declaration, 'directives'>[] {
+  let lastWithValue: Range | undefined;
+  return specs.map((spec, place) => {
+    const names = [tokens.text(spec.from)];
+    for (let at = spec.from + 1; tokens.text(at) === ','; at += 2) names.push(tokens.text(at + 1));
+    const repeats = tokens.find(spec, '=') === spec.to;
+    if (!repeats) lastWithValue = spec;
+    const isSeries = keyword === 'const' && (repeats || / iota\b/.test(tokens.join(spec)));
+    return { ...spec, keyword, names, series: isSeries ? { ...(lastWithValue ?? spec), place } : undefined };
+  });
+}
+
 function functionIn(tokens: Tokens, { from, to }: Range): Omit<Declaration, 'directives'> {
   const isMethod = tokens.text(from + 1) === '(';
   const inside = isMethod ? tokens.inside(from + 1) : undefined;
@@ -131,6 +138,7 @@ function functionIn(tokens: Tokens, { from, to }: Range): Omit<Declaration, 'dir
     names: [tokens.text(isMethod ? tokens.after(from + 1) : from + 1)],
     receiver: inside && tokens.all.slice(inside.from, typeEnd).findLast(({ kind }) => kind === 'name')?.text,
     body: hasBody ? open : undefined,
+    takesM: !isMethod && tokens.text(tokens.after(from + 2) - 2) === 'M',
   };
 }
 
@@ -151,13 +159,20 @@ export function literalsIn(tokens: Tokens, { from, to }: Range): number[] {
 }
 
 /** `go test` runs it, if it is in a test file. An example with no output to compare is only compiled. */
-export function isTest({ keyword, receiver, names: [name = ''], directives }: Declaration): boolean {
-  if (keyword !== 'func' || receiver || name === 'TestMain') return false;
+export function isTest(declaration: Declaration): boolean {
+  const { keyword, receiver, names, directives } = declaration;
+  const [name = ''] = names;
+  if (keyword !== 'func' || receiver || isTestMain(declaration)) return false;
   if (/^Example(?!\p{Ll})/u.test(name)) return directives.some((comment) => /output:/i.test(comment));
   return /^(?:Test|Fuzz)(?!\p{Ll})/u.test(name);
 }
 
-/** Only the imported package knows for sure. */
+/** It runs the package's tests. A `TestMain` that takes a `*testing.T` is a test like any other. */
+export function isTestMain({ names, takesM }: Declaration): boolean {
+  return names[0] === 'TestMain' && takesM === true;
+}
+
+/** The name by which code means an import. Without an alias it is a guess, from how packages are usually named. */
 export function importedName({ path, alias }: GoFile['imports'][number]): string {
   return alias ?? path.replace(/[./]v\d+$/, '').replace(/^.*\/(?:go-)?|[-.]go$/g, '');
 }

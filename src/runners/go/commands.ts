@@ -9,28 +9,28 @@ import { detailsOf } from './details.ts';
 /** Well within what one argument may hold on any system. */
 const LONGEST_FILTER = process.platform === 'win32' ? 4000 : 60_000;
 
+/** Go's cache does not see all that a test depends on, and would answer for one that we have reason to run. */
+export const UNCACHED = '-count=1';
+
 export function commands(
   suite: Suite,
   files: readonly string[] | undefined,
   parts: ReadonlyMap<string, Part> = new Map(),
   builds: readonly string[] = [],
 ): string[][] {
-  // Go's cache does not see all that a test depends on, and would answer for one that we have reason to run.
-  const uncached = [...suite.command, '-count=1'];
-  if (files === undefined) return [[...uncached, ...detailsOf(suite).patterns]];
-  const tested = new Set(files.map(parentOf));
-  const naming = (fixed: string[], folders: Iterable<string>): string[][] => {
+  const { patterns, packagesAt } = detailsOf(suite);
+  const commandWith = (words: readonly string[]): string[] =>
+    suite.command.toSpliced(packagesAt, 0, ...words);
+  if (files === undefined) return [commandWith([UNCACHED, ...patterns])];
+  const naming = (flags: string[], folders: Iterable<string>): string[][] => {
     const packages = [...folders].map((folder) => `./${relativeTo(suite.dir, folder)}`.replace(/\/\.$/, ''));
-    return fitCommandLines(fixed, packages).map((batch) => [...fixed, ...batch]);
+    return fitCommandLines(commandWith(flags), packages).map((batch) => commandWith([...flags, ...batch]));
   };
+  const tested = new Set(files.map(parentOf));
+  const onlyBuilt = unique(builds.map(parentOf)).filter((folder) => !tested.has(folder));
   return [
-    ...naming([...uncached, ...filterFor(suite, files, parts)], tested),
-    ...naming(
-      [...suite.command, '-run=^$'],
-      unique(builds.map(parentOf))
-        .filter((folder) => !tested.has(folder))
-        .sort(),
-    ),
+    ...naming([UNCACHED, ...filterFor(suite, files, parts)], tested),
+    ...naming(['-run=^$'], onlyBuilt.sort()),
   ];
 }
 

@@ -69,15 +69,16 @@ export class Events {
     if (subtest !== undefined) progress.skipsAPart ||= outcome === 'skipped';
     else if (progress.outcome !== 'failed') progress.outcome = outcome;
     if (name !== '') return;
+    // The package has ended.
     const shown = [...tests].filter(
       ([test, one]) => test !== '' && outcome === 'failed' && (one.outcome ?? 'failed') === 'failed',
     );
     if (!this.#isVerbose)
       this.#print([...shown.flatMap(([, { output }]) => output), ...progress.output].join(''));
-    progress.output.unshift(...(this.#builds.get(FailedBuild ?? '-') ?? []));
+    if (FailedBuild !== undefined) progress.output.unshift(...(this.#builds.get(FailedBuild) ?? []));
   };
 
-  /** The tests that passed, but for a subtest that skipped itself, as folder and name. */
+  /** One of the test's subtests skipped itself. */
   skipsAPart(folder: string, name: string): boolean {
     return this.#packages.get(folder)?.get(name)?.skipsAPart === true;
   }

@@ -1,8 +1,10 @@
 // Adds the tracer's marks to a Go file. Every line stays where it is.
+import { isTestFile } from '../../languages/go/conditions.ts';
 import { type GoRoutine, routinesOf } from '../../languages/go/routines.ts';
-import { type GoFile, isTest } from '../../languages/go/syntax.ts';
+import { type GoFile, isTest, isTestMain } from '../../languages/go/syntax.ts';
 import { baseName } from '../../model/paths.ts';
 import { digest } from '../../system/files.ts';
+import { channelNamesIn, wakingsIn } from './wakings.ts';
 
 export interface TracedSource {
   path: string;
@@ -22,39 +24,55 @@ export function instrument(sources: readonly TracedSource[], detectsRaces: boole
   const wrapping = sources.flatMap((source) =>
     source.routines.flatMap(({ wraps }, at) => wraps.map((name) => ({ name, source, at }))),
   );
+  const channels = channelNamesIn(sources.map(({ file }) => file.tokens));
   return sources.map((source) => {
     const { path, text, file, routines } = source;
     const { tokens } = file;
-    const isTestFile = path.endsWith('_test.go');
-    const edits = routines.flatMap(({ entries, fillings, declaration }, at): Edit[] => {
+    const after = (position: number, code: string): Edit => {
+      const token = tokens.at(position);
+      return [token.start + token.text.length, code];
+    };
+    const edits = routines.flatMap((routine, at): Edit[] => {
+      const { entries, fillings, declaration } = routine;
+      const { body, names } = declaration;
       const cell = `${cellsOf(source)}[${at}]`;
-      // A plain store costs the least of what decides whether a function is inlined.
+      // A call would count against the function when the compiler decides whether to inline it.
       const mark = detectsRaces ? `thresherMark(&${cell});` : `${cell}=thresherNow;`;
-      const { body, names, receiver } = declaration;
       const wrappers = wrapping.filter((one) => one.name === names[0] && canSee(source, one.source));
-      const inBody = (code: string): Edit[] =>
-        body === undefined ? [] : [[tokens.at(body).start + 1, code]];
-      const beginsSpan = isTestFile && isTest(declaration) && body !== undefined;
+      const inBody = (code: string): Edit[] => (body === undefined ? [] : [after(body, code)]);
+      const beginsSpan = isTestFile(path) && isTest(declaration) && body !== undefined;
       return [
         // The function is itself a part of what its wrapper keeps.
         ...wrappers.flatMap((one) => inBody(filling(one.source, one.at))),
         ...(beginsSpan ? beginning(file, body, names[0] ?? '', mark) : inBody(mark)),
-        ...entries.flatMap((open): Edit[] => (open === body ? [] : [[tokens.at(open).start + 1, mark]])),
-        ...(isTestFile && !receiver && names[0] === 'TestMain' ? inBody('defer thresherExit(0);') : []),
+        ...entries.filter((open) => open !== body).map((open) => after(open, mark)),
+        ...wakingsIn(tokens, routine, channels).map((position) => after(position, `;${mark}`)),
+        ...(isTestFile(path) && isTestMain(declaration) ? inBody('defer thresherExit(0);') : []),
         ...fillings.map((position): Edit => [tokens.at(position).start, filling(source, at)]),
       ];
     });
-    const exits = tokens.all.flatMap((_, at): Edit[] => {
-      if (tokens.text(at) !== 'Exit' || tokens.join({ from: at - 2, to: at + 2 }) !== 'os . Exit (')
-        return [];
-      const { start, pair } = tokens.at(at + 1);
-      return [
-        [start + 1, 'thresherExit('],
-        [tokens.at(pair).start, ')'],
-      ];
-    });
-    const cells = `\nvar ${cellsOf(source)} [${routines.length}]uint32\nvar _ = thresherAdd(${JSON.stringify(path)}, ${cellsOf(source)}[:])\n`;
-    return apply(text, [...edits, ...exits]) + cells;
+    return apply(text, [...edits, ...loggingExits(file)]) + declaringCells(source);
+  });
+}
+
+function declaringCells(source: TracedSource): string {
+  const [cells, count] = [cellsOf(source), source.routines.length];
+  return `
+var ${cells} [${count}]uint32
+var ${cells}Idle [${count}]thresherIdleness
+var _ = thresherAdd(${JSON.stringify(source.path)}, ${cells}[:])
+`;
+}
+
+/** `os.Exit` runs nothing that was deferred, so the log is written as its argument is worked out. */
+function loggingExits({ tokens }: GoFile): Edit[] {
+  return tokens.all.flatMap(({ text }, at): Edit[] => {
+    if (text !== 'Exit' || tokens.join({ from: at - 2, to: at + 2 }) !== 'os . Exit (') return [];
+    const { start, pair } = tokens.at(at + 1);
+    return [
+      [start + 1, 'thresherExit('],
+      [tokens.at(pair).start, ')'],
+    ];
   });
 }
 
@@ -79,11 +97,12 @@ function beginning({ tokens }: GoFile, body: number, name: string, mark: string)
 
 function filling(source: TracedSource, at: number): string {
   const line = JSON.stringify(`saved\t${source.path}\t${at}`);
-  return `defer thresherFilled(&${cellsOf(source)}[${at}],${line},thresherFilling());`;
+  const [cell, idle] = [`&${cellsOf(source)}[${at}]`, `&${cellsOf(source)}Idle[${at}]`];
+  return `defer thresherFilled(${cell},${idle},${line},thresherFilling(${idle}));`;
 }
 
 function canSee(user: TracedSource, owner: TracedSource): boolean {
-  const isBuiltWith = user.path.endsWith('_test.go') || !owner.path.endsWith('_test.go');
+  const isBuiltWith = isTestFile(user.path) || !isTestFile(owner.path);
   return isBuiltWith && user.file.packageName === owner.file.packageName;
 }
 

@@ -5,7 +5,7 @@ import { orProblem } from '../../languages/brace-tokens.ts';
 import { FileTree } from '../../languages/file-tree.ts';
 import { isTestFile } from '../../languages/go/conditions.ts';
 import { go } from '../../languages/go/index.ts';
-import { mayConnect } from '../../languages/go/library.ts';
+import { isStandard, mayConnect } from '../../languages/go/library.ts';
 import { OWN_PACKAGE } from '../../languages/go/outline.ts';
 import { GoResolver } from '../../languages/go/resolver.ts';
 import { parseGo } from '../../languages/go/syntax.ts';
@@ -15,7 +15,7 @@ import type { Suite } from '../../model/suite.ts';
 import type { Input } from '../../model/trace.ts';
 import { probePath } from '../../system/bundle.ts';
 import type { RunRequest, Tracing } from '../runner.ts';
-import { detailsOf, flagsOf } from './details.ts';
+import { detailsOf, flagsOf, minorOf } from './details.ts';
 import { instrument, type TracedSource, toTracedSource } from './instrument.ts';
 
 export interface Overlay {
@@ -38,8 +38,9 @@ export function layOverlay(
 ): Overlay | undefined {
   const flags = flagsOf(suite, request.args);
   const ldflags = flags.get('ldflags') ?? '';
-  if (!suite.build || [...flags.keys()].some((name) => CLASHES.test(name)) || /^[^-]/.test(ldflags))
-    return undefined;
+  // `-ldflags=pattern=…` holds for some packages only, and ours would replace it.
+  const hasPattern = /^[^-]/.test(ldflags);
+  if (!suite.build || hasPattern || [...flags.keys()].some((name) => CLASHES.test(name))) return undefined;
   const reached = reach(suite, request, tests);
   if (!reached) return undefined;
 
@@ -52,19 +53,24 @@ export function layOverlay(
     writeFileSync(copy, text);
     replacements[join(request.root, path)] = copy;
   };
-  const probe = readFileSync(probePath('go/probe.go'), 'utf8');
+  const detectsRaces = flags.get('race') === 'true';
+  const probe = readFileSync(probePath('go/probe.go'), 'utf8').replace(
+    'thresherDetectsRaces = false',
+    `thresherDetectsRaces = ${detectsRaces}`,
+  );
   const files: Overlay['files'] = new Map();
   for (const [dir, sources] of reached.packages) {
-    const texts = instrument(sources, flags.get('race') === 'true');
+    const texts = instrument(sources, detectsRaces);
     for (const [at, { path, routines }] of sources.entries()) {
       lay(path, texts[at] as string);
       files.set(path, { routines: routines.map(({ id }) => id), inputs: reached.inputs.get(path) ?? [] });
     }
-    // Its name sorts first, so that it starts before the package's own variables are set.
+    // Its name sorts first, so that it starts before the package's own variables are set. The last 0
+    // keeps a package named `x_linux` from reading as a build constraint.
     for (const name of unique(sources.map(({ file }) => file.packageName))) {
       const isForTests = sources.every(({ path, file }) => file.packageName !== name || isTestFile(path));
       lay(
-        childOf(dir, `0thresher${name}0${isForTests ? '_test' : ''}.go`),
+        childOf(dir, `0-thresher-${name}0${isForTests ? '_test' : ''}.go`),
         probe.replace(/^package probe$/m, `package ${name}`),
       );
     }
@@ -72,12 +78,10 @@ export function layOverlay(
   const overlay = join(folder, 'overlay.json');
   writeFileSync(overlay, JSON.stringify({ Replace: replacements }));
   // From Go 1.23 on, the linker must be told to allow the probe's hook.
-  const checksLinks = Number(/go1\.(\d+)/.exec(detailsOf(suite).version)?.[1]) >= 23;
+  const checksLinks = minorOf(detailsOf(suite).version) >= 23;
+  const linking = `${ldflags} -checklinkname=0`.trim();
   return {
-    flags: [
-      `-overlay=${overlay}`,
-      ...(checksLinks ? [`-ldflags=${ldflags} -checklinkname=0`.replace('= ', '=')] : []),
-    ],
+    flags: [`-overlay=${overlay}`, ...(checksLinks ? [`-ldflags=${linking}`] : [])],
     env: { THRESHER_GO_LOGS: logs },
     logs,
     files,
@@ -121,9 +125,9 @@ function reach(
 
 function inputsOfEmbedding(path: string, pattern: string, embedded: readonly string[]): Input[] {
   const isOneFile = embedded[0] === childOf(parentOf(path), pattern);
-  const folders = isOneFile
-    ? []
-    : unique([...(/^[^/]*[*?[]/.test(pattern) ? [path] : []), ...embedded].map(parentOf));
+  // A new file may fit the pattern: beside one that does, or beside the source if the pattern starts with a wildcard.
+  const neighbours = /^[^/]*[*?[]/.test(pattern) ? [path, ...embedded] : embedded;
+  const folders = isOneFile ? [] : unique(neighbours.map(parentOf));
   return [
     ...embedded.map((file): Input => ['read', file, '']),
     ...folders.map((folder): Input => ['list', folder, '']),
@@ -132,6 +136,6 @@ function inputsOfEmbedding(path: string, pattern: string, embedded: readonly str
 
 function inputsOfPackage(path: string): Input[] {
   if (path === 'C') return [['native', '', 'cgo']];
-  const used: Input[] = go.isStandard?.(path) ? [] : [['package', '', path]];
+  const used: Input[] = isStandard(path) ? [] : [['package', '', path]];
   return mayConnect(path) ? [...used, ['network', '', '']] : used;
 }

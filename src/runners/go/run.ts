@@ -1,14 +1,14 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../model/collections.ts';
-import { parentOf } from '../../model/paths.ts';
+import { childOf, parentOf } from '../../model/paths.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { listed } from '../../model/wording.ts';
 import { writeOutput } from '../../system/output.ts';
 import { endingOf, runReading } from '../../system/process.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
-import { commands, partsFor } from './commands.ts';
-import { flagsOf } from './details.ts';
+import { commands, partsFor, UNCACHED } from './commands.ts';
+import { flagsOf, startOfTestArguments } from './details.ts';
 import { Events } from './events.ts';
 import { layOverlay, type Overlay } from './overlay.ts';
 import { writeTraces } from './traces.ts';
@@ -27,18 +27,15 @@ export async function run(suite: Suite, given: RunRequest): Promise<SuiteRun> {
   }
   const folders = unique(files.map(parentOf));
   const cut = folders.filter((folder) => events.wasCutShort(folder)).map((folder) => folder || '.');
-  const stopped = flagsOf(suite, request.args).get('failfast') === 'true' && ending.status !== 0;
+  let incomplete = ending.problem;
+  if (cut.length > 0) incomplete ??= `the tests of ${listed(cut)} crashed or timed out`;
+  if (ending.status !== 0 && flagsOf(suite, request.args).get('failfast') === 'true')
+    incomplete ??= 'it stopped at a failure';
   return {
     results: events.results(files),
     reportedFiles: files.filter((file) => events.outcomeOf(parentOf(file)) !== undefined),
     status: ending.status,
-    incomplete:
-      ending.problem ??
-      (cut.length > 0
-        ? `the tests of ${listed(cut)} crashed or timed out`
-        : stopped
-          ? 'it stopped at a failure'
-          : undefined),
+    incomplete,
   };
 }
 
@@ -48,13 +45,11 @@ async function start(
   overlay: Overlay | undefined,
 ): Promise<{ events: Events; status: number; problem?: string }> {
   const events = new Events(suite, flagsOf(suite, args).get('v') === 'true', writeOutput);
-  const end = args.findIndex((word) => /^--?args$/.test(word));
-  const [ours, theirs] = end < 0 ? [args, []] : [args.slice(0, end), args.slice(end)];
   let [status, problem]: [number, string | undefined] = [0, undefined];
   for (const command of commands(suite, files, parts, builds)) {
     // A start that only builds may be answered from Go's cache, which sets the hook that the probe would take.
-    const env = { ...suite.env, ...(command.includes('-count=1') && overlay?.env) };
-    const argv = [...command, '-json', ...ours, ...(overlay?.flags ?? []), ...theirs];
+    const env = { ...suite.env, ...(command.includes(UNCACHED) && overlay?.env) };
+    const argv = argvOf(command, args, overlay?.flags);
     const exit = await runReading({ argv, cwd: join(root, suite.dir), env, signal }, events.add);
     status ||= exit.status;
     if (exit.problem) problem ??= `\`${command[0]}\` ${endingOf(exit)}`;
@@ -62,14 +57,26 @@ async function start(
   return { events, status, problem };
 }
 
+/** Whatever follows `-args`, in the command or among the user's arguments, must stay last. */
+function argvOf(
+  command: readonly string[],
+  args: readonly string[],
+  flags: readonly string[] = [],
+): string[] {
+  const end = startOfTestArguments(args);
+  const forTests = args.slice(startOfTestArguments(command) < command.length ? end + 1 : end);
+  const forGo = ['-json', ...args.slice(0, end), ...flags];
+  return [...command.toSpliced(startOfTestArguments(command), 0, ...forGo), ...forTests];
+}
+
 /** Tells a fault of the tracer's from one in the code. */
 async function buildsPlainly(suite: Suite, request: RunRequest, { unbuilt }: Events): Promise<boolean> {
-  const builds = [...unbuilt].map((folder) => join(folder, 'any.go').replaceAll('\\', '/'));
+  const builds = [...unbuilt].map((folder) => childOf(folder, 'any.go'));
   const events = new Events(suite, false, () => {});
   for (const command of commands(suite, [], undefined, builds)) {
     const { root, args, signal } = request;
     await runReading(
-      { argv: [...command, '-json', ...args], cwd: join(root, suite.dir), env: suite.env, signal },
+      { argv: argvOf(command, args), cwd: join(root, suite.dir), env: suite.env, signal },
       events.add,
     );
   }

@@ -6,8 +6,8 @@ import { ancestorsOf, isInside, parentOf, pathWithin, resolveFrom } from '../../
 import type { Suite } from '../../model/suite.ts';
 import { type Place, placesOf } from '../places.ts';
 import type { Discovery } from '../runner.ts';
-import { type GoDetails, parseFlags } from './details.ts';
-import { modulesAround } from './modules.ts';
+import { type GoDetails, parseArguments } from './details.ts';
+import { type Modules, modulesAround } from './modules.ts';
 import { askToolchain } from './toolchain.ts';
 
 /** `./...` enters none of these. */
@@ -34,12 +34,19 @@ export async function findSuites(discovery: Discovery, markers: readonly string[
 async function toSuite(discovery: Discovery, place: Place, files: readonly string[]): Promise<Suite> {
   const { dir, argv = ['go', 'test'] } = place;
   const program = argv.slice(0, Math.max(argv.indexOf('test'), 0));
-  const given = parseFlags(argv.slice(program.length + 1)).patterns;
-  const command = argv.filter(
-    (word, at) => at <= program.length || !given.includes(word) || argv[at - 1] === '-coverpkg',
-  );
-  const patterns = given.length > 0 ? given : ['./...'];
-  const details: GoDetails = { program, patterns, module: '', version: '', defaultFlags: [], tests: {} };
+  const given = parseArguments(argv.slice(program.length + 1));
+  const packagesAt = program.length + 1 + given.patternsAt;
+  const command = argv.toSpliced(packagesAt, given.patterns.length);
+  const patterns = given.patterns.length > 0 ? given.patterns : ['./...'];
+  const details: GoDetails = {
+    program,
+    patterns,
+    packagesAt,
+    module: '',
+    version: '',
+    defaultFlags: [],
+    tests: {},
+  };
   const suite: Suite = {
     runner: 'go',
     language: 'go',
@@ -60,7 +67,7 @@ async function toSuite(discovery: Discovery, place: Place, files: readonly strin
   if (patterns.some((pattern) => !pattern.startsWith('.')))
     return whole('its command names packages by import path, not by folder');
 
-  let around: ReturnType<typeof modulesAround>;
+  let around: Modules;
   try {
     around = modulesAround(discovery.checkout, dir, (place.env.GOWORK ?? process.env.GOWORK) !== 'off');
   } catch (error) {
@@ -82,11 +89,13 @@ async function toSuite(discovery: Discovery, place: Place, files: readonly strin
       isBuilt(path, undefined, holding) &&
       isBuilt(path, discovery.sources.outline(go, path)?.unit?.condition, holding),
   );
-  const tests = sources.filter((path) => {
-    const names = isTestFile(path) ? discovery.sources.outline(go, path)?.unit?.tests : [];
+  const tests: string[] = [];
+  for (const path of sources.filter(isTestFile)) {
+    const names = discovery.sources.outline(go, path)?.unit?.tests;
+    // A file that does not parse may hold any test.
+    if (names === undefined || names.length > 0) tests.push(path);
     if (names?.length) details.tests[path] = names;
-    return names?.length !== 0;
-  });
+  }
   return { ...suite, groups: groupsOf(tests), build: { sources, modules, tags } };
 }
 

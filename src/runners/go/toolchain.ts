@@ -2,13 +2,14 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { tagsOfSystem } from '../../languages/go/conditions.ts';
+import { messageOf } from '../../model/errors.ts';
 import { childOf } from '../../model/paths.ts';
 import { readText } from '../../system/files.ts';
 import { capture, endingOf } from '../../system/process.ts';
 import { splitWords } from '../../system/shell-words.ts';
 import { type Place, stampOfProgram } from '../places.ts';
 import type { Discovery } from '../runner.ts';
-import { parseFlags } from './details.ts';
+import { minorOf, parseArguments } from './details.ts';
 
 export interface Toolchain {
   version: string;
@@ -56,8 +57,7 @@ export async function askToolchain(
     const [system = '', ...others] = splitWords(
       await go({ GO111MODULE: 'off', GOFLAGS: '-e' }, 'list', '-f', CONTEXT, 'unsafe'),
     );
-    const minor = Number(/go1\.(\d+)/.exec(settings.GOVERSION)?.[1] ?? 0);
-    const releases = Array.from({ length: minor }, (_, at) => `go1.${at + 1}`);
+    const releases = Array.from({ length: minorOf(settings.GOVERSION) }, (_, at) => `go1.${at + 1}`);
     const tags = [
       ...tagsOfSystem(system),
       ...others,
@@ -69,12 +69,12 @@ export async function askToolchain(
   };
   try {
     const toolchain = await remember(key, ask, false);
-    const { flags } = parseFlags([...toolchain.defaultFlags, ...words]);
+    const { flags } = parseArguments([...toolchain.defaultFlags, ...words]);
     const given = flags.get('tags')?.split(/[ ,]+/) ?? [];
     const checkers = ['race', 'msan', 'asan'].filter((name) => flags.get(name) === 'true');
     return { ...toolchain, tags: [...toolchain.tags, ...given, ...checkers] };
   } catch (error) {
     if (signal.aborted) throw error;
-    return (error as Error).message;
+    return messageOf(error);
   }
 }

@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import { toRepositoryPath } from '../../checkout/checkout.ts';
 import { isTestFile } from '../../languages/go/conditions.ts';
 import { getOrCreate } from '../../model/collections.ts';
-import { parentOf } from '../../model/paths.ts';
+import { childOf, parentOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Input } from '../../model/trace.ts';
 import type { Tracing } from '../runner.ts';
@@ -35,8 +35,9 @@ export function writeTraces(
     const absolute = resolve(...name.split('\0'));
     const path = toRepositoryPath(root, absolute);
     if (path === undefined) return [];
+    if (kind === 'probe') return [['probe', path, '']];
     const isFolder = existsSync(absolute) && statSync(absolute).isDirectory();
-    return [[kind === 'probe' ? 'probe' : isFolder ? 'list' : 'read', path, '']];
+    return [[isFolder ? 'list' : 'read', path, '']];
   };
 
   for (const name of readdirSync(overlay.logs)) {
@@ -50,6 +51,7 @@ export function writeTraces(
     for (const file of files) log.plan(file, tests[file] ?? []);
     for (const path of loaded) log.share([['load', path, ''], ...(overlay.files.get(path)?.inputs ?? [])]);
 
+    // The lines of what a span used come first, and then one that names the span: `test`, `saved` or `rest`.
     let used: Input[] = [];
     for (const line of lines) {
       const [kind, subject = '', at = ''] = line.split('\t');
@@ -72,7 +74,5 @@ export function writeTraces(
 function unlogged(dir: string, test: string, events: Events): Input[] {
   const gaps: Input[] = events.skipsAPart(dir, test) ? [['unseen', '', 'a subtest skipped itself']] : [];
   // A fuzz test's seeds are read before it starts.
-  return test.startsWith('Fuzz')
-    ? [...gaps, ['tree', join(dir, 'testdata/fuzz', test).replaceAll('\\', '/'), '']]
-    : gaps;
+  return test.startsWith('Fuzz') ? [...gaps, ['tree', childOf(dir, `testdata/fuzz/${test}`), '']] : gaps;
 }
