@@ -3,7 +3,11 @@ import { describe, expect, test } from 'vitest';
 import { isBuilt } from '../../src/languages/go/conditions.ts';
 import { go } from '../../src/languages/go/index.ts';
 import { parseModFile } from '../../src/languages/go/mod-file.ts';
+import { routinesOf } from '../../src/languages/go/routines.ts';
+import { parseGo } from '../../src/languages/go/syntax.ts';
 import { java } from '../../src/languages/java/index.ts';
+import { parsePom } from '../../src/languages/java/pom.ts';
+import { channelNamesIn, wakingsIn } from '../../src/runners/go/wakings.ts';
 
 const RUNS = { seed: 5, numRuns: 300 };
 const SAMPLES = [
@@ -83,6 +87,97 @@ describe.each(SAMPLES)('reading $dialect', ({ language, dialect, tokens: text })
       { ...RUNS, numRuns: 2000 },
     );
   });
+});
+
+test.each([
+  ['func TestMain(m *testing.M) {}', []],
+  ['func TestMain(t *testing.T) {}', ['TestMain']],
+  ['func Testify() {}', []],
+])('the tests in `%s` are %j', (code, tests) => {
+  expect(go.outline(`package a\n${code}`, '.go').unit?.tests).toEqual(tests);
+});
+
+test.each([
+  ['abstract class A { @Test void holds() {} }', []],
+  ['abstract class A { @Test void holds() {} static class Stub implements Clock {} }', []],
+  ['abstract class A { @Test void holds() {} static class Fast extends A {} }', ['A']],
+  ['abstract class A { static class Empty { @Test void holds() {} } }', ['A']],
+])('the tests in `%s` are %j', (code, tests) => {
+  expect(java.outline(code, '.java').unit?.tests).toEqual(tests);
+});
+
+describe('where a function starts on a result that it keeps, which is at `work`', () => {
+  test.each([
+    'if table == nil { work(); table = 1 }',
+    'if v, exist := table[k]; exist { return }; work(); table[k] = 1',
+    'if v, ok := recent.Get(k); ok { return }; work(); recent.Add(k, 1)',
+    'if started.CompareAndSwap(false, true) { work() }',
+    'if !atomic.CompareAndSwapInt32(&started, 0, 1) { return }; work()',
+    'if c.closed.CompareAndSwap(false, true) { other() }',
+    'if err != nil { other() }',
+  ])('in Go: %s', (code) => {
+    const file = parseGo(`package a\nfunc (c *C) f() {\n${code.replace('}; ', '}\n')}\n}`);
+    const starts = routinesOf(file).flatMap(({ fillings }) => fillings.map((at) => file.tokens.text(at)));
+    expect(starts).toEqual(code.match(/work/g) ?? []);
+  });
+
+  test.each([
+    'if (table == null) {\n table = work(); }',
+    'if (STARTED.compareAndSet(false, true)) {\n work(); }',
+    'if (STARTED.getAndSet(true)) return;\n work();',
+    'return table != null ? table\n : (table = work());',
+    'return KNOWN.get(key, () -> work(key));',
+    'return store.getOrComputeIfAbsent(key, this::work);',
+    'if (closed.compareAndSet(false, true)) { other(); }',
+    'return KNOWN.get(other(() -> 1));',
+  ])('in Java: %s', (code) => {
+    const text = `class A { static Object table; Object f() { ${code} } }`;
+    const { keeps } = java.dissect(text, '.java').routines.find(({ id }) => id === 'A.f') ?? {};
+    expect(keeps?.lines).toEqual(code.includes('work') ? [code.split('\n').length] : undefined);
+  });
+});
+
+test('a function that a Once of any name runs is a part of its result', () => {
+  const [routine] = routinesOf(parseGo('package a\nfunc f() { setup.Do(c.load) }'));
+  expect(routine?.wraps).toEqual(['load']);
+});
+
+test.each([
+  'for job := range c.jobs { work() }',
+  'for range ticker.C { work() }',
+  'for { job, ok := <-c.jobs; work() }',
+  'select { case job := <-c.jobs: work(); case <-c.quit: work(); default: other() }',
+  'for i := range sizes { other() }',
+  'for range []jobs{a} { other() }',
+])('a goroutine wakes at `work`: %s', (code) => {
+  const { tokens } = parseGo(`package a\ntype C struct{ jobs chan int }\nfunc f() { ${code} }`);
+  const wakings = wakingsIn(tokens, { from: 0, to: tokens.all.length }, channelNamesIn([tokens]));
+  const next = wakings.map((at) => tokens.text(tokens.text(at + 1) === ';' ? at + 2 : at + 1));
+  expect(next).toEqual(code.match(/work/g) ?? []);
+});
+
+test.each([
+  [
+    parseModFile,
+    ['require', '(', ')', '\n', ' ', '"', '`', '\\', '//', '=>', 'a'],
+    /no directive|never closed/,
+  ],
+  [
+    parsePom,
+    ['<project>', '</project>', '<a>', '</a>', '<a/>', '<!--', '<![CDATA[', '<', '&', 'a'],
+    /never closed|root/,
+  ],
+])('%o reads any text, or says what is wrong with it', (parse, pieces, expected) => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 12 }), (parts) => {
+      try {
+        parse(parts.join(''));
+      } catch (error) {
+        expect(`${error}`).toMatch(expected);
+      }
+    }),
+    RUNS,
+  );
 });
 
 test('a build constraint holds where the same expression is true', () => {

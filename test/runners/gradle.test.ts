@@ -41,7 +41,7 @@ test { useJUnitPlatform(); jvmArgs '-Dregion=north' }`),
   test("a resource in another project's jar selects the test that read it", () =>
     withEdit(project(), FILES, { 'libs/core/src/main/resources/hours.txt': '8' }, async () => {
       const { command } = await project().json('select');
-      expect(command).toMatch(/ --continue :web:test --rerun --tests shop.HoursTest$/);
+      expect(command).toMatch(/ --continue :web:test --rerun --tests 'shop.HoursTest\*'$/);
     }));
 
   test.runIf(IS_THOROUGH)('coverage needs no JaCoCo in the build', async () => {

@@ -80,6 +80,22 @@ describeWithMaven('Maven', () => {
     expect((await other.json('select')).command).toBe('mvn -B test -pl web -am');
   });
 
+  test('a module is found by a name that holds a property, and by one that another group has too', async () => {
+    const named = (id: string, needs: string[] = []) =>
+      pom(id, needs, '<properties><flavour>plain</flavour></properties>');
+    const other = await repository({
+      'pom.xml': parentPom('one', 'two', 'web'),
+      'one/pom.xml': named('core-${flavour}'),
+      'two/pom.xml': named('core-${flavour}').replace('</parent>', '</parent><groupId>other</groupId>'),
+      'web/pom.xml': named('web', ['core-${flavour}', JUNIT_4]),
+      ...testClass('web', 'PageTest', 'true', 4),
+    });
+    other.write({ 'one/pom.xml': named('core-${flavour}', [JUNIT_4]) });
+    expect((await other.json('select')).tests).toMatchObject([
+      { file: 'web/src/test/java/shop/PageTest.java' },
+    ]);
+  });
+
   test.each<[string, Files, RegExp]>([
     [
       'a POM is cut off',

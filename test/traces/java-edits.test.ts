@@ -50,13 +50,24 @@ public class Maths {
   }
 }`,
   ),
-  ...source('core', 'Limits', 'public interface Limits {\n  int SEATS = 4;\n  int ROWS = 2;\n}'),
+  ...source(
+    'core',
+    'Limits',
+    'public interface Limits {\n  int SEATS = 4;\n  int ROWS = 2;\n  int HOURS = 8;\n}',
+  ),
+  ...source(
+    'core',
+    'Shift',
+    'public class Shift {\n  static final long MINUTES = (long) Limits.HOURS * 60;\n}',
+  ),
+  'core/src/main/java/shop/plugins/Gift.java': 'package shop.plugins;\n\nclass Gift {}\n',
   ...source(
     'core',
     'Loader',
     `public class Loader {
   static int rate() { return 7; }
   static int price(String name) { return name.length(); }
+  static int tip() { return 5; }
   static int table() { return 3; }
   static int hours() throws Exception { return Loader.class.getResourceAsStream("hours.txt").read(); }
 }`,
@@ -86,6 +97,17 @@ public class Maths {
   }
 }`,
   ),
+  ...source(
+    'core',
+    'Tips',
+    `public class Tips {
+  private static final ThreadLocal<Integer> USUAL = ThreadLocal.withInitial(Loader::tip);
+
+  public static int usual() {
+    return USUAL.get();
+  }
+}`,
+  ),
   ...source('core', 'Table', 'public class Table {\n  public static int size = Loader.table();\n}'),
   ...source('core', 'Order', 'public class Order {\n  Line line;\n}'),
   ...source('core', 'Line', 'public class Line {\n  int count;\n}'),
@@ -107,6 +129,13 @@ public class Maths {
   ...testClass('core', 'TwiceTest', 'Maths.twice(2) == 4 && "north".equals(System.getProperty("region"))'),
   ...testClass('core', 'HalfTest', 'true', 5, NESTED),
   ...testClass('core', 'SeatsTest', 'Limits.SEATS == 4'),
+  ...testClass('core', 'ShiftTest', 'Shift.MINUTES == 480'),
+  ...testClass(
+    'web',
+    'ScanTest',
+    'getClass().getClassLoader().getResources("shop/plugins/").hasMoreElements()',
+    4,
+  ),
   ...testClass('core', 'HoursTest', "Loader.hours() == '9'"),
   ...testClass('core', 'UpTest', 'Step.UP.from(1) == 2'),
   ...testClass('core', 'DownTest', 'Step.DOWN.from(1) == 0'),
@@ -121,6 +150,7 @@ public class Maths {
     ...['One', 'Two'].flatMap((name) => [
       testClass('web', `Rate${name}Test`, 'Rates.get() == 7', 4),
       testClass('web', `Price${name}Test`, 'Prices.of("tea") == 3', 4),
+      testClass('web', `Tip${name}Test`, 'Tips.usual() == 5', 4),
       testClass('web', `Table${name}Test`, 'Table.size == 3', 4),
     ]),
   ),
@@ -136,9 +166,11 @@ const EDITS: Record<string, [Edit, string[]]> = {
     ['TwiceTest'],
   ],
   'a constant that the compiler copies': [[path('Limits'), 'SEATS = 4', 'SEATS = 5'], ['SeatsTest']],
+  'a constant that is copied by way of another': [[path('Limits'), 'HOURS = 8', 'HOURS = 9'], ['ShiftTest']],
   'a constant that no test uses': [[path('Limits'), 'ROWS = 2', 'ROWS = 3'], []],
   'what a lazy field was filled with': [[path('Loader'), '7', '8'], both('Rate')],
   'what computeIfAbsent ran': [[path('Loader'), 'length()', 'hashCode()'], both('Price')],
+  "what another class's method gave a lazy field": [[path('Loader'), '5', '6'], both('Tip')],
   'what a static field was set with': [[path('Loader'), '3', '4'], both('Table')],
   "one enum constant's method": [[path('Step'), 'at - 1', 'at - 2'], ['DownTest']],
   'a new override': [[path('Item'), '{', '{ public String toString() { return ""; }'], ['ItemTest']],
@@ -149,9 +181,13 @@ const EDITS: Record<string, [Edit, string[]]> = {
   ],
   'a resource': [{ 'core/src/main/resources/shop/hours.txt': '8' }, ['HoursTest']],
   'a new class': [source('core', 'Basket', 'class Basket {}'), []],
+  'a new class in a package that a test scans': [
+    { 'core/src/main/java/shop/plugins/Wrap.java': 'package shop.plugins;\n\nclass Wrap {}\n' },
+    ['ScanTest'],
+  ],
   "a module's POM": [
     ['web/pom.xml', '4.13.2', '4.13.1'],
-    [...both('Price'), ...both('Rate'), ...both('Table')],
+    [...both('Price'), ...both('Rate'), 'ScanTest', ...both('Table'), ...both('Tip')],
   ],
 };
 
@@ -159,7 +195,7 @@ describeWithMaven('edits to a traced Maven build', () => {
   const project = sharedRepository(FILES);
   beforeAll(async () => {
     const { counts, warnings } = await project().json('run', '--all');
-    expect({ counts, warnings }).toEqual({ counts: { passed: 15, failed: 0, skipped: 0 }, warnings: [] });
+    expect({ counts, warnings }).toEqual({ counts: { passed: 19, failed: 0, skipped: 0 }, warnings: [] });
   });
 
   test('JaCoCo has measured the classes as they are on disk', async () => {

@@ -63,7 +63,7 @@ public final class Agent implements ClassFileTransformer {
 
   private byte[] trace(ClassLoader loader, String name, byte[] bytes) {
     if (!seesProbe(loader)) {
-      throw new IllegalStateException();
+      throw new IllegalStateException("its loader cannot see the probe");
     }
     ClassFile file = new ClassFile(bytes);
     String source = name.substring(0, name.lastIndexOf('/') + 1) + file.sourceFile();

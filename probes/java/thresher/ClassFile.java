@@ -39,9 +39,11 @@ final class ClassFile {
       int tag = in.get();
       byte[] content = take(in, tag == 1 ? u2(in) : SIZES[tag]);
       texts[index] = tag == 1 ? new String(content, StandardCharsets.UTF_8) : null;
+      // A long or a double takes two places.
       index += SIZES[tag] == 8 ? 1 : 0;
     }
     poolEnd = bytes.length - in.remaining();
+    // Its flags, its name and its superclass, and then its interfaces and its fields.
     take(in, 6);
     take(in, 2 * u2(in));
     skipMembers(in);
@@ -68,6 +70,7 @@ final class ClassFile {
     int methods = u2(in);
     Bytes out = new Bytes().u2(methods);
     for (; methods > 0; methods--) {
+      // Its flags, its name, its descriptor, and how many attributes it has.
       int[] head = {u2(in), u2(in), u2(in), u2(in)};
       out.u2(head[0]).u2(head[1]).u2(head[2]).u2(head[3]);
       for (int count = head[3]; count > 0; count--) {

@@ -1,7 +1,9 @@
 package thresher;
 
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** The methods of the JDK and of the test frameworks that tell the probe something. */
 final class Hooks {
@@ -17,7 +19,8 @@ final class Hooks {
     {"java/nio/file/Files", "(newInputStream|newByteChannel|copy)\\(Ljava/nio/file/Path;.*", "0", "read"},
     {"java/nio/file/Files", "(exists|notExists|is\\w+|readAttributes)\\(Ljava/nio/file/Path;.*", "0", "probe"},
     {"java/nio/file/Files", "(newDirectoryStream|list)\\(Ljava/nio/file/Path;.*", "0", "list"},
-    {"java/lang/ClassLoader", "getResources?\\(Ljava/lang/String;.*", "1", "resource"},
+    {"java/lang/ClassLoader", "getResource\\(Ljava/lang/String;.*", "1", "resource"},
+    {"java/lang/ClassLoader", "getResources\\(Ljava/lang/String;.*", "1", "resources"},
     {"java/lang/Module", "getResourceAsStream\\(Ljava/lang/String;.*", "1", "resource"},
     {"jdk/internal/loader/BuiltinClassLoader", "findResource(AsStream)?\\((Ljava/lang/String;){2}.*", "2", "resource"},
     {"java/lang/System", "getenv\\(Ljava/lang/String;.*", "0", "variable"},
@@ -31,31 +34,28 @@ final class Hooks {
   };
 
   /** With these, one test class gets the objects that were made for another, and no filling shows that. */
-  private static final String[] ENTANGLING = {
-    "org/springframework/test/context/TestContextManager",
-    "io/quarkus/test/junit/QuarkusTestExtension",
-    "io/micronaut/test/extensions/AbstractMicronautExtension",
-  };
+  private static final List<String> ENTANGLING =
+      Arrays.asList(
+          "org/springframework/test/context/TestContextManager",
+          "io/quarkus/test/junit/QuarkusTestExtension",
+          "io/micronaut/test/extensions/AbstractMicronautExtension");
 
-  private static final Map<String, String> CLASSES = new HashMap<>();
+  private static final Set<String> HOOKED = new HashSet<>();
 
   static {
     for (String[] row : ROWS) {
-      CLASSES.put(row[0], "hooked");
-    }
-    for (String name : ENTANGLING) {
-      CLASSES.put(name, "entangling");
+      HOOKED.add(row[0]);
     }
   }
 
   private Hooks() {}
 
   static boolean isHooked(String name) {
-    return "hooked".equals(CLASSES.get(name));
+    return HOOKED.contains(name);
   }
 
   static boolean sharesEverything(String name) {
-    return "entangling".equals(CLASSES.get(name));
+    return ENTANGLING.contains(name);
   }
 
   static Edit editFor(ClassFile file, String name, Code method) {

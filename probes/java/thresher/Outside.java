@@ -21,7 +21,10 @@ public final class Outside {
     plan = given;
     // The classes that a hook needs are loaded now, since loading one later would call the hook.
     probe(new File(given.root, "."));
-    Hooks.isHooked("".matches("(a|\\w+)\\(.*") ? "" : Edit.class.getName());
+    // So are those that adding a hook needs: the table, the parts of its patterns, and an edit.
+    Hooks.isHooked("");
+    "".matches("(a|\\w+)\\(.*");
+    new Edit();
   }
 
   public static void read(Object file) {
@@ -38,6 +41,10 @@ public final class Outside {
 
   public static void resource(Object name) {
     note("resource\t" + name);
+  }
+
+  public static void resources(Object name) {
+    note("resources\t" + name);
   }
 
   public static void variable(Object name) {

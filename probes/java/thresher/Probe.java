@@ -45,6 +45,7 @@ public final class Probe {
     }
   }
 
+  /** A method that keeps results calls this as it starts, fill where the work begins, and leave as it ends. */
   public static void arrive(int keeper) {
     Span span = KEEPERS[keeper];
     synchronized (span) {

@@ -3,21 +3,13 @@
 //
 // Each type is a routine too, which holds all its lines. It stands for the code that sets its fields, and keeps its
 // results: a class is initialised once, for whichever test comes first.
-import { addTo } from '../../model/collections.ts';
+import { addTo, unique } from '../../model/collections.ts';
 import { digest } from '../../system/files.ts';
 import { type Anatomy, createNamer, opaqueAnatomy, type Routine, type Step } from '../anatomy.ts';
 import { orProblem, type Range, type Tokens } from '../brace-tokens.ts';
-import { fillingLines, SOUNDS_SAVED } from './fillings.ts';
+import { type Fields, fieldsOf, fillingLines, SOUNDS_SAVED } from './fillings.ts';
 import { FOREIGN } from './outline.ts';
-import {
-  classNamedBy,
-  hasSupertypes,
-  type JavaFile,
-  type Member,
-  membersIn,
-  parseJava,
-  withNested,
-} from './syntax.ts';
+import { classNamedBy, hasSupertypes, type JavaFile, type Member, membersIn, parseJava } from './syntax.ts';
 
 /** The JDK and libraries call these without the project's naming them. */
 const CALLED_UNASKED =
@@ -54,15 +46,12 @@ class Dissection {
   /** By simple name. */
   readonly #imports = new Map<string, JavaFile['imports']>();
   readonly #packageName: string;
-  readonly #statics: Set<string>;
+  readonly #fields: Fields;
 
   constructor({ tokens, imports, members, packageName }: JavaFile) {
     this.#tokens = tokens;
     this.#packageName = packageName;
-    const fields = withNested(members).filter(
-      ({ kind, words }) => kind === 'field' && words.includes('static'),
-    );
-    this.#statics = new Set(fields.map(({ name }) => name));
+    this.#fields = fieldsOf(tokens, members);
     for (const entry of imports) addTo(this.#imports, entry.name.replace(/.*\./, ''), entry);
     for (const type of members) this.#addType(type, type.name);
   }
@@ -76,7 +65,8 @@ class Dissection {
     const header = this.#read({ from: type.from, to: type.body ?? type.to });
     // What every user of the type depends on, and the types that reflection can reach from it.
     const shape = [this.#packageName, ...stars.map(({ name }) => name).sort(), header.text];
-    const inherited = namesAmong(header.mentions);
+    // The names whose change is one of the type itself, and not only of what reflection finds in it.
+    const madeFrom = namesAmong(header.mentions);
     const reached = header.mentions;
     for (const member of type.members) {
       const { kind, name, words, body } = member;
@@ -87,24 +77,29 @@ class Dissection {
       else if (this.#isConstant(member, type))
         this.#addStep([`${path}.${name}`, `:${name}`, `:${name}{}`, `${self}.class`], this.#read(member));
       else {
-        const { text, mentions } = this.#read(member, this.#carve(member, `${path}.${name || kind}`, self));
+        const { text, mentions } = this.#read(
+          member,
+          this.#routinesInInitialiser(member, `${path}.${name || kind}`, self),
+        );
         shape.push(text);
         routine.mentions.push(...mentions);
+        // Its class may never be initialised, and then no trace has the routine.
+        if (this.#mayBeCopied(member, type)) madeFrom.push(...namesAmong(mentions));
         const isOfInstances = kind === 'method' || (kind === 'field' && !words.includes('static'));
         if (isOfInstances) reached.push(...this.#read({ from: member.from, to: body ?? member.to }).mentions);
         if (kind === 'field' && SOUNDS_SAVED.test(text)) keeps.lines.push(...this.#savedIn(member, type));
       }
     }
-    routine.mentions = [...new Set(routine.mentions)];
+    routine.mentions = unique(routine.mentions);
     const mentions = namesAmong(reached).map((name) => `${name}{}`);
     this.#addStep([path, self, `${self}{}`], { text: shape.join('\n'), mentions }, [routine.id]);
-    this.#addStep([`${path} as a subtype`, self], { text: '', mentions: inherited });
+    this.#addStep([`${path} as a subtype`, self], { text: '', mentions: madeFrom });
   }
 
   #addMethod(method: Member, type: Member, path: string): void {
     const { name, words, annotations, body = method.to } = method;
     const routine = this.#addRoutine(`${path}.${name}`, method, this.#read(method));
-    const lines = name === type.name ? [] : fillingLines(this.#tokens, method, body, this.#statics);
+    const lines = name === type.name ? [] : fillingLines(this.#tokens, method, body, this.#fields);
     if (lines.length > 0) routine.keeps = { names: [], lines };
     const isMarked =
       annotations.some((one) => !/^(?:SuppressWarnings|Override|Deprecated|Nullable)$/.test(one.name)) ||
@@ -115,10 +110,10 @@ class Dissection {
       (!words.includes('static') && (hasSupertypes(this.#tokens, type) || !type.words.includes('class')));
     const isPrivate = words.includes('private');
     const self = `:${type.name}`;
-    const binds =
-      isMarked || (!isPrivate && CALLED_UNASKED.test(name))
-        ? [self, `${self}{}`]
-        : [isPrivate ? name : `.${name}`, mayOverride && !isPrivate ? self : `${self}.class`];
+    const isFoundUnnamed = isMarked || (!isPrivate && CALLED_UNASKED.test(name));
+    const call = isPrivate ? name : `.${name}`;
+    const owner = mayOverride && !isPrivate ? self : `${self}.class`;
+    const binds = isFoundUnnamed ? [self, `${self}{}`] : [call, owner];
     const mentions = namesAmong(annotations.flatMap((one) => this.#read(one).mentions));
     this.#addStep(
       [`${path}.${name}`, ...binds],
@@ -127,33 +122,42 @@ class Dissection {
     );
   }
 
-  /** The compiler copies its value into each user, so that none ever touches its class. */
-  #isConstant(field: Member, type: Member): boolean {
-    const { kind, name, words, annotations, body } = field;
+  /** The compiler may copy its value into each user, so that none ever touches its class. */
+  #mayBeCopied(field: Member, type: Member): boolean {
+    const { kind, words, body, to } = field;
     const isFixed = type.words.includes('interface') || (words.includes('static') && words.includes('final'));
-    if (kind !== 'field' || body === undefined || !isFixed || annotations.length > 0) return false;
+    if (kind !== 'field' || body === undefined || !isFixed || !INLINED_TYPE.test(words.at(-2) ?? ''))
+      return false;
     const tokens = this.#tokens;
-    // A call, a step or a variable is worked out as the class is initialised.
-    const isComputed = (at: number): boolean =>
-      tokens.isName(at)
-        ? tokens.text(at + 1) === '(' || /^(?!true$|false$)\p{Ll}/u.test(tokens.text(at))
-        : /^(?:\+\+|--|=|\[)$/.test(tokens.text(at));
+    return !tokens
+      .positions({ from: body, to })
+      .some((at) => tokens.isName(at) && tokens.text(at + 1) === '(');
+  }
+
+  /** It is copied, and has a name in capitals by which its users can be found. */
+  #isConstant(field: Member, type: Member): boolean {
+    const { name, annotations, body = field.to } = field;
+    const tokens = this.#tokens;
+    // A variable or a step may be worked out as the class is initialised.
+    const mayBeComputed = (at: number): boolean =>
+      /^(?:(?!true$|false$)\p{Ll}.*|\+\+|--|=|\[)$/u.test(tokens.text(at));
     return (
+      this.#mayBeCopied(field, type) &&
+      annotations.length === 0 &&
       /^\p{Lu}/u.test(name) &&
-      INLINED_TYPE.test(words.at(-2) ?? '') &&
       tokens.find(field, ',', '[') === field.to &&
-      !tokens.positions({ from: body + 1, to: field.to }).some(isComputed)
+      !tokens.positions({ from: body + 1, to: field.to }).some(mayBeComputed)
     );
   }
 
   /** Makes routines of the methods and lambdas in an initialiser, and returns their bodies. */
-  #carve(range: Range & { kind?: Member['kind'] }, id: string, self: string): Range[] {
+  #routinesInInitialiser(range: Range & { kind?: Member['kind'] }, id: string, self: string): Range[] {
     const tokens = this.#tokens;
     const bodies: Range[] = [];
     const add = (name: string, whole: Range, open: number): void => {
       const routine = this.#addRoutine(name, whole, this.#read(whole));
       const isSaved = /^(?:initialValue|computeValue|load)$/.test(name.replace(/.*\./, ''));
-      const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open, this.#statics);
+      const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open, this.#fields);
       if (lines.length > 0) routine.keeps = { names: isSaved ? [self] : [], lines };
       bodies.push(tokens.inside(open));
     };
@@ -163,7 +167,8 @@ class Dissection {
     for (let at = range.from; at < range.to; at++) {
       if (range.kind === 'constants' && at >= constantEnd) {
         constantEnd = tokens.find({ from: at, to: range.to }, ',') + 1;
-        name = id.replace(/constants$/, tokens.text(at) === '@' ? '$&' : tokens.text(at));
+        // An enum constant's methods go by its name, unless an annotation stands before that.
+        name = tokens.text(at) === '@' ? id : id.slice(0, -'constants'.length) + tokens.text(at);
       }
       if (tokens.text(at) !== '{') continue;
       const isOfConstant = range.kind === 'constants' && tokens.after(at) >= constantEnd - 1;
@@ -172,7 +177,7 @@ class Dissection {
         for (const member of membersIn(tokens, tokens.inside(at), false)) {
           if (member.kind === 'method' && member.body !== undefined)
             add(`${name}.${member.name}`, member, member.body);
-          else if (member.kind !== 'type') bodies.push(...this.#carve(member, name, self));
+          else if (member.kind !== 'type') bodies.push(...this.#routinesInInitialiser(member, name, self));
         }
       } else continue;
       at = tokens.at(at).pair;
@@ -203,7 +208,7 @@ class Dissection {
       kind: 'binding',
       hash: digest(text),
       binds,
-      mentions: [...new Set(mentions)],
+      mentions: unique(mentions),
       routines,
     };
     this.anatomy.steps.push(step);

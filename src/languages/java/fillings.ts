@@ -1,7 +1,13 @@
+import { unique } from '../../model/collections.ts';
 import { type FillingSyntax, findFillings } from '../brace-fillings.ts';
 import type { Range, Tokens } from '../brace-tokens.ts';
+import { type Member, withNested } from './syntax.ts';
 
+/** Of a field whose value works something out when it is first asked for. */
 export const SOUNDS_SAVED = /memoiz|lazy|cache|pool|ThreadLocal|ClassValue/i;
+
+/** The last is of JUnit's store for extensions. */
+const COMPUTES = /^(?:compute|computeIfAbsent|getOrComputeIfAbsent)$/;
 
 const JAVA: Omit<FillingSyntax, 'mayBeGlobal'> = {
   checkAt(tokens, at, body) {
@@ -21,17 +27,54 @@ const JAVA: Omit<FillingSyntax, 'mayBeGlobal'> = {
     /^(?:if|for|while|switch|synchronized|catch|ArrayList|(?:Linked)?Hash(?:Map|Set)|StringBuilder|put|get|add)$/,
 };
 
+/** The names of a file's fields, as far as they tell a filling. */
+export interface Fields {
+  statics: ReadonlySet<string>;
+  /** Those that are filled by code in another file, as with `memoize(Config::load)`. */
+  filledElsewhere: ReadonlySet<string>;
+}
+
+export function fieldsOf(tokens: Tokens, members: readonly Member[]): Fields {
+  const statics = withNested(members).filter(
+    ({ kind, words }) => kind === 'field' && words.includes('static'),
+  );
+  const filledElsewhere = statics.filter(
+    (field) =>
+      field.body !== undefined &&
+      tokens.join(field).includes(' :: ') &&
+      SOUNDS_SAVED.test(tokens.join(field)),
+  );
+  const namesOf = (fields: Member[]): Set<string> => new Set(fields.map(({ name }) => name));
+  return { statics: namesOf(statics), filledElsewhere: namesOf(filledElsewhere) };
+}
+
 /** The lines on which a method starts to work out a result that it keeps. */
-export function fillingLines(
-  tokens: Tokens,
-  whole: Range,
-  open: number,
-  statics: ReadonlySet<string>,
-): number[] {
+export function fillingLines(tokens: Tokens, whole: Range, open: number, fields: Fields): number[] {
   const body = tokens.inside(open);
-  const syntax = { ...JAVA, mayBeGlobal: (name: string) => statics.has(name) || /^\p{Lu}/u.test(name) };
-  const handedOver = tokens.positions(body).filter((at) => /^compute(?:IfAbsent)?$/.test(tokens.text(at)));
-  return [
-    ...new Set([...findFillings(tokens, whole, body, syntax), ...handedOver].map((at) => tokens.at(at).line)),
+  const mayBeGlobal = (name: string): boolean => fields.statics.has(name) || /^\p{Lu}/u.test(name);
+  const positions = [
+    ...findFillings(tokens, whole, body, { ...JAVA, mayBeGlobal }),
+    ...tokens
+      .positions(body)
+      .filter((at) => asksCache(tokens, at, fields) || storesInBranch(tokens, at, fields)),
   ];
+  return unique(positions.map((at) => tokens.at(at).line));
+}
+
+/** A call that has a library run the project's code for the first caller alone. */
+function asksCache(tokens: Tokens, at: number, { filledElsewhere }: Fields): boolean {
+  const name = tokens.text(at);
+  if (COMPUTES.test(name)) return true;
+  if (name !== 'get' || tokens.text(at - 1) !== '.' || tokens.text(at + 1) !== '(') return false;
+  // As in Guava's and Caffeine's `cache.get(key, () -> load(key))`.
+  const given = tokens.inside(at + 1);
+  const loader = { from: tokens.find(given, ','), to: given.to };
+  return filledElsewhere.has(tokens.text(at - 2)) || tokens.find(loader, '->', '::') < loader.to;
+}
+
+/** As in `table != null ? table : (table = load())`. */
+function storesInBranch(tokens: Tokens, at: number, { statics }: Fields): boolean {
+  if (!statics.has(tokens.text(at)) || tokens.text(at + 1) !== '=') return false;
+  const before = tokens.join({ from: at - 2, to: at });
+  return /(?:\?|[?:] \()$/.test(before);
 }

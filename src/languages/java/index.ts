@@ -1,13 +1,14 @@
 import type { Language } from '../language.ts';
 import { dissectJava } from './anatomy.ts';
 import { abilitiesOfPackage } from './library.ts';
+import { isJvmSource } from './names.ts';
 import { FOREIGN, fingerprintJava, outlineJava } from './outline.ts';
 import { JavaResolver } from './resolver.ts';
 
 /** Kotlin, Scala and Groovy are not read. They are here so that each can stand for its whole module. */
 export const java: Language = {
   name: 'java',
-  owns: (path) => /\.(?:java|kt|scala|groovy)$/.test(path),
+  owns: isJvmSource,
   projectFiles: ['pom.xml', 'build.gradle', 'build.gradle.kts'],
   manifests: {
     owns: (path) =>

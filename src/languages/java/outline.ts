@@ -6,11 +6,13 @@ import { ABILITIES_OF_WORDS } from './library.ts';
 import { classNamedBy, hasSupertypes, type JavaFile, type Member, parseJava, withNested } from './syntax.ts';
 
 /** The one import of a Java file: all that its `mentions` lead to. */
-export const MENTIONED = '.';
+const MENTIONED = '.';
 /** That of a file which cannot be read: all of its module, and of those that it is compiled against. */
 export const WHOLE_MODULE = '*';
+/** The dialect of Kotlin, Scala and Groovy. */
 export const FOREIGN = '.jvm';
 
+/** Annotations that make no test. */
 const NO_TEST = /^(?:Override|SuppressWarnings|Deprecated|SafeVarargs|FunctionalInterface|Nullable|NonNull)$/;
 
 export function outlineJava(text: string, dialect: string): Outline {
@@ -26,7 +28,7 @@ export function outlineJava(text: string, dialect: string): Outline {
     (): Outline => {
       const file = parseJava(text);
       const code = new CodeBuilder();
-      const mentions = [...new Set([...file.imports.map(({ name }) => name), ...read(file, code)])];
+      const mentions = [...new Set([...file.imports.map(({ name }) => name), ...readCode(file, code)])];
       code.imports.add(0);
       const types = file.members.filter(({ kind }) => kind === 'type');
       const tests = types.filter((type) => mayBeTest(file.tokens, type)).map(({ name }) => name);
@@ -58,7 +60,7 @@ export function fingerprintJava(text: string, dialect: string): Fingerprint {
 }
 
 /** Gives `code` the file's abilities and paths, and returns the types that it names. */
-function read({ tokens, members }: JavaFile, code: CodeBuilder): string[] {
+function readCode({ tokens, members }: JavaFile, code: CodeBuilder): string[] {
   const mentions: string[] = [];
   // A package-info.java has its annotations before all else.
   for (let at = members[0]?.from ?? 0; at < tokens.all.length; at++) {
@@ -88,9 +90,23 @@ function loadsByComputedName(tokens: Tokens, at: number): boolean {
   return isLoader && !(tokens.all[at + 2]?.kind === 'string' && /^[,)]$/.test(tokens.text(at + 3)));
 }
 
+function isConcrete({ kind, words }: Member): boolean {
+  return kind === 'type' && !words.includes('abstract') && /^(?:class|record)$/.test(words.at(-1) ?? '');
+}
+
+/** An abstract test may hold the classes that run it, and a runner finds those by themselves. */
+function isNestedTest(tokens: Tokens, nested: Member, outer: Member): boolean {
+  const isStatic = nested.words.includes('static') || outer.words.includes('interface');
+  if (!isConcrete(nested) || !isStatic) return false;
+  const header = tokens.join({ from: nested.from, to: nested.body ?? nested.to }).split(' ');
+  const marksTests = ({ members }: Member): boolean =>
+    members.some(({ annotations }) => annotations.some(({ name }) => name.includes('Test')));
+  return marksTests(nested) || (header.includes(outer.name) && marksTests(outer));
+}
+
 /** It errs towards yes, since an annotation of the project's own, or a base class, can make a test of anything. */
 function mayBeTest(tokens: Tokens, type: Member): boolean {
-  if (type.words.includes('abstract') || !/^(?:class|record)$/.test(type.words.at(-1) ?? '')) return false;
+  if (!isConcrete(type)) return type.members.some((member) => isNestedTest(tokens, member, type));
   return (
     hasSupertypes(tokens, type) ||
     withNested([type]).some(

@@ -1,10 +1,11 @@
 import { addTo, getOrCreate, once } from '../../model/collections.ts';
-import { baseName, childOf, parentOf } from '../../model/paths.ts';
+import { childOf, parentOf } from '../../model/paths.ts';
 import type { Build, BuildModule } from '../../model/suite.ts';
 import type { FileTree } from '../file-tree.ts';
 import type { OutlineOf, Resolution, Resolver } from '../language.ts';
 import type { Import, Unit } from '../outline.ts';
 import { abilitiesOfPackage } from './library.ts';
+import { isJvmSource, qualify, typeNamedBy } from './names.ts';
 import { WHOLE_MODULE } from './outline.ts';
 import { type Service, servicesIn } from './services.ts';
 
@@ -19,14 +20,19 @@ interface Index {
   services: Map<string, Service[]>;
 }
 
+/** Where a dotted name leads. A library is listed only if it can do anything with the repository's files. */
+interface Origin {
+  files: string[];
+  libraries: string[];
+}
+
 export class JavaResolver implements Resolver {
   readonly #tree: FileTree;
   readonly #sources: readonly string[];
   readonly #outlineOf: OutlineOf;
   readonly #modules = new Map<string, BuildModule | undefined>();
   readonly #within = new Map<string, string[]>();
-  /** The files of a type, or whether the library that has it can do anything with files. */
-  readonly #qualified = new Map<string, string[] | boolean>();
+  readonly #qualified = new Map<string, Origin>();
   readonly #index = once(() => this.#indexSources());
 
   constructor(tree: FileTree, build: Build | undefined, outlineOf: OutlineOf) {
@@ -48,9 +54,10 @@ export class JavaResolver implements Resolver {
     for (const name of [...mentions, 'package-info', ...services.flatMap(({ providers }) => providers)]) {
       for (const type of index.types.get(name) ?? [])
         if (type.scope === scope || mentions.includes(`${type.scope}.*`)) files.add(type.file);
-      const found = name.includes('.') && this.#find(name);
-      if (found === true) packages.push(name);
-      else if (found) for (const file of found) files.add(file);
+      if (!name.includes('.')) continue;
+      const origin = this.#originOf(name);
+      for (const file of origin.files) files.add(file);
+      packages.push(...origin.libraries);
     }
     return {
       files: [...files],
@@ -65,20 +72,17 @@ export class JavaResolver implements Resolver {
   }
 
   /** By the longest part of a dotted name that is a type. */
-  #find(name: string): string[] | boolean {
+  #originOf(name: string): Origin {
     return getOrCreate(this.#qualified, name, () => {
       const { types, scopes } = this.#index();
       for (const parts = name.split('.'); parts.length > 1; ) {
         const [namesakes, scope] = [types.get(parts.pop() as string), parts.join('.')];
         const files = namesakes?.flatMap((type) => (type.scope === scope ? type.file : []));
-        if (files?.length) return files;
+        if (files?.length) return { files, libraries: [] };
       }
       // `order.TOTAL` is no package.
-      return (
-        /^\w+\.\w+\./.test(name) &&
-        !scopes.has(name.replace(/\.\*$/, '')) &&
-        abilitiesOfPackage(name).length > 0
-      );
+      const isOfLibrary = /^\w+\.\w+\./.test(name) && !scopes.has(name.replace(/\.\*$/, ''));
+      return { files: [], libraries: isOfLibrary && abilitiesOfPackage(name).length > 0 ? [name] : [] };
     });
   }
 
@@ -100,16 +104,13 @@ export class JavaResolver implements Resolver {
   #indexSources(): Index {
     const index: Index = { types: new Map(), scopes: new Set(), folders: new Map(), services: new Map() };
     for (const service of this.#tree.once(servicesIn)) addTo(index.services, service.name, service);
-    for (const file of [
-      ...this.#sources,
-      ...this.#tree.deleted.filter((path) => /\.(?:java|kt|scala|groovy)$/.test(path)),
-    ]) {
+    for (const file of [...this.#sources, ...this.#tree.deleted.filter(isJvmSource)]) {
       const folder = parentOf(file);
       const module = this.#moduleOf(folder);
       if (module) addTo(index.folders, childOf(module.dir, ALL), file);
       if (module && !file.endsWith('.java')) addTo(index.folders, childOf(module.dir, OTHERS), file);
       const { scope, types = [] }: Partial<Unit> = this.#outlineOf(file)?.unit ?? {};
-      const stem = baseName(file).replace(/\.\w+$/, '');
+      const stem = typeNamedBy(file);
       // What a file that is gone, or has changed its package, used to declare shows only in its path.
       if (scope === undefined || !folder.endsWith(`/${scope.replaceAll('.', '/')}`))
         for (const ending of endingsOf(folder)) addTo(index.types, stem, { scope: ending, file });
@@ -119,10 +120,6 @@ export class JavaResolver implements Resolver {
     }
     return index;
   }
-}
-
-export function qualify(scope: string, name: string): string {
-  return scope ? `${scope}.${name}` : name;
 }
 
 /** Each package that a folder could hold. */

@@ -22,8 +22,9 @@ export function commands(
     // A filter that fits no test is an error, and a class with another name may be a helper.
     const isNamed =
       (files?.length ?? 0) <= MOST_NAMED && own.some((file) => /(?:Tests?|Spec|IT)\.\w+$/.test(file));
+    // Without the star, Gradle would leave out the tests in a static nested class.
     const filters = isNamed
-      ? own.flatMap((file) => tests[file]?.classes ?? []).flatMap((name) => ['--tests', name])
+      ? own.flatMap((file) => tests[file]?.classes ?? []).flatMap((name) => ['--tests', `${name}*`])
       : [];
     return [
       ...(canRerun

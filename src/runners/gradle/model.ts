@@ -33,6 +33,13 @@ interface Described {
   }[];
 }
 
+/** Gradle's own account of a failure, on one line. */
+function causeIn(stderr: string): string {
+  const [firstLine = ''] = stderr.trim().split('\n', 1);
+  const cause = /What went wrong:\s*(.*(?:\s*> .*)?)/.exec(stderr)?.[1] ?? firstLine;
+  return cause.replace(/\s+/g, ' ').replace(/\.$/, '');
+}
+
 /** A text says why Gradle gave no answer. */
 export async function askGradle(
   { checkout, signal }: Discovery,
@@ -54,10 +61,8 @@ export async function askGradle(
   const answer = await capture({ argv, cwd: join(root, dir), env, signal });
   const line = /^thresher (\{.*)/m.exec(answer.stdout.toString())?.[1];
   if (answer.status !== 0 || !line) {
-    const cause =
-      /What went wrong:\s*(.*(?:\s*> .*)?)/.exec(answer.stderr)?.[1] ??
-      answer.stderr.trim().split('\n', 1)[0];
-    return `\`${launcher[0]}\` ${endingOf(answer)} when asked for its projects${cause ? `: ${cause.replace(/\s+/g, ' ').replace(/\.$/, '')}` : ''}`;
+    const cause = causeIn(answer.stderr);
+    return `\`${launcher[0]}\` ${endingOf(answer)} when asked for its projects${cause && `: ${cause}`}`;
   }
   const { version, included, projects }: Described = JSON.parse(line);
   const inside = (paths: readonly string[]): string[] =>

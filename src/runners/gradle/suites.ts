@@ -10,7 +10,7 @@ import { describeModules } from '../java/suite.ts';
 import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import type { GradleDetails } from './commands.ts';
-import { askGradle } from './model.ts';
+import { askGradle, type Model } from './model.ts';
 
 const SCRIPT = /\.gradle(?:\.kts)?$|(?:^|\/)gradle\.properties$|\.versions\.toml$/;
 
@@ -57,21 +57,20 @@ async function toSuite(discovery: Discovery, { dir, env, argv, isNamed }: Place)
   const scripts = tree()
     .under(dir)
     .filter((path) => SCRIPT.test(path) && !/(?:^|\/)src\/\w+\/resources\//.test(path));
+  // A build may include one above it, whose files are then not all build logic.
+  const includedIn = (model: Model): string[] =>
+    under(model.included.filter((folder) => !isInside(dir, folder)));
   const ids = [...scripts, ...logic].map((path) => [path, checkout.files.get(path)]);
   const model = await remember(
     digest(JSON.stringify(['gradle', dir, stamp, launcher, env, jdkStamp(), ids])),
     async () => {
       const value = await askGradle(discovery, dir, launcher, env);
-      const inputs =
-        typeof value === 'string'
-          ? undefined
-          : under(value.included.filter((folder) => !isInside(dir, folder)));
-      return { value, inputs };
+      return { value, inputs: typeof value === 'string' ? undefined : includedIn(value) };
     },
     false,
   );
   if (typeof model === 'string') return [{ ...guessed(), doubt: model }];
-  const { modules, included, version, doubt } = model;
+  const { modules, version, doubt } = model;
   if (doubt) return [{ ...guessed(), doubt }];
 
   const described = describeModules(discovery, modules, ({ reportsDir }) => reportsDir !== undefined);
@@ -82,7 +81,7 @@ async function toSuite(discovery: Discovery, { dir, env, argv, isNamed }: Place)
     ),
     ...scripts.filter((path) => !owned.has(path)),
     ...logic,
-    ...under(included.filter((folder) => !isInside(dir, folder))),
+    ...includedIn(model),
   ]);
   const details: GradleDetails = { ...described.details, version };
   return described.groups.length > 0 ? [{ ...suite, ...described, details, configFiles }] : [];

@@ -1,6 +1,6 @@
 // Finds the sources of the classes that a JVM or a report names.
 import { java } from '../../languages/java/index.ts';
-import { qualify } from '../../languages/java/resolver.ts';
+import { qualify, typeNamedBy } from '../../languages/java/names.ts';
 import type { Sources } from '../../languages/sources.ts';
 import { addTo } from '../../model/collections.ts';
 import { baseName, childOf, isInside } from '../../model/paths.ts';
@@ -13,8 +13,7 @@ export class Classes {
 
   constructor({ build }: Suite, sources: Sources) {
     for (const path of build?.sources ?? []) {
-      const { scope = '', types = [baseName(path).replace(/\.\w+$/, '')] } =
-        sources.outline(java, path)?.unit ?? {};
+      const { scope = '', types = [typeNamedBy(path)] } = sources.outline(java, path)?.unit ?? {};
       addTo(this.#files, childOf(pathOfClass(scope), baseName(path)), path);
       for (const type of types) addTo(this.#files, pathOfClass(qualify(scope, type)), path);
     }

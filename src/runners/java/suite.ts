@@ -1,9 +1,9 @@
 // Makes a suite of a build's modules, whichever tool described them.
 import { java } from '../../languages/java/index.ts';
-import { qualify } from '../../languages/java/resolver.ts';
+import { qualify, typeNamedBy } from '../../languages/java/names.ts';
 import { servicesIn } from '../../languages/java/services.ts';
 import { unique } from '../../model/collections.ts';
-import { baseName, childOf, isInside } from '../../model/paths.ts';
+import { childOf, isInside } from '../../model/paths.ts';
 import type { Suite, TestGroup } from '../../model/suite.ts';
 import type { Discovery } from '../runner.ts';
 import { type JvmDetails, type JvmModule, pathOfClass } from './details.ts';
@@ -44,8 +44,7 @@ export function describeModules(
       .get(module.dir)
       ?.sources.filter((path) => module.testRoots.some((root) => isInside(path, root)));
     const tests = (candidates ?? []).filter((path) => {
-      const { scope = '', tests = [baseName(path).replace(/\.\w+$/, '')] } =
-        discovery.sources.outline(java, path)?.unit ?? {};
+      const { scope = '', tests = [typeNamedBy(path)] } = discovery.sources.outline(java, path)?.unit ?? {};
       const classes = tests
         .map((name) => qualify(scope, name))
         .filter((name) => isRun(module, pathOfClass(name)));
@@ -82,15 +81,15 @@ function readContents({ tree, sources }: Discovery, modules: readonly JvmModule[
     const { dir, mainRoots, testRoots, resourceRoots } = module;
     const roots = [...mainRoots, ...testRoots];
     const apart = resourceRoots.filter((root) => !roots.some((one) => isInside(one, root)));
-    const isOwn = (folder: string): boolean => !apart.includes(folder) && !RESOURCES.test(folder);
+    const holdsNoResources = (folder: string): boolean => !apart.includes(folder) && !RESOURCES.test(folder);
     const main = childOf(dir, 'src/main');
-    const own = unique(roots.flatMap((root) => tree().under(root, isOwn))).filter(java.owns);
+    const own = unique(roots.flatMap((root) => tree().under(root, holdsNoResources))).filter(java.owns);
     const setup = [
       ...module.buildFiles,
       childOf(dir, 'lombok.config'),
       // Grammars, schemas and templates, from which sources are made.
       ...tree()
-        .under(main, isOwn)
+        .under(main, holdsNoResources)
         .filter((path) => !java.owns(path) && !NO_INPUT.test(path)),
       ...resourceRoots
         .flatMap((root) => READ_BY_FRAMEWORKS.map((name) => childOf(root, name)))
@@ -115,7 +114,8 @@ function readContents({ tree, sources }: Discovery, modules: readonly JvmModule[
   });
   // No code of the project need ask for a service whose interface is someone else's.
   for (const { path, name, providers } of tree().once(servicesIn)) {
-    for (const [{ resourceRoots }, { setup }] of declared.has(name) ? [] : contents)
+    if (declared.has(name)) continue;
+    for (const [{ resourceRoots }, { setup }] of contents)
       if (resourceRoots.some((root) => path.startsWith(`${root}/META-INF/`)))
         setup.push(path, ...providers.flatMap((one) => declared.get(one) ?? []));
   }

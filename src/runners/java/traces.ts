@@ -56,6 +56,7 @@ export function writeTraces(
     for (const file of files) log.plan(file, ['']);
     log.share(sources.map((path) => ['load', path, '']));
     const isEntangled = lines.includes('entangled');
+    // The lines of what a span used come first, and then one that names the span: `test`, `saved` or `rest`.
     let used: Input[] = [];
     for (const line of lines) {
       const [kind, ...fields] = line.split('\t');
@@ -97,6 +98,8 @@ class LineReader {
       if (kind === 'variable' || kind === 'network' || kind === 'program')
         return [[kind, '', name.slice(0, 60)]];
       if (kind === 'resource') return this.#ofResource('read', name);
+      // That is how a scanner starts, and inside a jar it lists no folder.
+      if (kind === 'resources') return [...this.#ofResource('read', name), ...this.#ofPackage(name)];
       if (kind === 'read' || kind === 'probe' || kind === 'list') return this.#ofFile(kind, name);
       return this.#filesOf(name, source).flatMap((path): Input[] => {
         const routines = this.#routinesAt(path, Number(first));
@@ -141,7 +144,7 @@ class LineReader {
   }
 
   #ofResource(kind: 'read' | 'probe' | 'list', written: string): Input[] {
-    const name = written.replace(/^\/+|\/+$/g, '');
+    const name = withoutSlashes(written);
     if (name.endsWith('.class'))
       return this.#filesOf(name.slice(0, -'.class'.length)).map((path) => ['read', path, '']);
     const copies = this.#modules.flatMap(({ resourceRoots }) =>
@@ -156,12 +159,20 @@ class LineReader {
     );
     if (kind !== 'list') return inputs;
     // Whoever lists a package scans its classes.
-    const packages = this.#tree
-      .named(baseName(name))
-      .filter((path) => path.endsWith(`/${name}`) && this.isOnClassPath(path));
-    return [
-      ...inputs,
-      ...(name === '' ? this.#sourceRoots : packages).map((folder): Input => ['tree', folder, '']),
-    ];
+    const roots = name === '' ? this.#sourceRoots : [];
+    return [...inputs, ...roots.map((folder): Input => ['tree', folder, '']), ...this.#ofPackage(name)];
   }
+
+  /** All the sources of the package that has this path, if there is one. */
+  #ofPackage(written: string): Input[] {
+    const name = withoutSlashes(written);
+    return this.#tree
+      .named(baseName(name))
+      .filter((path) => path.endsWith(`/${name}`) && this.#tree.hasFolder(path) && this.isOnClassPath(path))
+      .map((folder) => ['tree', folder, '']);
+  }
+}
+
+function withoutSlashes(name: string): string {
+  return name.replace(/^\/+|\/+$/g, '');
 }

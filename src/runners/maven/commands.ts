@@ -4,7 +4,9 @@ import type { Suite } from '../../model/suite.ts';
 import { detailsOf, type JvmDetails, modulesHolding } from '../java/details.ts';
 
 export interface MavenDetails extends JvmDetails {
+  /** Every module's filters are known, so `-Dtest` cannot bring in a class that they leave out. */
   canNameTests?: boolean;
+  /** Some POM has replaced Surefire's default excludes. */
   hasExcludes?: boolean;
 }
 

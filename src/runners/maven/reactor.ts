@@ -8,7 +8,7 @@ import {
   textAt,
   withProfiles,
 } from '../../languages/java/pom.ts';
-import { getOrCreate, unique } from '../../model/collections.ts';
+import { getOrCreate, groupBy, unique } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import { childOf, parentOf, relativeTo, resolveFrom } from '../../model/paths.ts';
 import type { JvmModule } from '../java/details.ts';
@@ -61,13 +61,19 @@ export class Poms {
 
   reactorOf(root: string): Reactor {
     const paths = this.aggregatedBy(root);
-    const byId = new Map([...paths.keys()].map((path) => [textAt(this.read(path), 'artifactId'), path]));
-    const reactor: Reactor = { modules: [], surefire: new Map() };
-    for (const [path, isOptional] of paths) {
-      const lineage = this.#lineageOf(path, byId);
+    const idOf = (path: string): string => textAt(this.read(path), 'artifactId') ?? '';
+    const parents = new Map([...paths.keys()].map((path) => [idOf(path), path]));
+    const members = [...paths].map(([path, isOptional]) => {
+      const lineage = this.#lineageOf(path, parents);
       const poms = lineage.map((one) => this.read(one));
-      const expand = expanderFor(poms);
-      const module = { ...describe(path, poms, expand, (id) => byId.get(id)), buildFiles: lineage };
+      return { path, isOptional, lineage, poms, expand: expanderFor(poms) };
+    });
+    // Groups are not compared, so modules that share an artifact's name all count.
+    const byId = groupBy(members, ({ path, expand }) => expand(idOf(path)));
+    const pomsOf = (id: string): string[] => byId.get(id)?.map(({ path }) => path) ?? [];
+    const reactor: Reactor = { modules: [], surefire: new Map() };
+    for (const { path, isOptional, lineage, poms, expand } of members) {
+      const module = { ...describe(path, poms, expand, pomsOf), buildFiles: lineage };
       if (!isOptional) module.name = relativeTo(parentOf(root), path.endsWith('pom.xml') ? module.dir : path);
       reactor.modules.push(module);
       reactor.surefire.set(module, surefireOf(poms, expand));
@@ -76,7 +82,7 @@ export class Poms {
   }
 
   /** The POM, and then each parent that the repository holds. */
-  #lineageOf(path: string, byId: ReadonlyMap<string | undefined, string>): string[] {
+  #lineageOf(path: string, byId: ReadonlyMap<string, string>): string[] {
     const lineage = new Set([path]);
     for (const child of lineage) {
       const [parent] = elementsAt(this.read(child), 'parent');
@@ -128,7 +134,7 @@ function describe(
   path: string,
   lineage: readonly Element[],
   expand: (text: string) => string,
-  pomOf: (artifactId: string) => string | undefined,
+  pomsOf: (artifactId: string) => string[],
 ): JvmModule {
   const dir = parentOf(path);
   const parts = lineage.flatMap(withProfiles);
@@ -145,9 +151,7 @@ function describe(
     return folders(elements);
   };
   const modules = (ids: readonly Element[]): string[] =>
-    unique(ids.flatMap(({ text }) => pomOf(expand(text)) ?? []).map(parentOf)).filter(
-      (other) => other !== dir,
-    );
+    unique(ids.flatMap(({ text }) => pomsOf(expand(text))).map(parentOf)).filter((other) => other !== dir);
   const added = (goal: string): Element[] =>
     all('build/plugins/plugin/executions/execution')
       .filter((execution) => elementsAt(execution, 'goals/goal').some(({ text }) => text === goal))
@@ -161,13 +165,14 @@ function describe(
   const [outputDir = childOf(dir, 'target')] = folders(
     lineage.flatMap((pom) => elementsAt(pom, 'build/directory')),
   );
-  const inBuild = all('build').flatMap((build) => findAll(build, /^(?:artifactId|reportsDirectory)$/));
+  const inBuild = (name: RegExp): Element[] => all('build').flatMap((build) => findAll(build, name));
+  const reports = inBuild(/^reportsDirectory$/);
   return {
     dir,
     needs: modules(
       [...all('dependencies/dependency'), ...imported].flatMap((one) => elementsAt(one, 'artifactId')),
     ),
-    tools: modules(inBuild.filter(({ name }) => name === 'artifactId')),
+    tools: modules(inBuild(/^artifactId$/)),
     buildFiles: [],
     mainRoots: [
       childOf(dir, 'src/main'),
@@ -186,8 +191,6 @@ function describe(
       ...folders([...added('add-resource'), ...added('add-test-resource')]),
     ]),
     outputDir,
-    reportsDir: inBuild.some(({ name }) => name === 'reportsDirectory')
-      ? (folders(inBuild.filter(({ name }) => name === 'reportsDirectory'))[0] ?? outputDir)
-      : `${outputDir}/surefire-reports`,
+    reportsDir: reports.length > 0 ? (folders(reports)[0] ?? outputDir) : `${outputDir}/surefire-reports`,
   };
 }

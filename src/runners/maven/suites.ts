@@ -71,11 +71,9 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
       hasExcludes: [...surefire.values()].some(({ hasExcludes }) => hasExcludes),
     };
     const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;
+    const hasFailsafe = [...surefire.values()].some((one) => one.hasFailsafe);
     const doubt = isThere
-      ? doubtAbout(
-          command,
-          [...surefire.values()].some(({ hasFailsafe }) => hasFailsafe),
-        )
+      ? doubtAbout(command, hasFailsafe)
       : `\`${command[0]}\` was not found. Install Maven, or put it on the PATH`;
     return { ...suite, ...described, details, doubt };
   } catch (error) {
