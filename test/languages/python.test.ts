@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Ability, Fingerprint, Import, Outline } from '../../src/languages/outline.ts';
+import { declaredEntryPoints, isCommand } from '../../src/languages/python/entry-points.ts';
 import { python } from '../../src/languages/python/index.ts';
 import { decode } from '../../src/system/files.ts';
 import { describeWithPython, PYTHON } from '../support/toolchains.ts';
@@ -101,6 +102,50 @@ describe('what the load hands to other code', () => {
   });
 });
 
+describe('functions that save their results', () => {
+  const FILLS = '():\n  global saved\n  if saved is None:\n    saved = load()\n  ';
+  test.each<[string, string[]]>([
+    [`def testing_config${FILLS}return saved`, ['testing_config']],
+    [`def test_config${FILLS}assert saved`, []],
+    ['def slow(): pass\nfast = lru_cache(maxsize=None)(\n  slow,\n)', ['slow']],
+    ['def slow(): pass\nfast = memoize(slow, seconds=limit(1))', ['slow']],
+    ['def slow(): pass\nfast = memoize(slow())', []],
+  ])('%j', (source, ids) => {
+    const keepers = python.dissect(source, '.py').routines.filter(({ keeps }) => keeps);
+    expect(keepers.map(({ id }) => id)).toEqual(ids);
+  });
+});
+
+describe('entry points', () => {
+  test.each([
+    ['pyproject.toml', '[project.entry-points."web.apps"]\ncart = "shop.cart:app"  # why'],
+    [
+      'pyproject.toml',
+      '[project]\nscripts.shop = "shop.cli:main"\nentry-points."web.apps".cart = "shop.cart"',
+    ],
+    ['pyproject.toml', '[tool.poetry.plugins]\r\n"web.apps" = { cart = "shop.cart:app [web]" }\r\n'],
+    [
+      'setup.cfg',
+      '[options.entry_points]\nconsole_scripts = shop = shop.cli:main\nweb.apps =\n  cart = shop.cart:app',
+    ],
+    [
+      'setup.py',
+      'setup(entry_points={"console_scripts": ["shop=shop.cli:main"], "web.apps": ["cart = shop.cart:app"]})',
+    ],
+    [
+      'setup.py',
+      'setup(entry_points="""\n  [web.apps]\n  cart = shop.cart\n""", install_requires=["a==b1"])',
+    ],
+  ])('%s: %j', (path, text) => {
+    const plugins = declaredEntryPoints(path, text).filter((entry) => !isCommand(entry));
+    expect(plugins).toEqual([{ group: 'web.apps', module: 'shop.cart' }]);
+  });
+
+  test.each(['pyproject.toml', 'setup.cfg', 'setup.py'])('%s has none where it does not parse', (path) => {
+    expect(declaredEntryPoints(path, '[entry_points\ncart = shop.cart')).toEqual([]);
+  });
+});
+
 /** A module as its logical lines: the depth of each, and its tokens. */
 const SAMPLE: [depth: number, tokens: string[]][] = `import os . path as paths
 from . tax import ( rate , ZONES as zones )
@@ -146,6 +191,7 @@ describe('properties', () => {
           return text.slice(0, at) + piece + text.slice(at + removed);
         }, render(SAMPLE));
         expect(outline(source).problem).toBe(fingerprint(source).problem);
+        expect(python.dissect(source, '.py').steps).not.toEqual([]);
       }),
       { ...RUNS, numRuns: 2000 },
     );

@@ -6,7 +6,7 @@ import builtins
 import sys
 from sys import _getframe, modules
 
-from .places import PROJECT, RUNNER, STANDARD
+from .places import PROJECT, RUNNER, STANDARD, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,8 +76,10 @@ def watch(spans: Spans, places: Places) -> None:
             spans.top.update([("module", label[1], "") for label in held if label and label[0] == "load"])
 
     def absolute(name: str, package: object, level: int) -> str:
+        if level == 0:
+            return name
         base = str(package).rsplit(".", level - 1)[0]
-        return name if level == 0 else f"{base}.{name}" if name else base
+        return f"{base}.{name}" if name else base
 
     def traced_import(
         name: str,
@@ -94,9 +96,8 @@ def watch(spans: Spans, places: Places) -> None:
                 package = getattr(module, "__name__", "") if level and fromlist else None
                 full = package or absolute(name, globals and globals.get("__package__"), level)
                 members = getattr(module, "__all__", ()) if fromlist and "*" in fromlist else fromlist or ()
-                note(
-                    full, members, frame, frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
-                )
+                is_statement = frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
+                note(full, members, frame, is_statement)
             except Exception as error:
                 spans.doubt(error)
         return module
@@ -129,14 +130,6 @@ def watch(spans: Spans, places: Places) -> None:
     bootstrap._gcd_import, bootstrap._find_spec = traced_gcd_import, traced_find_spec
     if "importlib.util" in modules:
         vars(modules["importlib.util"])["_find_spec"] = asked_find_spec
-
-
-def file_of(module: object) -> object:
-    # Not getattr, which would wake a lazy module.
-    try:
-        return object.__getattribute__(module, "__dict__").get("__file__")
-    except AttributeError:
-        return None
 
 
 def import_opcode() -> int:

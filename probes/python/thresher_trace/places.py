@@ -28,6 +28,8 @@ SERVES_TESTS = (
 )
 MOST_LINKS = 40
 ENCODING = sys.getfilesystemencoding()
+MODULE = type(sys)
+names_of_module = vars(MODULE)["__dict__"].__get__
 
 
 def absolute(given: object, folder: str | None = None) -> str:
@@ -36,6 +38,16 @@ def absolute(given: object, folder: str | None = None) -> str:
     if sep != "/":
         return abspath(os.path.join(folder or "", text))
     return text if text.startswith("/") else f"{getcwd() if folder is None else folder}/{text}"
+
+
+def file_of(module: object) -> object:
+    """Asks the module nothing. A lazy one would wake, as it may even for its `__dict__`."""
+    try:
+        is_real = issubclass(type(module), MODULE)
+        names = names_of_module(module) if is_real else object.__getattribute__(module, "__dict__")
+        return names.get("__file__")
+    except AttributeError:
+        return None
 
 
 class Places:
@@ -71,9 +83,10 @@ class Places:
         if not found:
             return folder
         above = self.real(parent, links)
-        real = (
-            above if name in ("", ".") else above.rpartition(sep)[0] if name == ".." else above + sep + name
-        )
+        if name == "..":
+            real = above.rpartition(sep)[0]
+        else:
+            real = above if name in ("", ".") else above + sep + name
         try:
             if links < MOST_LINKS and real:
                 real = self.real(absolute(readlink(real), above), links + 1)
@@ -113,7 +126,8 @@ class Places:
             names = frame.f_globals
             name, file = names.get("__name__"), names.get("__file__")
             is_frozen = file is None and type(name) is str and name.startswith(("_frozen", "zipimport"))
-            owner = STANDARD if is_frozen else self.owner_of(file) if type(file) is str else PROJECT
+            owner_without_file = STANDARD if is_frozen else PROJECT
+            owner = self.owner_of(file) if type(file) is str else owner_without_file
             if owner != STANDARD:
                 return owner
             if passing and type(name) is str and name.startswith(passing):

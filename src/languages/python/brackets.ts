@@ -2,12 +2,8 @@
 import type { Token } from './tokens.ts';
 
 export function depthChange({ text }: Token): number {
-  if (text.length !== 1) return 0;
-  return text === '(' || text === '[' || text === '{'
-    ? 1
-    : text === ')' || text === ']' || text === '}'
-      ? -1
-      : 0;
+  if (text === '(' || text === '[' || text === '{') return 1;
+  return text === ')' || text === ']' || text === '}' ? -1 : 0;
 }
 
 /** The position of the bracket that closes the one at `open`. */
@@ -63,4 +59,9 @@ export function chainAt(tokens: readonly Token[], at: number): string[] {
     if (tokens[next + 1]?.text !== '.') break;
   }
   return names;
+}
+
+/** The position after a dotted path that starts at `at`: each of its names but the last is followed by a dot. */
+export function afterChain(at: number, chain: readonly string[]): number {
+  return at + 2 * chain.length - 1;
 }

@@ -1,7 +1,8 @@
 // Finds the functions that save their results: behind a caching decorator, in a global, or on their object.
 import { addTo, unique } from '../../../model/collections.ts';
 import type { Keeping, Routine } from '../../anatomy.ts';
-import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
+import { afterChain, chainAt, closerOf, findOutermost, itemsIn } from '../brackets.ts';
+import { parameterNamesOf } from '../parameters.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { bindsOf } from './names.ts';
@@ -54,7 +55,7 @@ export function markKeepers(
         ...(own[index] as Store[]),
         ...calledIn(tokens).flatMap((name) => storesOf.get(name) ?? []),
       ]),
-      self: isMethod ? parametersOf(statement)[0]?.[0]?.text : undefined,
+      self: isMethod ? parameterNamesOf(statement)[0] : undefined,
       globals: names.variables,
       looksAt,
     };
@@ -69,7 +70,7 @@ export function markKeepers(
 
 function byBody(definition: Definition, body: FunctionBody, own: readonly Store[][]): Keeping | undefined {
   // What a test leaves behind is no result that others may rely on.
-  if (isTest(definition.routine)) return undefined;
+  if (isTest(definition.routine) && !body.statements.some(returnsValue)) return undefined;
   if (FILLS_A_GAP.test(nameOf(definition))) {
     const saves =
       own.flat().length > 0 ||
@@ -94,8 +95,8 @@ function byBody(definition: Definition, body: FunctionBody, own: readonly Store[
 }
 
 /** It gives back what it saves, or is given nothing to save, or does nothing twice. Others only alter their object. */
-function mayBeLazy({ statement }: Definition, { statements, stores }: FunctionBody): boolean {
-  if (parametersOf(statement).length === 1) return true;
+function mayBeLazy(definition: Definition, { statements, stores }: FunctionBody): boolean {
+  if (parameterNamesOf(definition.statement).length === 1 || nameOf(definition) === '__init__') return true;
   const saved = new Set(stores.flat().map(({ word }) => word));
   const holdsSaved = (tokens: readonly Token[]): boolean =>
     [...wordsOf(tokens)].some((word) => saved.has(word));
@@ -141,19 +142,27 @@ function wrappedIn(
     const equals = body ? -1 : findOutermost(tokens, '=');
     if (equals < 1 || tokens.at(-1)?.text !== ')' || !CACHING.test(chainAt(tokens, equals + 1).at(-1) ?? ''))
       continue;
-    const start = tokens.findLastIndex(({ text }) => text === '(' || text === ',') + 1;
-    const chain = chainAt(tokens, start);
-    if (start + 2 * chain.length !== tokens.length) continue;
-    const [target] = targetsIn(tokens);
-    const name = target?.at(-1)?.text ?? '';
-    const key = chain[0] === 'self' ? (chain.at(-1) as string) : chain.join('.');
-    for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, key, mention);
+    const name = targetsIn(tokens)[0]?.at(-1)?.text ?? '';
+    const lastCall = tokens.findLastIndex(
+      ({ text }, at) => text === '(' && closerOf(tokens, at) === tokens.length - 1,
+    );
+    for (const argument of itemsIn(tokens, lastCall)) {
+      const chain = chainAt(argument, 0);
+      if (afterChain(0, chain) !== argument.length) continue;
+      const key = chain[0] === 'self' ? (chain.at(-1) as string) : chain.join('.');
+      for (const mention of [name, `:${name}`, `.${name}`]) addTo(wrapped, key, mention);
+    }
   }
   return wrapped;
 }
 
 function isTest({ id }: Routine): boolean {
   return /^(?:Test\w*\.|\w+Tests?(?:Case)?\.)?test/.test(id);
+}
+
+/** No test does, so this tells a helper such as `testing_config` from one. */
+function returnsValue({ tokens }: Statement): boolean {
+  return tokens[0]?.text === 'return' && tokens.length > 1;
 }
 
 function setsUp(definition: Definition): boolean {
@@ -168,11 +177,6 @@ function nameOf({ statement }: Definition): string {
 
 function decoratorsOf({ statement }: Definition): string[] {
   return statement.decorators?.map((decorator) => chainAt(decorator, 0).join('.')) ?? [];
-}
-
-function parametersOf(statement: Statement): Token[][] {
-  const declaration = declarationOf(statement);
-  return declaration ? itemsIn(statement.tokens, declaration.open) : [];
 }
 
 /** Functions of this file, and methods of the same object. */

@@ -7,15 +7,16 @@ import { chainAt, findOutermost, itemsIn } from '../brackets.ts';
 import { canonicalTokens } from '../canonical.ts';
 import { importsOf } from '../imports.ts';
 import type { Inert } from '../inert.ts';
+import { annotationsOf, parametersOf } from '../parameters.ts';
 import { isDocstring, isMainGuard } from '../phases.ts';
 import { type Declaration, declarationOf, isForTypeCheckers, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
 import { shapeOfComputed } from './computed.ts';
-import { annotationsOf, parametersOf } from './header.ts';
 import { linksOf, stepsOfImport } from './imports.ts';
 import { mentionsIn, type Scope } from './mentions.ts';
 import { bindsOf, type Draft, isFoundUnasked, namesServedBy, testDefinedBy } from './names.ts';
 import { docstringOf, isGenerator, type Routines } from './routines.ts';
+import { targetsIn } from './stores.ts';
 import { isPlainValue, lookupOf, lookupsIn, lookupsInValue, shapeOf } from './values.ts';
 
 /** Methods that the standard library and common packages call on whatever object has them. */
@@ -47,6 +48,7 @@ export class Steps {
   readonly #context: StepContext;
   /** The specifiers of the imports so far. */
   readonly #loaded = new Set<string>();
+  /** How often each name has been given a value so far. */
   #bound = new Map<string, number>();
 
   constructor(context: StepContext) {
@@ -99,7 +101,7 @@ export class Steps {
     });
     for (const step of imports.flatMap(linksOf)) this.#push(step);
     const name = declarationOf(statement)?.name ?? assignmentIn(statement.tokens)?.name;
-    if (name) this.#bind(name);
+    for (const bound of name ? [name] : namesAssignedBy(statement)) this.#bind(bound);
   }
 
   #addImport(entry: Import, line: number): void {
@@ -114,7 +116,7 @@ export class Steps {
     if (
       !name ||
       !(isPlain || computed) ||
-      isFoundUnasked(name, owner) ||
+      isFoundUnasked(name, Boolean(owner)) ||
       owner?.checksFields ||
       (value && owner?.hasSlots)
     ) {
@@ -125,7 +127,7 @@ export class Steps {
     this.#push({
       kind: 'binding',
       text: `${name} = ${value && lookupOf(value, this.#bound)} after ${owner?.lastField}`,
-      binds: bindsOf(name, owner),
+      binds: bindsOf(name, Boolean(owner)),
       mentions: [...mentionsIn(value ?? [], this.#context.scope), ...evaluated.mentions],
       shape: computed ?? (value ? shapeOf(value) : 'absent'),
       lookups: [
@@ -146,7 +148,11 @@ export class Steps {
     const parameters = parametersOf(tokens, open);
     const values = [...parameters.map(({ value }) => value), ...decorators.flatMap(argumentsOf)];
     const isInert = decorators.every((decorator) => inert.decorator(decorator, owner && name));
-    if (!isInert || !decorators.flatMap(argumentsOf).every(isPlainValue) || isFoundUnasked(name, owner)) {
+    if (
+      !isInert ||
+      !decorators.flatMap(argumentsOf).every(isPlainValue) ||
+      isFoundUnasked(name, Boolean(owner))
+    ) {
       this.#addEffect(statement, owner);
       if (name === '__getattr__' && !owner) this.#addServedNames(statement);
       return;
@@ -171,7 +177,7 @@ export class Steps {
     this.#push({
       kind: 'binding',
       text: `${header.map(canonicalTokens).join(',')} ${isGenerator(statement)} ${values.map((value) => lookupOf(value, this.#bound))}`,
-      binds: bindsOf(name, owner),
+      binds: bindsOf(name, Boolean(owner)),
       mentions: [
         ...[...decorators, ...values].flatMap((part) => [...mentionsIn(part, scope)]),
         ...evaluated.mentions,
@@ -281,18 +287,26 @@ export class Steps {
   }
 }
 
-/** `name: annotation = value`, where either of the last two may be absent. */
+/** `name: annotation = value`, where either of the last two may be absent. Undefined for `a = b = value`. */
 function assignmentIn(
   tokens: readonly Token[],
 ): { name: string; annotation: Token[]; value?: Token[] } | undefined {
   const [target, next] = tokens;
   if (target?.kind !== 'name' || !/^[=:]$/.test(next?.text ?? '')) return undefined;
   const equals = findOutermost(tokens, '=');
+  if (findOutermost(tokens, '=', equals + 1) >= 0) return undefined;
   return {
     name: target.text,
     annotation: tokens.slice(2, equals < 0 ? undefined : equals),
     value: equals < 0 ? undefined : tokens.slice(equals + 1),
   };
+}
+
+/** For a simple statement with several targets. What a clause binds, it may not always bind. */
+function namesAssignedBy({ tokens, body }: Statement): string[] {
+  return body
+    ? []
+    : targetsIn(tokens).flatMap((target) => (target.length === 1 ? (target[0] as Token).text : []));
 }
 
 function argumentsOf(decorator: Token[]): Token[][] {
