@@ -2,6 +2,7 @@
 import { addTo, unique } from '../../../model/collections.ts';
 import type { Keeping, Routine } from '../../anatomy.ts';
 import { afterChain, chainAt, closerOf, findOutermost, itemsIn } from '../brackets.ts';
+import { importsOf } from '../imports.ts';
 import { parameterNamesOf } from '../parameters.ts';
 import { declarationOf, type Statement } from '../statements.ts';
 import type { Token } from '../tokens.ts';
@@ -9,6 +10,8 @@ import { bindsOf } from './names.ts';
 import { type Definition, ownStatements } from './routines.ts';
 import { behindCheck, type FunctionBody, unchecked, whereAbsent } from './saving.ts';
 import { namesBoundIn, type Store, type Surroundings, storesIn, targetsIn, wordsOf } from './stores.ts';
+
+type CacheCheck = (name: string) => boolean;
 
 /** A compiled function is entered once or never, like a cached one. */
 const CACHING = /cache|memo|lazy|once|singleton|reify|jit|vectorize|defaultdict/i;
@@ -44,7 +47,8 @@ export function markKeepers(
   });
   const looksAt = (tokens: readonly Token[], word: string): boolean =>
     wordsOf(tokens).has(word) || calledIn(tokens).some((name) => wordsOfHelper.get(name)?.has(word));
-  const wrapped = wrappedIn(module);
+  const isCaching = createCacheCheck(module);
+  const wrapped = wrappedIn(module, isCaching);
 
   definitions.forEach((definition, at) => {
     const { routine, statement, isMethod } = definition;
@@ -59,7 +63,7 @@ export function markKeepers(
       globals: names.variables,
       looksAt,
     };
-    const keeps = byDecorator(definition, wrapped) ?? byBody(definition, body, own);
+    const keeps = byDecorator(definition, wrapped, isCaching) ?? byBody(definition, body, own);
     if (keeps) routine.keeps = keeps;
     if (isTest(routine) && own.flat().some(({ names }) => names.length > 0)) routine.leavesState = true;
   });
@@ -114,10 +118,29 @@ function mayBeLazy(definition: Definition, { statements, stores }: FunctionBody)
   );
 }
 
-function byDecorator(definition: Definition, wrapped: Map<string, string[]>): Keeping | undefined {
+/** Also knows `lru` for a cache, after `from functools import lru_cache as lru` or `lru = lru_cache(None)`. */
+function createCacheCheck(module: readonly Statement[]): CacheCheck {
+  const aliases = new Set<string>();
+  const isCaching: CacheCheck = (name) => CACHING.test(name) || aliases.has(name);
+  const visit = ({ tokens, body = [] }: Statement): void => {
+    for (const [local, imported] of importsOf(tokens)?.flatMap(({ names = [] }) => names) ?? [])
+      if (isCaching(imported)) aliases.add(local);
+    if (tokens[0] && tokens[1]?.text === '=' && isCaching(chainAt(tokens, 2).at(-1) ?? ''))
+      aliases.add(tokens[0].text);
+    body.forEach(visit);
+  };
+  module.forEach(visit);
+  return isCaching;
+}
+
+function byDecorator(
+  definition: Definition,
+  wrapped: Map<string, string[]>,
+  isCaching: CacheCheck,
+): Keeping | undefined {
   const { routine, isMethod } = definition;
   const [name, decorators] = [nameOf(definition), decoratorsOf(definition)];
-  const caching = decorators.findIndex((decorator) => CACHING.test(decorator));
+  const caching = decorators.findIndex(isCaching);
   const wrappers = wrapped.get(name) ?? [];
   if (caching < 0 && wrappers.length === 0) return undefined;
   // Nothing names a special method, and a nested function goes by whatever name its maker's caller gives it.
@@ -135,12 +158,13 @@ function byDecorator(definition: Definition, wrapped: Map<string, string[]>): Ke
 /** For `fast = lru_cache(None)(slow)`, the names under which `slow` is cached. */
 function wrappedIn(
   block: readonly Statement[],
+  isCaching: CacheCheck,
   wrapped = new Map<string, string[]>(),
 ): Map<string, string[]> {
   for (const { tokens, body } of block) {
-    if (body) wrappedIn(body, wrapped);
+    if (body) wrappedIn(body, isCaching, wrapped);
     const equals = body ? -1 : findOutermost(tokens, '=');
-    if (equals < 1 || tokens.at(-1)?.text !== ')' || !CACHING.test(chainAt(tokens, equals + 1).at(-1) ?? ''))
+    if (equals < 1 || tokens.at(-1)?.text !== ')' || !isCaching(chainAt(tokens, equals + 1).at(-1) ?? ''))
       continue;
     const name = targetsIn(tokens)[0]?.at(-1)?.text ?? '';
     const lastCall = tokens.findLastIndex(
