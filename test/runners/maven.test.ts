@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { carryingOn } from '../../src/runners/maven/run.ts';
 import { type Edit, withEdit } from '../support/edits.ts';
 import { classesChosen, JUNIT_4, parentPom, pom, source, surefire, testClass } from '../support/jvm.ts';
 import { type Files, repository, sharedRepository } from '../support/project.ts';
@@ -144,4 +145,9 @@ describeWithMaven('Maven', () => {
       { reason: expect.stringContaining('core/src/test/java/shop/BasketTest.java::Empty.holds)') },
     ]);
   });
+});
+
+test('failures are ignored only where nothing is published', () => {
+  expect(carryingOn(['mvn', '-Pinstall', 'verify'])).toBe('-Dmaven.test.failure.ignore=true');
+  expect(carryingOn(['mvn', 'clean', 'deploy'])).toBe('--fail-at-end');
 });

@@ -14,10 +14,9 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
   return runBuild(suite, request, (agent) => {
     const given = suite.env.JAVA_TOOL_OPTIONS ?? process.env.JAVA_TOOL_OPTIONS;
     return {
-      // Without that, one failure would keep the tests of the modules after it from running.
       argv: [
         ...commandFor(suite, files, builds),
-        '-Dmaven.test.failure.ignore=true',
+        carryingOn([...suite.command, ...args]),
         ...excluding(suite, request),
         ...args,
       ],
@@ -26,6 +25,12 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
       judge: (line) => (LOST_FORK.test(line) ? 'stopped' : FAILURES.test(line) ? 'failed' : undefined),
     };
   });
+}
+
+/** One failure must not keep the later modules' tests from running, nor may a module whose tests failed be published. */
+export function carryingOn(words: readonly string[]): string {
+  const publishes = words.some((word) => /^(?:install|deploy)(?::|$)/.test(word));
+  return publishes ? '--fail-at-end' : '-Dmaven.test.failure.ignore=true';
 }
 
 /** Unlike `-Dtest`, this adds to the POM's own filters. */
