@@ -75,7 +75,9 @@ describe('a test script', () => {
         scripts: { test: 'npm run lint && tsc -p spec.json && node gen.js && node --test', lint: 'xo' },
       },
       'spec.json': '{ "extends": "./base" } // types only',
-      'base.json': { compilerOptions: { noEmit: true } },
+      'base.json': { extends: '@shop/settings/types' },
+      'settings/package.json': { name: '@shop/settings' },
+      'settings/types.json': { compilerOptions: { noEmit: true } },
       'gen.js': 'process.exit(3);',
       'a.test.js': NODE_TEST,
     });

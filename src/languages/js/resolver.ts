@@ -63,7 +63,9 @@ export class JsResolver implements Resolver {
   settingsOf(path: string): readonly string[] {
     const configs = this.#tsconfigs.around(parentOf(path));
     return getOrCreate(this.#settingsFiles, configs, () =>
-      unique([...configs.flatMap(({ files }) => files), ...this.#globalDeclarations]),
+      unique([...configs.flatMap(({ files }) => files), ...this.#globalDeclarations]).filter((file) =>
+        this.#tree.has(file),
+      ),
     );
   }
 
@@ -205,7 +207,10 @@ export class JsResolver implements Resolver {
   }
 
   #jsxRuntimes(folder: string): string[] {
-    const configured = this.#tsconfigs.around(folder).flatMap(({ jsxImportSource }) => jsxImportSource ?? []);
+    const configured = this.#tsconfigs
+      .around(folder)
+      .map(({ compilerOptions }) => compilerOptions.jsxImportSource)
+      .filter((source) => typeof source === 'string');
     return unique([...(this.#settings.jsxImportSources ?? []), ...configured, 'react']).flatMap(
       jsxRuntimesOf,
     );

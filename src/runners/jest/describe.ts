@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { nearestTsconfig, readTsconfig } from '../../languages/js/tsconfig.ts';
 import { unique } from '../../model/collections.ts';
 import { baseName, childOf, parentOf, upFrom } from '../../model/paths.ts';
 import { askIn, placeProbe, readAnswer, startQuietly, unanswered } from '../js/ask.ts';
 import { insideRepository, sortModules } from '../js/modules.ts';
 import { valuesOf, withoutOptions } from '../js/options.ts';
 import type { Description, Place } from '../js/suites.ts';
-import { nearestTsconfig, readTsconfig } from '../js/tsconfig.ts';
 import type { Answer } from '../runner.ts';
 import type { JestDetails, Reporter } from './commands.ts';
 import type { Listing, ProjectConfig, ShownConfig } from './config.ts';

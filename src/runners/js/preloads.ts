@@ -1,6 +1,7 @@
 // What Node loads before the runner or a test does anything: --import, --require, loaders and env files.
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { nearestTsconfig } from '../../languages/js/tsconfig.ts';
 import { unique } from '../../model/collections.ts';
 import { baseName, childOf } from '../../model/paths.ts';
 import type { ImportSettings } from '../../model/suite.ts';
@@ -9,7 +10,6 @@ import { insideRepository, type Modules, packageOf } from './modules.ts';
 import { valuesOf } from './options.ts';
 import type { Start } from './start.ts';
 import { type Step, textsOf } from './steps.ts';
-import { nearestTsconfig } from './tsconfig.ts';
 
 export interface Preloads extends Modules {
   applyTo(imports: ImportSettings): ImportSettings;
@@ -77,6 +77,6 @@ export function preloadsOf(checkout: Checkout, step: Step, { program, args }: St
 function onlyTranspiles(checkout: Checkout, { dir, env }: Step): boolean {
   const { TS_NODE_TRANSPILE_ONLY = '', TS_NODE_PROJECT } = { ...process.env, ...env };
   if (/^(?:1|true)$/.test(TS_NODE_TRANSPILE_ONLY)) return true;
-  const config = nearestTsconfig(checkout, dir);
-  return !TS_NODE_PROJECT && ['transpileOnly', 'swc'].some((key) => config.get('ts-node', key) === true);
+  const { transpileOnly, swc } = nearestTsconfig(checkout, dir).tsNodeOptions;
+  return !TS_NODE_PROJECT && (transpileOnly === true || swc === true);
 }

@@ -1,9 +1,9 @@
 // What the programs in a test script are for.
 import type { Checkout } from '../../checkout/checkout.ts';
+import { readTsconfig } from '../../languages/js/tsconfig.ts';
 import { baseName, childOf, resolveFrom } from '../../model/paths.ts';
 import type { RunnerName } from './markers.ts';
 import { valuesOf } from './options.ts';
-import { readTsconfig } from './tsconfig.ts';
 
 export type Purpose =
   /** One of our runners. */
@@ -102,5 +102,5 @@ function emitsNothing(checkout: Checkout, dir: string, args: readonly string[]):
     checkout,
     project.endsWith('.json') ? project : childOf(project, 'tsconfig.json'),
   );
-  return config.get('compilerOptions', 'noEmit') === true;
+  return config.compilerOptions.noEmit === true;
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { nearestTsconfig, readTsconfig } from '../../languages/js/tsconfig.ts';
 import { baseName } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Details } from '../js/details.ts';
@@ -9,7 +10,6 @@ import { installationStamp, whereIs } from '../js/packages.ts';
 import { inShell } from '../js/start.ts';
 import { textsOf } from '../js/steps.ts';
 import { type Description, type Finder, findSuitesWith, type Place, undescribed } from '../js/suites.ts';
-import { nearestTsconfig, readTsconfig } from '../js/tsconfig.ts';
 import type { Discovery } from '../runner.ts';
 import { splitArguments } from './arguments.ts';
 import type { NodeDetails } from './commands.ts';

@@ -1,10 +1,10 @@
+import { nearestTsconfig } from '../../languages/js/tsconfig.ts';
 import { unique } from '../../model/collections.ts';
 import { childOf, isInside } from '../../model/paths.ts';
 import { askIn, placeProbe, readAnswer, startQuietly, unanswered } from '../js/ask.ts';
 import { insideRepository, sortModules } from '../js/modules.ts';
 import { withoutOptions } from '../js/options.ts';
 import type { Description, Place } from '../js/suites.ts';
-import { nearestTsconfig } from '../js/tsconfig.ts';
 import type { Answer } from '../runner.ts';
 import type { Listing } from './config.ts';
 

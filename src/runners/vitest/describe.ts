@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { nearestTsconfig, readTsconfig } from '../../languages/js/tsconfig.ts';
 import { unique } from '../../model/collections.ts';
 import { baseName, childOf, parentOf } from '../../model/paths.ts';
 import type { TestGroup } from '../../model/suite.ts';
 import { askIn, placeProbe, readAnswer, startQuietly } from '../js/ask.ts';
 import { insideRepository, sortModules } from '../js/modules.ts';
 import type { Place } from '../js/suites.ts';
-import { nearestTsconfig, readTsconfig } from '../js/tsconfig.ts';
 import type { Answer } from '../runner.ts';
 import type { VitestDetails } from './commands.ts';
 import type { ListedProject, Listing } from './config.ts';
