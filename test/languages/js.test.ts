@@ -78,6 +78,8 @@ describe('calls', () => {
     ["require('./' + path.relative(x, y))", [], ['import']],
     ["require(path.join(__dirname, 'a'))", [whole('./a')]],
     ['require(x)', [], ['import']],
+    ["{ const $id = './a'; require($id) }", [whole('./a')]],
+    ["{ let id = './a'; id += x; require(id) }", [], ['import']],
     ["require.resolve('./a')", [whole('./a')]],
     ["require.resolve('./a', { paths })", [], ['import']],
     ["require.main.require('./a')", [], ['import']],
@@ -103,6 +105,15 @@ describe('calls', () => {
     const found = outline(source);
     expect({ imports: found.imports, can: found.load.can }).toEqual({ imports, can });
   });
+});
+
+test.each<[string, boolean]>([
+  ["it.skip('a');\n\n  xit('b');", true],
+  ["it.skip('a');\nit.skipIf(isCI)('b');", false],
+  ["it.skip('a');\n(isCI ? xit : it)('b');", false],
+  ["it('a');", false],
+])('the skips in %j hold on any machine: %s', (source, holds) => {
+  expect(js.skipsForGood(source)).toBe(holds);
 });
 
 describe('a Vue component', () => {
@@ -193,6 +204,7 @@ describe('any module', () => {
       for (const [at, scrap] of replacements) mangled[at % mangled.length] = scrap;
       js.outline(mangled.join(' '), dialect);
       js.fingerprint(mangled.join(' '), dialect);
+      js.dissect(mangled.join(' '), dialect);
     });
     fc.assert(property, RUNS);
   });

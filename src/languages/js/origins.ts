@@ -1,5 +1,7 @@
 // Which names stand for Node's own modules and for `require`. Scopes are ignored, so a name means one thing per file.
 import type { Program } from 'oxc-parser';
+import { getOrCreate } from '../../model/collections.ts';
+import { escapeRegExp } from '../../model/patterns.ts';
 import { rootOf } from '../outline.ts';
 import { isWatchedGlobal, watchedModule } from './library.ts';
 import { chainOf, forEachChild, type Node, nameOf, textOf, withoutTypes } from './syntax.ts';
@@ -8,8 +10,9 @@ export class Origins {
   readonly #origins = new Map<string, string>();
   /** Loads of built-in modules that only bind names. What they can do shows where those are used. */
   readonly #bindings = new Set<Node>();
-
+  /** The variables that are declared with a plain string. */
   readonly #strings = new Map<string, Node>();
+  readonly #specifiers = new Map<string, Node | undefined>();
   readonly #text: string;
 
   constructor(program: Program, text: string) {
@@ -34,16 +37,21 @@ export class Origins {
 
   /** The string behind a constant that is used for nothing but imports, as code does to hide one from bundlers. */
   specifierIn(node: Node | undefined): Node | undefined {
-    if (node?.type !== 'Identifier') return undefined;
-    const mentions = this.#text.split(node.name).length - 1;
-    const imports = this.#text
-      .split(`(${node.name})`)
-      .filter((before) => /\b(?:import|require)$/.test(before)).length;
-    return mentions === imports + 1 ? this.#strings.get(node.name) : undefined;
+    if (node?.type !== 'Identifier' || !this.#strings.has(node.name)) return undefined;
+    return getOrCreate(this.#specifiers, node.name, (name) =>
+      this.#isOnlyImported(name) ? this.#strings.get(name) : undefined,
+    );
   }
 
   isBinding(node: Node): boolean {
     return this.#bindings.has(node);
+  }
+
+  #isOnlyImported(name: string): boolean {
+    const mentions = this.#text.split(name).length - 1;
+    const imports = this.#text.match(new RegExp(`\\b(?:import|require)\\(${escapeRegExp(name)}\\)`, 'g'));
+    // The one other mention is its declaration.
+    return mentions === (imports?.length ?? 0) + 1;
   }
 
   #findDeclarations(node: Node): void {
@@ -62,18 +70,18 @@ export class Origins {
       this.#origins.set(target.name, 'require');
       this.#bindings.add(load);
     }
-    const source =
-      load.type === 'ImportExpression'
-        ? load.source
-        : load.type === 'CallExpression' && callee === 'require'
-          ? load.arguments[0]
-          : undefined;
-    const module = watchedModule(textOf(source) ?? '');
+    const module = watchedModule(specifierLoadedBy(load) ?? '');
     const names = module && namesIn(target, module);
     if (!names || names.some(([name, origin]) => (this.#origins.get(name) ?? origin) !== origin)) return;
     for (const [name, origin] of names) this.#origins.set(name, origin);
     this.#bindings.add(load);
   }
+}
+
+function specifierLoadedBy(node: Node): string | undefined {
+  if (node.type === 'ImportExpression') return textOf(node.source);
+  const isRequire = node.type === 'CallExpression' && chainOf(node.callee) === 'require';
+  return isRequire ? textOf(node.arguments[0]) : undefined;
 }
 
 /** Undefined for a pattern that is not flat. */
