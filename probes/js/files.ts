@@ -3,7 +3,7 @@ import dgram from 'node:dgram';
 import fs from 'node:fs';
 import Module from 'node:module';
 import net from 'node:net';
-import { dirname, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { InputKind } from '../../src/model/trace.ts';
 import { callers, cwd, intercept, isTracing, note, packageOf, placeOf, safely, written } from './span.ts';
@@ -18,6 +18,8 @@ const KINDS: [InputKind, string[]][] = [
 const TOOLCHAIN =
   /^(?:jest(?:-[\w-]+)?|@jest\/.+|babel-.+|@babel\/.+|ts-jest|typescript|@swc\/.+|(?:@cspotcode\/)?source-map-support|stack-utils|vitest|@vitest\/(?!snapshot).+|vite-node|tsx|ts-node|get-tsconfig|pirates|resolve|browserslist|caniuse-lite)$/;
 const CODE = /\.[cm]?[jt]sx?$|(?:^|\/)(?:package|[tj]sconfig[\w.-]*)\.json$/;
+const TOOLCHAIN_ADDON = /resolver|swc|parser|fsevents|rollup/;
+const BUNDLER_ADDON = /rolldown|rspack|oxc|turbo/;
 const NEAREST_FRAMES = 11;
 
 export function watchFiles(): void {
@@ -51,12 +53,9 @@ export function watchFiles(): void {
     const isOwn = /^(?:[./]|file:)/.test(String(specifier)) && !packageOf(safely(callers)?.[0] ?? '');
     if (isTracing() && isOwn) note('unseen', '', 'loader hooks ran on a thread of their own');
   });
-  intercept(process, 'dlopen', ([, file]) => {
-    const name = packageOf(String(file)) ?? String(file);
-    if (!isTracing() || /resolver|swc|parser|fsevents|rollup/.test(name)) return;
-    if (/rolldown|rspack|oxc|turbo/.test(name)) note('unseen', '', `${name} reads sources unseen`);
-    else note('native', '', name);
-  });
+  intercept(process, 'dlopen', ([, file]) => noteAddon(String(file)));
+  // Node opens an addon once, and Jest then hands it to each later test file of that process.
+  intercept(Module, '_load', ([request]) => isAddonPath(String(request)) && noteAddon(String(request)));
   for (const [holder, name] of [
     [net.Socket.prototype, 'connect'],
     [dgram.Socket.prototype, 'send'],
@@ -64,12 +63,26 @@ export function watchFiles(): void {
     intercept(holder, name, () => isTracing() && note('network', ''));
 }
 
-/** Node reads these before any code runs. */
-export function noteEnvFiles(): void {
+function isAddonPath(request: string): boolean {
+  return request.endsWith('.node') && isAbsolute(request);
+}
+
+function noteAddon(file: string): void {
+  const name = packageOf(file) ?? file;
+  if (!isTracing() || TOOLCHAIN_ADDON.test(name)) return;
+  if (BUNDLER_ADDON.test(name)) note('unseen', '', `${name} reads sources unseen`);
+  else note('native', '', name);
+}
+
+/** What Node itself reads without `fs`: the env files on its command line, and SQLite's databases. */
+export function noteNativeReads(): void {
   process.execArgv.forEach((option, at, all) => {
     const [name = '', path = all[at + 1]] = option.split(/=(.*)/s);
     if (name.startsWith('--env-file') && path) noteModule(path);
   });
+  // Loading that module in order to watch it would print a warning.
+  const { moduleLoadList } = process as { moduleLoadList?: string[] };
+  if (moduleLoadList?.includes('NativeModule sqlite')) note('native', '', 'node:sqlite');
 }
 
 function noteModule(file: string): void {

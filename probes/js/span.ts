@@ -12,6 +12,7 @@ export const FOLDER = __dirname;
 const ROOT = readFileSync(join(FOLDER, 'root'), 'utf8') + sep;
 const INSTALLED = `${sep}node_modules${sep}`;
 const LOG = join(FOLDER, 'logs', `node-${pid}-${threadId}.jsonl`);
+const FILE_OF_FRAME = /^ +at (?:.*? \()?(.+):\d+:\d+\)?$/gm;
 
 /** What the test has written itself is no input of it. */
 export const written = new Set<string>();
@@ -105,18 +106,21 @@ export function packageOf(path: string): string | undefined {
 /** The files of the callers, nearest first, less our own. */
 export function callers(most = 24): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
+  const holder: { stack?: NodeJS.CallSite[] | string } = {};
   try {
     Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: most });
     Error.captureStackTrace(holder);
-    return (
-      holder.stack
-        ?.map((site) => site.getFileName() ?? '')
-        .filter((file) => file && !file.startsWith(FOLDER)) ?? []
-    );
+    return filesIn(holder.stack ?? []).filter((file) => file && !file.startsWith(FOLDER));
   } finally {
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   }
+}
+
+/** V8 gives plain text while another stack is being formatted, which is when runners read source maps. */
+function filesIn(stack: NodeJS.CallSite[] | string): string[] {
+  return typeof stack === 'string'
+    ? [...stack.matchAll(FILE_OF_FRAME)].map(([, file = '']) => file)
+    : stack.map((site) => site.getFileName() ?? '');
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: the functions that are wrapped have all kinds of signatures

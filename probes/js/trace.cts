@@ -12,7 +12,7 @@ import threads = require('node:worker_threads');
 
 const children = require('./children.ts') as typeof Children;
 const coverage = require('./coverage.ts') as typeof Coverage;
-const { noteEnvFiles, watchFiles } = require('./files.ts') as typeof Files;
+const { noteNativeReads, watchFiles } = require('./files.ts') as typeof Files;
 const { watchScripts, watchSerialising } = require('./scripts.ts') as typeof Scripts;
 const span = require('./span.ts') as typeof Span;
 
@@ -29,7 +29,7 @@ function watch(): void {
 function save(last: TraceEvent, own?: string): void {
   span.safely(() => {
     children.settleChildren();
-    noteEnvFiles();
+    noteNativeReads();
     const loaded = coverage.noteCounted();
     if (!loaded || (own !== undefined && !loaded.includes(own))) return;
     span.report(last);
