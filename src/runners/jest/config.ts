@@ -41,13 +41,15 @@ export interface ProjectConfig {
   snapshotSerializers: string[];
   testEnvironment: string;
   testRunner: string;
-  transform?: [pattern: string, path: string, options?: object][];
+  transform?: Transform[];
 }
+
+export type Transform = [pattern: string, path: string, options?: object];
 
 /** What probes/jest/list.cts writes. */
 export interface Listing {
   projects: ListedProject[];
-  /** The modules that Jest loaded to read its config. */
+  /** The files that Jest and Babel loaded to read their configs, and Babel's plugins and presets. */
   loaded: string[];
 }
 

@@ -1,6 +1,10 @@
 import { isAbsolute } from 'node:path';
-import { toRepositoryPath } from '../../checkout/checkout.ts';
+import { type Checkout, toRepositoryPath } from '../../checkout/checkout.ts';
+import { FileTree } from '../../languages/file-tree.ts';
+import { splitSpecifier } from '../../languages/js/packages.ts';
+import { JsResolver } from '../../languages/js/resolver.ts';
 import { unique } from '../../model/collections.ts';
+import { childOf } from '../../model/paths.ts';
 
 export interface Modules {
   files: string[];
@@ -13,7 +17,21 @@ function installedPart(path: string): string | undefined {
 }
 
 export function packageOf(specifier: string): string {
-  return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+  return splitSpecifier(specifier)[0];
+}
+
+/** The repository's files behind those names of packages that lead into it, as a workspace's does. */
+export function workspaceFiles(checkout: Checkout, dir: string, specifiers: readonly string[]): string[] {
+  if (specifiers.length === 0) return [];
+  const resolver = new JsResolver(FileTree.of(checkout), { roots: [] }, { dir, groups: [] });
+  return specifiers.flatMap((specifier) => {
+    const {
+      files,
+      standIns = [],
+      packages = [],
+    } = resolver.resolve(childOf(dir, 'package.json'), { specifier });
+    return packages.length > 0 ? [] : [...files, ...standIns];
+  });
 }
 
 /** Sorts the absolute paths that a runner resolved into the repository's files and installed packages. */

@@ -6,7 +6,7 @@ import { unique } from '../../model/collections.ts';
 import { baseName, childOf } from '../../model/paths.ts';
 import type { ImportSettings } from '../../model/suite.ts';
 import { splitWords } from '../../system/shell-words.ts';
-import { insideRepository, type Modules, packageOf } from './modules.ts';
+import { insideRepository, type Modules, packageOf, workspaceFiles } from './modules.ts';
 import { valuesOf } from './options.ts';
 import type { Start } from './start.ts';
 import { type Step, textsOf } from './steps.ts';
@@ -40,10 +40,14 @@ export function preloadsOf(checkout: Checkout, step: Step, { program, args }: St
 
   const loaders = valuesOf(options, LOADER);
   const modules = [...valuesOf(options, PRELOAD), ...loaders];
-  const scripts = inRepository(modules.filter(isPath)).map(
-    (path) => ENDINGS.map((ending) => path + ending).find((file) => checkout.files.has(file)) ?? path,
-  );
-  const packages = modules.filter((name) => !isPath(name) && !name.includes(':')).map(packageOf);
+  const bareNames = modules.filter((name) => !isPath(name) && !name.includes(':'));
+  const scripts = [
+    ...inRepository(modules.filter(isPath)).map(
+      (path) => ENDINGS.map((ending) => path + ending).find((file) => checkout.files.has(file)) ?? path,
+    ),
+    ...workspaceFiles(checkout, step.dir, bareNames),
+  ];
+  const packages = bareNames.map(packageOf);
   const envFiles = inRepository([
     ...valuesOf(options, /^--env-file(?:-if-exists)?$/),
     ...valuesOf(step.wrapper, /^-[ef]$/),

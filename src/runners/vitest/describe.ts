@@ -6,7 +6,7 @@ import { unique } from '../../model/collections.ts';
 import { baseName, childOf, parentOf } from '../../model/paths.ts';
 import type { TestGroup } from '../../model/suite.ts';
 import { askIn, placeProbe, readAnswer, startQuietly } from '../js/ask.ts';
-import { insideRepository, sortModules } from '../js/modules.ts';
+import { insideRepository, sortModules, workspaceFiles } from '../js/modules.ts';
 import type { Place } from '../js/suites.ts';
 import type { Answer } from '../runner.ts';
 import type { VitestDetails } from './commands.ts';
@@ -53,6 +53,7 @@ function interpret({ discovery, launch, start }: Place, listing: Listing): Vites
   );
   const configFiles = [
     ...shared.files,
+    ...workspaceFiles(checkout, dir, listing.packages),
     ...[...folders].flatMap((folder) => CONFIG_NAMES.map((name) => childOf(folder, name))),
     ...[...checkout.files.keys()].filter(
       (path) => folders.has(parentOf(path)) && NEIGHBOUR.test(baseName(path)),
