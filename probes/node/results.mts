@@ -23,6 +23,10 @@ interface Data {
 
 /** From this version on, each file's results end with a summary that names it. */
 const HAS_SUMMARIES = Number.parseInt(process.versions.node, 10) >= 22;
+/** All files are loaded into the runner's own process, and their tests are reported as if they were one file's. */
+const MERGES_FILES = /test-isolation[= ]none/.test([process.env.NODE_OPTIONS, ...process.execArgv].join(' '));
+/** Node's other kinds of failure come from a hook, a parent or a cancellation. */
+const OWN_FAULT = /^(?:testCodeFailure|testTimeoutFailure|expectedFailure)$/;
 const LONGEST_OUTPUT = 4000;
 
 const files = new Set<string>();
@@ -31,6 +35,7 @@ const stderr = new Map<string, string>();
 const failedFiles = new Set<string>();
 const blamedFiles = new Set<string>();
 const running = new Map<string, { file: string; name: string; count: number }>();
+/** Results of tests that a helper declared. They wait until it is known which file called the helper. */
 let strays: ResultEvent[] = [];
 
 function log(event: ProbeEvent): void {
@@ -59,6 +64,11 @@ function textOf(error: Failure | undefined): string | undefined {
     : String((cause as Error).stack ?? (cause as Error).message ?? cause);
 }
 
+function outcomeOf(error: Failure | undefined): ResultEvent['outcome'] {
+  if (!error) return 'passed';
+  return OWN_FAULT.test(error.failureType ?? '') ? 'failed' : 'errored';
+}
+
 function onResult(data: Data): void {
   const { error, duration_ms: ms } = data.details ?? {};
   if (isFile(data)) {
@@ -72,19 +82,16 @@ function onResult(data: Data): void {
   const isGroup = chain.at(-1)?.hasChildren;
   const isSkipped = data.skip !== undefined || data.todo !== undefined;
   if (isGroup && (!error || isSkipped || error.failureType === 'subtestsFailed')) return;
-  const isOwnFault = /^(?:testCodeFailure|testTimeoutFailure|expectedFailure)$/.test(
-    error?.failureType ?? '',
-  );
   const file = chain.find((title) => files.has(title.file))?.file;
   const result: ResultEvent = {
     kind: 'result',
     file: file ?? fileOf(data),
     name: chain.map(({ name }) => name).join(' > '),
-    outcome: isSkipped ? 'skipped' : !error ? 'passed' : isOwnFault ? 'failed' : 'errored',
+    outcome: isSkipped ? 'skipped' : outcomeOf(error),
     ms,
     message: isSkipped ? undefined : textOf(error),
   };
-  if (file && strays.length === 0) log(result);
+  if (MERGES_FILES || (file && strays.length === 0)) log(result);
   else strays.push(result);
 }
 
@@ -120,30 +127,18 @@ function onEvent(type: string, data: Data): void {
   }
 }
 
+/** Gives a file an error of its own, unless one of its results already shows a failure. */
+function blame(file: string, message: string): void {
+  if (!blamedFiles.has(file)) log({ kind: 'result', file, name: '', outcome: 'errored', message });
+}
+
 function finish(): void {
   claimStrays();
   // Node passes a file that calls process.exit(0) in the middle of a test.
-  for (const { file, name, count } of running.values()) {
-    if (count > 0 && files.has(file) && !blamedFiles.has(file))
-      log({
-        kind: 'result',
-        file,
-        name: '',
-        outcome: 'errored',
-        message: `"${name}" started and never ended.`,
-      });
-  }
-  for (const file of failedFiles) {
-    if (!blamedFiles.has(file))
-      log({
-        kind: 'result',
-        file,
-        name: '',
-        outcome: 'errored',
-        message: 'A test that it declares through another file failed.',
-      });
-  }
-  log({ kind: 'finished' });
+  for (const { file, name, count } of running.values())
+    if (count > 0 && files.has(file)) blame(file, `"${name}" started and never ended.`);
+  for (const file of failedFiles) blame(file, 'A test that it declares through another file failed.');
+  log({ kind: 'finished', mergesFiles: MERGES_FILES });
 }
 
 export default async function* report(

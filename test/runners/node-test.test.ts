@@ -149,3 +149,19 @@ describe('node:test', () => {
     );
   });
 });
+
+test.runIf(Number.parseInt(process.versions.node, 10) >= 22)(
+  'node:test can run all files in one process',
+  async () => {
+    const repo = await project({
+      ...withScript('node --test --experimental-test-isolation=none'),
+      'a.test.js': `require('node:test')('works', () => {});`,
+      'b.test.js': 'throw new Error("no load");',
+    });
+    const { outcomes, reportedFiles, incomplete } = await run(repo, await suiteOf(repo));
+    expect({ outcomes, reportedFiles, incomplete }).toEqual({
+      outcomes: { 'a.test.js::works': 'passed', 'b.test.js': 'errored' },
+      reportedFiles: ['a.test.js', 'b.test.js'],
+    });
+  },
+);

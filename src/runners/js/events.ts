@@ -10,8 +10,8 @@ export type ProbeEvent =
   /** A file is `dropped` when the runner gives it up on purpose. */
   | { kind: 'started' | 'ended' | 'dropped'; file: string; project?: string }
   | ResultEvent
-  /** `stopped` says why the runner did not get to everything. */
-  | { kind: 'finished'; stopped?: string };
+  /** `stopped` says why the runner did not get to everything. With `mergesFiles`, it tells of tests but not of files. */
+  | { kind: 'finished'; stopped?: string; mergesFiles?: boolean };
 
 export interface ResultEvent {
   kind: 'result';

@@ -46,11 +46,12 @@ export async function runBatches(suite: Suite, request: RunRequest, batches: Bat
   for (const file of ended) runsPerFile.set(file, (runsPerFile.get(file) ?? 0) + 1);
   const reported = new Set([...ended, ...unfinished(all)]);
   const missing = (request.files ?? testsOf(suite)).filter((file) => !reported.has(file));
-  const wasToldToLeave = !incomplete && narrows(request.args);
-  if (missing.length > 0 && !wasToldToLeave) incomplete ??= `${suite.runner} did not run ${listed(missing)}`;
+  const mergesFiles = all.some((event) => event.kind === 'finished' && event.mergesFiles);
+  const isExcused = !incomplete && (mergesFiles || narrows(request.args));
+  if (missing.length > 0 && !isExcused) incomplete ??= `${suite.runner} did not run ${listed(missing)}`;
   return {
     results: toResults(all),
-    reportedFiles: unique([...reported, ...(wasToldToLeave ? missing : [])]).sort(),
+    reportedFiles: unique([...reported, ...(isExcused ? missing : [])]).sort(),
     status,
     ...(request.tracing && { runsPerFile, wasBuilt: detailsOf(suite).before.length > 0 }),
     ...(incomplete && { incomplete }),
