@@ -1,7 +1,8 @@
 // Calls whose arguments say what they depend on: `require('./a')` loads one module, not any.
 import type { Ability, Import } from '../outline.ts';
 import { abilitiesOfCommand } from '../programs.ts';
-import { chainOf, holds, type Node, textOf, withoutTypes } from './syntax.ts';
+import { escapeGlob } from './imports.ts';
+import { chainOf, holds, isGlobImport, type Node, textOf, withoutTypes } from './syntax.ts';
 
 export interface Narrowed {
   can?: Ability[];
@@ -41,26 +42,28 @@ export function narrowCall(name: string, args: readonly Node[]): Narrowed | unde
   if (MOCKS.test(name)) return narrowImport(first.type === 'ImportExpression' ? first.source : first, 'mock');
   // `jest` and `vi` may go by another name.
   if (/\.(?:mock|doMock)$/.test(name) && textOf(first)?.startsWith('.')) return narrowImport(first, 'mock');
-  if (name.startsWith('import.meta.glob')) return narrowGlob(first, second);
+  if (isGlobImport(name)) return narrowGlob(first, second);
   if (name === 'require.context')
     return importsOf(textOf(first), (folder) => ({ specifier: `${folder}/**`, kind: 'glob' }));
-  if (name.endsWith('createRequire') && chainOf(first) === 'import.meta.url') return { isSettled: true };
-  if (name.endsWith('createRequire')) return { can: ['import'] };
+  if (name.endsWith('createRequire'))
+    return chainOf(first) === 'import.meta.url' ? { isSettled: true } : { can: ['import'] };
   if (name === 'Worker' || name === 'SharedWorker' || name === 'worker_threads.Worker') {
     return importsOf(pathFromHere(first), (specifier) => ({ specifier }));
   }
   if (name === 'URL' && second && chainOf(second) === 'import.meta.url' && textOf(first) !== undefined) {
     return { imports: [{ specifier: relative(textOf(first) ?? ''), kind: 'mention', whole: true }] };
   }
-  if (name === 'Function')
-    return {
-      can: args.every((arg) => /^(?!.*(?:import|require))/s.test(textOf(arg) ?? 'import')) ? [] : ['import'],
-    };
+  if (name === 'Function') return { can: args.some(mayLoadModules) ? ['import'] : [] };
   if (STARTS_A_COMMAND.test(name)) {
     const rest = second?.type === 'ArrayExpression' ? second.elements.map(textOf) : [];
     return { can: abilitiesOfCommand([textOf(first), ...rest]) };
   }
   return READS_ONE_PATH.test(name) ? narrowRead(first) : undefined;
+}
+
+function mayLoadModules(code: Node): boolean {
+  const text = textOf(code);
+  return text === undefined || /import|require/.test(text);
 }
 
 function narrowRead(argument: Node): Narrowed | undefined {
@@ -95,7 +98,7 @@ function narrowImport(wrapped: Node, kind?: 'mock'): Narrowed {
   const folder = /^\.\.?\/(?:.*\/)?/.exec(start)?.[0];
   if (file) return { imports: [{ specifier: file, kind, whole: true }] };
   return folder && !holds(argument, (part) => leadsElsewhere(part, start))
-    ? { imports: [{ specifier: `${folder.replace(/[()[\]{}*!]/g, '\\$&')}**`, kind: 'glob', whole: true }] }
+    ? { imports: [{ specifier: `${escapeGlob(folder)}**`, kind: 'glob', whole: true }] }
     : { can: ['import'] };
 }
 

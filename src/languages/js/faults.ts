@@ -2,9 +2,11 @@ import type * as Oxc from 'oxc-parser';
 import type { FaultKind, Mutation } from '../../model/fault.ts';
 import { type FaultMaker, insertion, lengthened, PLANTED, SOUNDS_CACHED, swap } from '../fault-maker.ts';
 import {
+  type Callable,
   chainOf,
   forEachChild,
   holds,
+  isCallable,
   isErased,
   isModule,
   type Node,
@@ -29,8 +31,6 @@ const OPPOSITES = new Map(
 const OTHER_TYPES = new Map(
   Object.entries({ TSStringKeyword: 'number', TSNumberKeyword: 'string', TSBooleanKeyword: 'string' }),
 );
-
-type Callable = Oxc.Function | Oxc.ArrowFunctionExpression;
 
 class Mutator {
   readonly #found: Mutation[] = [];
@@ -145,8 +145,4 @@ function otherValue({ value, raw }: { value: unknown; raw: string | null }): str
 
 function isCall(node: Node): node is Oxc.CallExpression | Oxc.NewExpression {
   return node.type === 'CallExpression' || node.type === 'NewExpression';
-}
-
-function isCallable(node: Node): node is Callable {
-  return /^(?:Function(?:Declaration|Expression)|ArrowFunctionExpression)$/.test(node.type);
 }

@@ -63,14 +63,12 @@ export function importsInComments(comments: readonly Oxc.Comment[]): Import[] {
   );
 }
 
+/** `import('a')`, with any comments before the string. */
+const IMPORT_CALL = /\bimport\(\s*(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/.*\n)\s*)*["']([^"'\n]+)["']/g;
+
 /** Types can be imported in the middle of any other type, where the syntax tree is not walked. */
 export function typeImportsIn(text: string): Import[] {
-  return [
-    ...text.matchAll(/\bimport\(\s*(?:(?:\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/.*\n)\s*)*["']([^"'\n]+)["']/g),
-  ].map(([, specifier = '']) => ({
-    specifier,
-    kind: 'type',
-  }));
+  return [...text.matchAll(IMPORT_CALL)].map(([, specifier = '']) => ({ specifier, kind: 'type' }));
 }
 
 /** The names that classic JSX is usually compiled to, and those that the file's pragmas give. */
@@ -81,6 +79,11 @@ export function jsxFactoriesIn(text: string): string[] {
 
 export function jsxRuntimesOf(source: string): string[] {
   return ['/jsx-runtime', '/jsx-dev-runtime', ''].map((entry) => source.replace(/\/$/, '') + entry);
+}
+
+/** For a folder that becomes the start of a glob, such as `app/(shop)/[id]`. */
+export function escapeGlob(path: string): string {
+  return path.replace(/[()[\]{}*!]/g, '\\$&');
 }
 
 function jestEnvironmentsOf(name: string): string[] {

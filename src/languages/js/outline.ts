@@ -7,7 +7,16 @@ import { abilitiesOfName, READING_MATCHER, watchedModule } from './library.ts';
 import { Origins } from './origins.ts';
 import { splitPhases } from './phases.ts';
 import { siblingsUsedBy } from './siblings.ts';
-import { chainOf, forEachChild, isErased, type Node, type Parsed, parse, textOf } from './syntax.ts';
+import {
+  chainOf,
+  forEachChild,
+  isErased,
+  isGlobImport,
+  type Node,
+  type Parsed,
+  parse,
+  textOf,
+} from './syntax.ts';
 
 const JOINS_PATHS = /^(?:(?:\w*path(?:\.posix)?\.)?(?:join|resolve)|URL)$/i;
 const RAW_WITHOUT_EXTENSION = /\/[^/.]+\?raw\b/;
@@ -203,7 +212,7 @@ class Outliner {
       // Vite resolves these while it compiles the file, and turns an eager glob into plain imports.
       if (name === 'import' && !entry.kind)
         this.#addImport(this.#load, { specifier: entry.specifier, kind: 'presence' });
-      if (name.startsWith('import.meta.glob') && args.length > 1) this.#addImport(this.#load, entry);
+      if (isGlobImport(name) && args.length > 1) this.#addImport(this.#load, entry);
     }
     return isSettled ? args.slice(1) : args;
   }

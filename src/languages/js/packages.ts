@@ -20,6 +20,7 @@ export interface Whereabouts {
 }
 
 const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'];
+const FOLDER_AS_RANGE = /^(?:file:|link:|portal:|workspace:(?=\.)|(?=\.))(.*)/;
 const ENTRY_KEYS = ['main', 'module', 'browser', 'source', 'svelte', 'react-native', 'types', 'typings'];
 
 export function packagesOf(tree: FileTree): Packages {
@@ -70,7 +71,7 @@ export class Packages {
         const range = isRecord(manifest[key]) ? manifest[key][name] : undefined;
         if (typeof range !== 'string') continue;
         isDeclared = true;
-        const path = /^(?:file:|link:|portal:|workspace:(?=\.)|(?=\.))(.*)/.exec(range)?.[1];
+        const path = FOLDER_AS_RANGE.exec(range)?.[1];
         const target = path && resolveFrom(dir, path);
         if (typeof target === 'string' && this.#tree.hasFolder(target)) dirs.push(target);
       }

@@ -20,6 +20,14 @@ export interface Deferred {
   position: number;
 }
 
+export interface Declaration {
+  name: string;
+  node: Node;
+  value: Node | null;
+  /** `const`, `let` or `var`. */
+  keyword?: string;
+}
+
 /** Test runners lift these out of any function, to the top of the file. */
 export const HOISTED_CALL = /\b(?:vi|jest)\s*\.\s*(?:mock|unmock|hoisted)\b/;
 const EMPTY_COLLECTION = /^(?:Weak)?(?:Map|Set)$/;
@@ -44,7 +52,7 @@ class Splitter {
       const { declaration } = statement;
       if (isErased(declaration)) return;
       const [name] = this.#declare(declaration) ?? [];
-      if (name === undefined) this.#defer('default', declaration, declaration);
+      if (name === undefined) this.#defer({ name: 'default', node: declaration, value: declaration });
       exports.push(['default', name ?? 'default']);
     } else if (statement.type === 'ExportNamedDeclaration' && statement.declaration) {
       const names = isErased(statement.declaration) ? [] : this.#declare(statement.declaration);
@@ -61,23 +69,11 @@ class Splitter {
     }
   }
 
-  /** The names that it declares; undefined where it is no declaration that can be taken apart. */
   #declare(node: Node): string[] | undefined {
-    if (node.type === 'VariableDeclaration') {
-      if (node.kind.includes('using') || node.declarations.some(({ id }) => id.type !== 'Identifier'))
-        return undefined;
-      return node.declarations.map((declarator) =>
-        this.#defer(chainOf(declarator.id) ?? '', declarator, declarator.init, node.kind),
-      );
-    }
-    const isNamed =
-      node.type === 'FunctionDeclaration' ||
-      node.type === 'ClassDeclaration' ||
-      node.type === 'TSEnumDeclaration';
-    return isNamed && node.id ? [this.#defer(node.id.name, node, node)] : undefined;
+    return declarationsIn(node)?.map((declaration) => this.#defer(declaration));
   }
 
-  #defer(name: string, node: Node, value: Node | null, keyword = ''): string {
+  #defer({ name, node, value, keyword = '' }: Declaration): string {
     if (value) this.#evaluate(value);
     const shape = `${keyword} ${value && shapeOf(withoutTypes(value))}`;
     this.phases.deferred.push({ name, node, shape, position: this.phases.steps.length });
@@ -96,6 +92,26 @@ class Splitter {
     else if (parts) for (const part of parts) this.#evaluate(part);
     else this.phases.steps.push(value);
   }
+}
+
+/** Undefined for a statement that is no declaration, or one that cannot be taken apart by name. */
+export function declarationsIn(node: Node): Declaration[] | undefined {
+  if (node.type === 'VariableDeclaration') {
+    const { kind: keyword, declarations } = node;
+    if (keyword.includes('using') || declarations.some(({ id }) => id.type !== 'Identifier'))
+      return undefined;
+    return declarations.map((declarator) => ({
+      name: chainOf(declarator.id) ?? '',
+      node: declarator,
+      value: declarator.init,
+      keyword,
+    }));
+  }
+  const isNamed =
+    node.type === 'FunctionDeclaration' ||
+    node.type === 'ClassDeclaration' ||
+    node.type === 'TSEnumDeclaration';
+  return isNamed && node.id ? [{ name: node.id.name, node, value: node }] : undefined;
 }
 
 export function shapeOf(value: Node): string {

@@ -9,7 +9,7 @@ import type { Resolution, Resolver } from '../language.ts';
 import type { Import } from '../outline.ts';
 import { globalDeclarationsIn } from './declarations.ts';
 import { DECLARATION_FILE, FileFinder, SOURCE_FILE } from './files.ts';
-import { JSX_RUNTIME, jsxRuntimesOf, ROOT_DIR } from './imports.ts';
+import { escapeGlob, JSX_RUNTIME, jsxRuntimesOf, ROOT_DIR } from './imports.ts';
 import { entriesOf, type Packages, packagesOf, splitSpecifier, targetsIn } from './packages.ts';
 import { mappedPaths, type Tsconfigs, tsconfigsOf } from './tsconfig.ts';
 
@@ -142,28 +142,31 @@ export class JsResolver implements Resolver {
     const mockFolders = this.#tree
       .named('__mocks__')
       .map((path) => childOf(path, specifier.replace(/^node:/, '')));
-    const kept = this.#tree.named('node_modules').map((path) => childOf(path, specifier));
+    const committed = this.#tree.named('node_modules').map((path) => childOf(path, specifier));
     for (const path of configs.flatMap((config) => mappedPaths(config, specifier)))
       this.#addPath(path, found);
     for (const root of roots) this.#addPath(resolveFrom(root, specifier), found);
-    for (const path of [...mockFolders, ...kept]) this.#addPath(path, found);
+    for (const path of [...mockFolders, ...committed]) this.#addPath(path, found);
 
     if (isBuiltin(specifier) || RUNTIME_MODULE.test(specifier)) {
       found.isBuiltin = true;
     } else if (specifier.startsWith('#')) {
-      const [nearest] = this.#packages.around(folder);
-      for (const target of nearest && depth < LONGEST_ALIAS_CHAIN
-        ? targetsIn(nearest.manifest.imports, specifier)
-        : []) {
-        if (target.startsWith('.')) this.#addEntry(nearest?.dir ?? '', target, found);
-        else this.#search(folder, target, found, depth + 1);
-      }
+      this.#searchImportsMap(folder, specifier, found, depth);
     } else {
       const [name, subpath] = splitSpecifier(specifier);
       const { own, isInstalled } = this.#packages.find(folder, name);
       if (isInstalled) found.packages.push(specifier);
       for (const home of own)
         for (const entry of entriesOf(home, subpath)) this.#addEntry(home.dir, entry, found);
+    }
+  }
+
+  #searchImportsMap(folder: string, specifier: string, found: Found, depth: number): void {
+    const [nearest] = this.#packages.around(folder);
+    if (!nearest || depth >= LONGEST_ALIAS_CHAIN) return;
+    for (const target of targetsIn(nearest.manifest.imports, specifier)) {
+      if (target.startsWith('.')) this.#addEntry(nearest.dir, target, found);
+      else this.#search(folder, target, found, depth + 1);
     }
   }
 
@@ -232,8 +235,7 @@ export class JsResolver implements Resolver {
   #globsFromRoot(folder: string, pattern: string): string[] {
     if (pattern.startsWith('**')) return [pattern];
     if (pattern.startsWith('/')) return this.#rooted(pattern);
-    if (pattern.startsWith('.'))
-      return [resolveFrom(folder.replace(/[()[\]{}*!]/g, '\\$&'), pattern) ?? []].flat();
+    if (pattern.startsWith('.')) return [resolveFrom(escapeGlob(folder), pattern) ?? []].flat();
     const aliased = this.#aliased(pattern).flatMap((target) =>
       target.startsWith('/') ? target.replace(/^\/+/, '') : [],
     );

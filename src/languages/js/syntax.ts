@@ -14,6 +14,12 @@ export interface Parsed {
 /** Spares most files a search: it passes over scoped package names, addresses and JSDoc tags. */
 const MAY_BE_DECORATOR = /(?<![\w'"]|\* ?)@[\w$(]/;
 
+const TYPED_LANGUAGES: Record<string, Oxc.ParserOptions['lang']> = {
+  '.d.ts': 'dts',
+  '.ts': 'ts',
+  '.tsx': 'tsx',
+};
+
 let oxc: typeof Oxc | undefined;
 
 /** Loaded on the first parse: with a warm cache there is none, and loading takes longer than the rest. */
@@ -24,7 +30,7 @@ function parser(): typeof Oxc {
 
 /** @param isStrict also reports what only a look at scopes shows, such as a name that is declared twice */
 export function parse(text: string, dialect: string, isStrict = false): Parsed {
-  const lang = dialect === '.d.ts' ? 'dts' : dialect === '.ts' ? 'ts' : dialect === '.tsx' ? 'tsx' : 'jsx';
+  const lang = TYPED_LANGUAGES[dialect] ?? 'jsx';
   const parseAs = (sourceType: Oxc.ParserOptions['sourceType']): Oxc.ParseResult =>
     parser().parseSync('source', text, {
       lang,
@@ -80,6 +86,12 @@ export function withoutTypes(node: Node): Node {
   return isWrapper ? withoutTypes((node as Oxc.TSAsExpression).expression) : node;
 }
 
+export type Callable = Oxc.Function | Oxc.ArrowFunctionExpression;
+
+export function isCallable(node: Node): node is Callable {
+  return /^(?:Function(?:Declaration|Expression)|ArrowFunctionExpression)$/.test(node.type);
+}
+
 export function forEachChild(node: Node, keepsTypes: boolean, visit: (child: Node) => void): void {
   const fields = node as unknown as Record<string, Node | (Node | null)[] | null | undefined>;
   for (const key of parser().visitorKeys[node.type] ?? []) {
@@ -125,6 +137,11 @@ export function chainOf(wrapped: Node): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** What Vite and its kin expand, as they compile a file, into an import of each match. */
+export function isGlobImport(callee: string | undefined): boolean {
+  return callee?.startsWith('import.meta.glob') === true;
 }
 
 export function nameOf(name: Oxc.ModuleExportName): string {

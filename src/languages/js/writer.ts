@@ -1,5 +1,13 @@
 import { words } from '../ability-table.ts';
-import { chainOf, isErased, type Node, type Parsed, TYPE_KEYS, withoutTypes } from './syntax.ts';
+import {
+  chainOf,
+  isErased,
+  isGlobImport,
+  type Node,
+  type Parsed,
+  TYPE_KEYS,
+  withoutTypes,
+} from './syntax.ts';
 
 /** Comments that a runner or compiler acts on. */
 const PRAGMA =
@@ -46,8 +54,7 @@ export class Writer {
     if (!this.#keepsTypes && isErased(node)) return '';
     const standIn = this.#standIn?.(node);
     if (standIn !== undefined) return standIn;
-    if (node.type === 'JSXText')
-      return this.write(node.raw?.replace(/[ \t]*\r?\n[ \t\r\n]*/g, '\n')).replace(/^"(?:\\n)?"$/, '');
+    if (node.type === 'JSXText') return jsxTextOf(node.raw ?? '');
     if (node.type === 'Identifier' || node.type === 'JSXIdentifier') this.names.add(node.name);
     if (node.type === 'Literal' && 'regex' in node && node.value === null) {
       this.problem = `has a regular expression that does not compile (${node.raw})`;
@@ -57,10 +64,16 @@ export class Writer {
       if (field === null || LAYOUT_KEYS.has(key) || (!this.#keepsTypes && TYPE_KEYS.has(key))) continue;
       if (!(field instanceof RegExp)) text += `${key}:${this.write(field)} `;
     }
-    const isGlob = node.type === 'CallExpression' && chainOf(node.callee)?.startsWith('import.meta.glob');
+    const isGlob = node.type === 'CallExpression' && isGlobImport(chainOf(node.callee));
     if (node.type === 'ImportExpression' || isGlob) this.compiled.push(text);
     return `{${text}}`;
   }
+}
+
+/** JSX drops the spaces around a line break, and text that is nothing else. */
+function jsxTextOf(raw: string): string {
+  const text = raw.replace(/[ \t]*\r?\n[ \t\r\n]*/g, '\n');
+  return text === '' || text === '\n' ? '' : JSON.stringify(text);
 }
 
 /** What decides how the whole file is compiled, once the writer has been through all of it. */

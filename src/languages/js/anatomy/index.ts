@@ -8,11 +8,16 @@ import { compilerInput } from '../writer.ts';
 import { Routines } from './routines.ts';
 import { Steps } from './steps.ts';
 
+const MAY_NAME_A_VARIABLE = /\b[A-Z][A-Z\d_]+\b|(?<=\benv\.)\w+/g;
+/** A test environment that a pragma names by its path. It is loaded before tracing starts. */
+const OWN_ENVIRONMENT = /@(?:jest|vitest)-environment\s+[./<]/;
+
 export function dissectJs(text: string, dialect: string): Anatomy {
   const opaque = (): Anatomy => opaqueAnatomy(digest(text.replaceAll('\r\n', '\n')));
   if (dialect === COMPONENT) {
     const { compilesImportedTypes, usesAssets } = readComponent(text);
-    return { ...opaque(), compiledWith: compilesImportedTypes ? 'source' : usesAssets ? 'data' : undefined };
+    if (compilesImportedTypes) return { ...opaque(), compiledWith: 'source' };
+    return { ...opaque(), compiledWith: usesAssets ? 'data' : undefined };
   }
   const parsed = parse(text, dialect, true);
   if (parsed.problem) return opaque();
@@ -45,15 +50,14 @@ export function dissectJs(text: string, dialect: string): Anatomy {
     specifiers: [...routines.specifiers],
     ...(isQuiet && { isQuiet }),
     ...(writer.names.has('env') && {
-      variables: unique(text.match(/\b[A-Z][A-Z\d_]+\b|(?<=\benv\.)\w+/g) ?? []),
+      variables: unique(text.match(MAY_NAME_A_VARIABLE) ?? []),
     }),
-    // An environment that a pragma names by its path is loaded before tracing starts.
-    ...(/@(?:jest|vitest)-environment\s+[./<]/.test(text) && { compiledWith: 'source' }),
+    ...(OWN_ENVIRONMENT.test(text) && { compiledWith: 'source' }),
     ...(/\bexport const enum\b/.test(text) && { compiledWith: 'importers' }),
   };
 }
 
-/** But for an import, whose module must be looked at. */
+/** A plain import counts too: whether its module can fail is asked of that module. */
 function cannotFail({ kind, lookups = [], takes }: Step): boolean {
   return takes !== undefined || (kind === 'binding' && lookups.length === 0);
 }

@@ -3,10 +3,20 @@ import type * as Oxc from 'oxc-parser';
 import { digest } from '../../../system/files.ts';
 import { createNamer, REACHES, type Routine } from '../../anatomy.ts';
 import { JSX_RUNTIME } from '../imports.ts';
-import { chainOf, forEachChild, isErased, type Node, textOf, withoutTypes } from '../syntax.ts';
+import {
+  type Callable,
+  chainOf,
+  forEachChild,
+  isCallable,
+  isErased,
+  isGlobImport,
+  type Node,
+  textOf,
+  withoutTypes,
+} from '../syntax.ts';
 import { Writer } from '../writer.ts';
 
-type Func = (Oxc.Function | Oxc.ArrowFunctionExpression) & { body: Node };
+type Func = Callable & { body: Node };
 
 const LOADS_A_MODULE =
   /(?:^|\.)_*require$|^(?:vi|jest)\.(?:(?:import|require)(?:Actual|Mock)|(?:unstable_)?mockModule|(?:doM|m)ock|createMockFromModule)$/;
@@ -146,26 +156,28 @@ export class Routines {
     } else if (node.type === 'CallExpression') {
       const callee = chainOf(node.callee) ?? '';
       const [first] = node.arguments;
-      if (callee.startsWith('import.meta.glob') || callee === 'require.context')
-        this.#noteModule(undefined, mentions);
+      if (isGlobImport(callee) || callee === 'require.context') this.#noteModule(undefined, mentions);
       else if (LOADS_A_MODULE.test(callee) && first?.type !== 'ImportExpression')
         this.#noteModule(textOf(first), mentions);
     }
   }
 
   #noteModule(specifier: string | undefined, mentions: Set<string>): void {
-    if (specifier === undefined) mentions.add(REACHES.anyModule).add(REACHES.newModules);
-    else mentions.add(`@${specifier}`) && this.specifiers.add(specifier);
+    if (specifier === undefined) {
+      mentions.add(REACHES.anyModule).add(REACHES.newModules);
+    } else {
+      mentions.add(`@${specifier}`);
+      this.specifiers.add(specifier);
+    }
   }
 }
 
+/** An overload or an abstract method has no body. */
 function isFunction(node: Node): node is Func {
-  return (
-    /^(?:Function(?:Declaration|Expression)|ArrowFunctionExpression)$/.test(node.type) &&
-    Boolean((node as Func).body)
-  );
+  return isCallable(node) && Boolean(node.body);
 }
 
+/** For syntax that gives a value a name: a declarator, an assignment, a property or a member of a class. */
 function namedValueOf(node: Node): [label?: Node, value?: Node | null] {
   if (node.type === 'VariableDeclarator') return [node.id, node.init];
   if (node.type === 'AssignmentExpression') return [node.left, node.right];

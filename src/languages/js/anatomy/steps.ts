@@ -5,7 +5,7 @@ import { ALL_EXPORTS, type Step } from '../../anatomy.ts';
 import type { Import } from '../../outline.ts';
 import { RESERVED_NAME } from '../fingerprint.ts';
 import { importOf } from '../imports.ts';
-import { HOISTED_CALL, partsOf, shapeOf } from '../phases.ts';
+import { type Declaration, declarationsIn, HOISTED_CALL, partsOf, shapeOf } from '../phases.ts';
 import { chainOf, isErased, type Node, nameOf, withoutTypes } from '../syntax.ts';
 import { Writer } from '../writer.ts';
 import type { Routines } from './routines.ts';
@@ -42,7 +42,7 @@ export class Steps {
       const { declaration } = statement;
       if (isErased(declaration)) return;
       const [name = 'default'] = this.#declare(declaration) ?? [
-        this.#define('default', declaration, declaration),
+        this.#define({ name: 'default', node: declaration, value: declaration }),
       ];
       this.#export('default', name);
     } else if (statement.type === 'ExportNamedDeclaration') {
@@ -96,7 +96,8 @@ export class Steps {
         names.map(([local]) => local),
       );
     for (const [local, imported] of names) {
-      const binds = [isExport ? `:${local}` : imported ? local : `&${local}`];
+      const ownName = imported ? local : `&${local}`;
+      const binds = [isExport ? `:${local}` : ownName];
       // Every module has a `default`, so that name tells nothing apart.
       const mentions = [imported && imported !== 'default' ? `:${imported}` : whole];
       const taking = provable(`take ${imported} from ${specifier}`, imported);
@@ -122,22 +123,11 @@ export class Steps {
     this.all.push({ ...this.#routines.summarise(node, name), kind: 'effect', binds: [] });
   }
 
-  /** The names that it declares; undefined where it is no declaration that can be taken apart. */
   #declare(node: Node): string[] | undefined {
-    if (node.type === 'VariableDeclaration') {
-      const isPlain =
-        !node.kind.includes('using') && node.declarations.every(({ id }) => id.type === 'Identifier');
-      return isPlain
-        ? node.declarations.map((declarator) =>
-            this.#define(chainOf(declarator.id) ?? '', declarator, declarator.init, node.kind),
-          )
-        : undefined;
-    }
-    const isNamed = /^(?:Function|Class|TSEnum)Declaration$/.test(node.type) && 'id' in node && node.id;
-    return isNamed ? [this.#define(chainOf(node.id as Node) ?? '', node, node)] : undefined;
+    return declarationsIn(node)?.map((declaration) => this.#define(declaration));
   }
 
-  #define(name: string, node: Node, value: Node | null, keyword = ''): string {
+  #define({ name, node, value, keyword = '' }: Declaration): string {
     const lookups: string[] = [];
     if (RESERVED_NAME.test(name) || (value && !this.#isInert(value, lookups))) {
       this.#addEffect(node, name);

@@ -19,6 +19,9 @@ import { packageJsonChanges } from './package-json.ts';
 import { PNPM_RULES } from './requirements.ts';
 import { toEffect } from './roles.ts';
 
+/** The scope and name in `@scope+name+1.0.0.patch` or `name@1.0.0.patch`. Tools differ on how they write the slash. */
+const PATCHED_PACKAGE = /^(?:(@.+?)(?:\+|__|%2F))?([^+@]+)[+@]/i;
+
 export function jsEffects(edit: ManifestEdit, context: ManifestContext): ManifestEffect[] {
   const { path } = edit;
   if (path.endsWith('.patch')) return patchEffects(edit, context);
@@ -64,7 +67,7 @@ function keyEffects(changes: KeyChanges, dir: string, context: ManifestContext):
 function patchEffects({ path }: ManifestEdit, { checkout }: ManifestContext): ManifestEffect[] {
   const dir = parentOf(parentOf(path));
   const innermost = baseName(path).split('++').at(-1) ?? '';
-  const [, scope, bare] = /^(?:(@.+?)(?:\+|__|%2F))?([^+@]+)[+@]/i.exec(innermost) ?? [];
+  const [, scope, bare] = PATCHED_PACKAGE.exec(innermost) ?? [];
   if (bare === undefined) return wholeProject(dir, 'patches a package');
   const name = scope ? `${scope}/${bare}` : bare;
   const patched = toEffect({ dir, name, reason: `patches ${name}`, isDeclared: false, isTypesOnly: false });

@@ -24,9 +24,9 @@ export function readLockfile(path: string, text: string, checkout: Checkout): Pa
 
 /** False for the formats whose peers must be read from node_modules. */
 export function recordsPeers(path: string, text: string): boolean {
-  return baseName(path) === 'yarn.lock'
-    ? !isClassicYarnLock(text)
-    : !/"lockfileVersion"\s*:\s*1\b/.test(text) || path.endsWith('bun.lock');
+  const read = READERS.get(baseName(path));
+  if (read === readYarnLock) return !isClassicYarnLock(text);
+  return read !== readNpmLock || !/"lockfileVersion"\s*:\s*1\b/.test(text);
 }
 
 /** The nearest lockfile at or above a folder. */

@@ -1,5 +1,6 @@
 // The keys of package.json and pnpm-workspace.yaml that are about single packages.
 import { isRecord } from '../../../model/collections.ts';
+import { childOf } from '../../../model/paths.ts';
 import { inert, type KeyRules, type Requirement } from '../../package-keys.ts';
 import { canonical, entriesOf } from '../../package-values.ts';
 
@@ -15,7 +16,7 @@ export function namesInSelector(selector: string): string[] {
 /** Overrides, resolutions and patches. npm nests them, and there `.` is the enclosing package. */
 export function bySelector(value: unknown, within = ''): Requirement[] {
   return entriesOf(value).flatMap(([key, spec]) => {
-    const selector = key === '.' ? within : within ? `${within}/${key}` : key;
+    const selector = key === '.' ? within : childOf(within, key);
     if (isRecord(spec)) return bySelector(spec, selector);
     return [
       { name: namesInSelector(selector).at(-1), spec: `${selector} ${canonical(spec)}`, isIndirect: true },

@@ -1,7 +1,7 @@
 // Yarn classic and Berry. Both map descriptors (`name@range`) to entries, and neither says which copy a peer gets.
 import { parseSyml } from '@yarnpkg/parsers';
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { addTo, getOrCreate } from '../../../model/collections.ts';
+import { addTo, getOrCreate, unique } from '../../../model/collections.ts';
 import { baseName, isInside, parentOf } from '../../../model/paths.ts';
 import { emptyGraph, importerAt, type PackageGraph, type PackageInstance } from '../../package-graph.ts';
 import { entriesOf, type Table, tableOf, textOf, unknownVersion } from '../../package-values.ts';
@@ -43,7 +43,10 @@ export function readYarnLock(text: string, root: string, checkout: Checkout): Pa
     const descriptors = key.split(/, */);
     const [id, instance] = isClassic ? classicInstance(key, entry) : berryInstance(entry);
     const known = graph.instances.get(id);
-    if (known) known.source = [...new Set([...known.source.split('\n'), instance.source])].sort().join('\n');
+    if (known)
+      known.source = unique([...known.source.split('\n'), instance.source])
+        .sort()
+        .join('\n');
     else graph.instances.set(id, instance);
     addTo(entries, id, entry);
     for (const descriptor of descriptors) {
