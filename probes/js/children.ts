@@ -19,6 +19,7 @@ import {
 
 type Options = { env?: NodeJS.ProcessEnv; cwd?: string | URL; shell?: unknown };
 
+// Taken now, since a test may replace any of these.
 const [exists, remove, write, kill] = [existsSync, rmSync, writeFileSync, process.kill.bind(process)];
 const TOKEN = 'THRESHER_TRACE';
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
@@ -26,7 +27,7 @@ const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 const SETTLE_SIGNAL = 'SIGURG';
 /** A child that is too busy to answer in this time counts as untraced. */
 const PATIENCE_MS = 500;
-let count = 0;
+let childrenStarted = 0;
 const running = new Map<object, { token: string; ask(): void }>();
 const settled = new WeakSet<object>();
 
@@ -69,6 +70,7 @@ export function watchChildren(): void {
 
   for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
     intercept(childProcess, name, (args) => {
+      // The list of arguments may be left out before the options.
       const at = Array.isArray(args[1]) || (args[1] == null && args.length > 2) ? 2 : 1;
       const options = (args[at] ?? {}) as Options;
       if (typeof options !== 'object') return;
@@ -179,6 +181,7 @@ function markerOf(token: string): string {
   return join(FOLDER, 'code', `settled-${token}`);
 }
 
+/** These start helpers such as esbuild or watchman, which no test depends on. */
 function isForCompiler(): boolean {
   return callers().some((file) => /node_modules[\\/](?:tsx|ts-jest|jest-haste-map)[\\/]/.test(file));
 }
@@ -192,7 +195,7 @@ function withTracing(env: NodeJS.ProcessEnv, token: string | undefined): NodeJS.
 }
 
 function noteChild(folder: string, command: string[]): string {
-  const token = `${process.pid}.${threadId}.${++count}`;
+  const token = `${process.pid}.${threadId}.${++childrenStarted}`;
   report(['started', token, folder, command]);
   note('child', '', token);
   return token;

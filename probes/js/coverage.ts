@@ -33,6 +33,7 @@ interface Script {
   functions: Map<string, { start: number; end: number; isEntered: boolean }>;
 }
 
+// Taken now, since a test may replace any of these.
 const [list, read] = [readdirSync, readFileSync];
 const post = Session.prototype.post as AnyFunction;
 /** Set by c8 and by `node --experimental-test-coverage`, for which Node itself holds the session. */
@@ -44,6 +45,7 @@ const readReports = new Set<string>();
 let session: Session | undefined;
 let isStarted = false;
 let heapAtStart = 0;
+/** How far the user's own coverage tool has got. */
 let user: 'absent' | 'counting' | 'has taken' = 'absent';
 
 /** A session on its own thread answers at once. */
@@ -98,12 +100,8 @@ export function startCounting(): void {
  */
 export function pauseCounting(mustRelease: boolean): void {
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-  if (
-    !isStarted ||
-    user !== 'absent' ||
-    !(mustRelease || used - heapAtStart > MOST_HEAP_HELD || used > limit / 2)
-  )
-    return;
+  const isShortOfMemory = used - heapAtStart > MOST_HEAP_HELD || used > limit / 2;
+  if (!isStarted || user !== 'absent' || !(mustRelease || isShortOfMemory)) return;
   ask('Profiler.stopPreciseCoverage');
   isStarted = false;
 }
@@ -122,6 +120,7 @@ export function noteCounted(): string[] | undefined {
       text = ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource;
     }
     const ranges = [...functions.values()];
+    // A function whose text was taken may have run elsewhere, as in a worker or a browser.
     for (const { start, end } of ranges) {
       if (!lengths.has(end - start) || !serialised.has(text.slice(start, end))) continue;
       for (const inner of ranges) inner.isEntered ||= inner.start >= start && inner.end <= end;

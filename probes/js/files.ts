@@ -98,14 +98,14 @@ function textOf(given: unknown): string | undefined {
   return href?.startsWith('file:') ? fileURLToPath(href) : undefined;
 }
 
-function noteUse(kind: InputKind, given: string | undefined, options?: unknown, isLook = false): void {
+function noteUse(kind: InputKind, given: string | undefined, options?: unknown, isStat = false): void {
   const path = given === undefined ? undefined : placeOf(given);
   if (path === undefined || written.has(path)) return;
   if (kind === 'read' && typeof options === 'string' && /^w[x+]*$/.test(options)) {
     written.add(path);
     return;
   }
-  if ((kind !== 'read' || isLook || CODE.test(path)) && isForToolchain(path)) return;
+  if ((kind !== 'read' || isStat || CODE.test(path)) && isForToolchain(path)) return;
   note(kind === 'list' && (options as { recursive?: boolean })?.recursive ? 'tree' : kind, path);
 }
 

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
+// Taken now, since a test may replace any of these.
 const [close, exists, open, read] = [closeSync, existsSync, openSync, readSync];
 const NODE = /(?:^|[\\/ ])node(?:js)?(?:\.exe)?(?:$|\s)/;
 

@@ -18,9 +18,11 @@ import {
   safely,
 } from './span.ts';
 
+// Taken now, since a test may replace any of these.
 const [exists, read, rename, write] = [existsSync, readFileSync, renameSync, writeFileSync];
 /** One file may be compiled twice in a test: by the runner, and by Node for a package that requires it. */
 const textsByFile = new Map<string, Set<string>>();
+/** The comment that `keep` adds to make a script differ from its earlier copies. */
 const MARK = /\n\/\/thresher \d+$/;
 const names = new Map<string, string>();
 const packageFiles = new Set<string>();
@@ -50,7 +52,8 @@ function keep(args: unknown[], options: unknown, compiler: string): void {
 
 export function notePackage(name: string, file: string): void {
   note('package', '', name);
-  if (!packageFiles.has(file) && packageFiles.add(file)) report(['package file', name, file]);
+  if (!packageFiles.has(file)) report(['package file', name, file]);
+  packageFiles.add(file);
 }
 
 /** From the repository's root. */
@@ -87,7 +90,9 @@ export function fileOf(url: string): string | undefined {
 export function textOf(file: string, length: number | undefined): string | undefined {
   const texts = [...(textsByFile.get(file) ?? [])];
   const fitting = length === undefined ? texts : texts.filter((text) => text.length === length);
-  if (fitting.length > 0 || !/\.[cm]?js$/.test(file)) return fitting.length === 1 ? fitting[0] : undefined;
+  if (fitting.length === 1) return fitting[0];
+  if (fitting.length > 1 || !/\.[cm]?js$/.test(file)) return undefined;
+  // Node's own loader compiles an ES module unseen, mostly from the file as it is.
   const own = read(file, 'utf8');
   return own.length === length ? own : undefined;
 }

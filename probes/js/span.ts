@@ -81,10 +81,10 @@ export function placeOf(given: string): string | undefined {
 
 /** A workspace's package is reached through a link in node_modules. */
 function isLinkedIn(path: string): boolean {
-  const name = path.indexOf(sep, path.lastIndexOf(INSTALLED) + INSTALLED.length);
-  const end =
-    path[path.lastIndexOf(INSTALLED) + INSTALLED.length] === '@' ? path.indexOf(sep, name + 1) : name;
-  return name > 0 && end > 0 && !realFolder(path.slice(0, end)).includes(INSTALLED);
+  const start = path.lastIndexOf(INSTALLED) + INSTALLED.length;
+  const firstEnd = path.indexOf(sep, start);
+  const end = firstEnd > 0 && path[start] === '@' ? path.indexOf(sep, firstEnd + 1) : firstEnd;
+  return end > 0 && !realFolder(path.slice(0, end)).includes(INSTALLED);
 }
 
 function realFolder(folder: string): string {

@@ -24,11 +24,18 @@ function fileEvents(suite: Suite, project: string | undefined): ProbeEvent[] {
     const errors = test.results.findLast((result) => result.errors.length > 0)?.errors ?? [];
     const hasCrashed = errors.some((error) => /worker process exited unexpectedly/i.test(textOf(error)));
     const failure = hasCrashed ? 'errored' : 'failed';
+    const outcomes = {
+      skipped: 'skipped',
+      expected: 'passed',
+      flaky: 'passed',
+      unexpected: failure,
+    } as const;
     return {
       kind: 'result',
       ...place,
+      // The path starts with the root, the project and the file.
       name: test.titlePath().slice(3).join(' › '),
-      outcome: outcome === 'skipped' ? outcome : outcome === 'unexpected' ? failure : 'passed',
+      outcome: outcomes[outcome],
       ms: test.results.reduce((total, { duration }) => total + Math.max(duration, 0), 0),
       message:
         outcome === 'unexpected'

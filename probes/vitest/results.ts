@@ -33,10 +33,11 @@ function eventsOf(file: FileTask, hasBailed: boolean): ProbeEvent[] {
   // After --bail, a test that never ran looks like one that was skipped.
   const results = hasBailed ? all.filter(({ outcome }) => outcome !== 'skipped') : all;
   const hasEnded = !/^(?:run|queued)$/.test(file.result?.state ?? file.mode);
-  const kind = hasBailed && (results.length === 0 || !hasEnded) ? 'dropped' : hasEnded ? 'ended' : 'started';
+  const isDropped = hasBailed && (results.length === 0 || !hasEnded);
+  const progress = hasEnded ? 'ended' : 'started';
   return [
     ...results.map((result): ProbeEvent => ({ kind: 'result', ...place, ...result })),
-    { kind, ...place },
+    { kind: isDropped ? 'dropped' : progress, ...place },
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { Suite } from '../../model/suite.ts';
 import { fitCommandLines } from '../../system/shell.ts';
 import { detailsOf, pathArgument } from '../js/details.ts';
-import { withoutOptions } from '../js/options.ts';
+import { withoutValued } from '../js/options.ts';
 
 export type Reporter = [name: string, options: object];
 
@@ -18,9 +18,10 @@ export function namingCommands(suite: Suite, files: readonly string[]): string[]
   return batchesOf(suite, command, files).map((batch) => [...command, ...batch]);
 }
 
+/** A part of the suite cannot reach a coverage threshold that was set for the whole. */
 export function partialCommand(suite: Suite): string[] {
   if (!detailsOf<JestDetails>(suite).hasThresholds) return suite.command;
-  return [...withoutOptions(suite.command, /^$/, /^--coverage-?[tT]hreshold$/), '--coverageThreshold={}'];
+  return [...withoutValued(suite.command, /^--coverage-?[tT]hreshold$/), '--coverageThreshold={}'];
 }
 
 /** The flag stands right before the paths, where it also ends an option that takes a list. */

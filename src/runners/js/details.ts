@@ -1,4 +1,4 @@
-import { relativeTo } from '../../model/paths.ts';
+import { isInside, pathWithin, relativeTo } from '../../model/paths.ts';
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { shellQuote } from '../../system/shell.ts';
 
@@ -64,7 +64,6 @@ function startedFrom(from: string, { argv, dir, env }: Command): string[] {
 
 /** A test file as an argument, which a leading dash would turn into an option. */
 export function pathArgument(suite: Suite, file: string): string {
-  const inside =
-    suite.dir === '' ? file : file.startsWith(`${suite.dir}/`) && file.slice(suite.dir.length + 1);
-  return (inside || relativeTo(suite.dir, file)).replace(/^[-!#]/, './$&');
+  const path = isInside(file, suite.dir) ? pathWithin(suite.dir, file) : relativeTo(suite.dir, file);
+  return path.replace(/^[-!#]/, './$&');
 }

@@ -1,6 +1,6 @@
 // Where, and how, the repository starts its JavaScript test runners.
 import type { Checkout } from '../../checkout/checkout.ts';
-import { unique } from '../../model/collections.ts';
+import { once, unique } from '../../model/collections.ts';
 import { ancestorsOf, childOf, isInside, parentOf, resolveFrom } from '../../model/paths.ts';
 import type { Discovery } from '../runner.ts';
 import { configuredLaunches, impliedLaunches, likelyTestFiles } from './guesses.ts';
@@ -34,9 +34,9 @@ export async function launchesOf(discovery: Discovery, runner?: RunnerName): Pro
 async function findLaunches({ checkout, overrides }: Discovery): Promise<Launch[]> {
   const launches: Launch[] = [];
   const delegations = new Map<string, Delegation>();
+  /** The folders that have a runner for their unit tests. */
   const served = new Set<string>();
-  let known: string[] | undefined;
-  const testFiles = (): string[] => (known ??= likelyTestFiles(checkout));
+  const testFiles = once(() => likelyTestFiles(checkout));
 
   for (const dir of unique(markersOf(checkout).map(parentOf)).sort()) {
     const isServed = ancestorsOf(dir).some((folder) => served.has(folder));
@@ -73,6 +73,7 @@ async function findLaunches({ checkout, overrides }: Discovery): Promise<Launch[
   );
 }
 
+/** The scripts that the root's test script runs in this package, or else its own `test`. */
 function testScript(
   checkout: Checkout,
   owner: Package,
@@ -84,9 +85,8 @@ function testScript(
   const names = (inherited?.names ?? []).filter((name) => owner.scripts.has(name));
   const steps = names.flatMap(stepsOf);
   const [name] = names;
-  return name && (names.length === 1 || steps.some(runsTests)) && !steps.every(isNoTest)
-    ? { name, steps }
-    : { name: 'test', steps: stepsOf('test') };
+  const holdsTests = (names.length === 1 || steps.some(runsTests)) && !steps.every(isNoTest);
+  return name && holdsTests ? { name, steps } : { name: 'test', steps: stepsOf('test') };
 }
 
 function isNoTest({ purpose }: Step): boolean {
@@ -124,6 +124,7 @@ function packageLaunches(checkout: Checkout, owner: Package, name: string, steps
   return [...declared, ...(hasUnitRunner ? others.map(asLeftOut) : others)];
 }
 
+/** A script that could not be taken apart is a step such as `npm run test`, which names no runner. */
 function namesOtherRunner(steps: readonly Step[]): boolean {
   return steps.some((step) => step.purpose === 'other tests' && textsOf(step)[1] !== 'run');
 }

@@ -8,6 +8,15 @@ export type RunnerName = 'jest' | 'vitest' | 'node' | 'playwright' | 'script';
 const MARKER =
   /(?:^|\/)(?:package\.json|(?:jest|vitest|playwright)\.config\.(?:[cm]?[jt]s|json)|vitest\.workspace\.\w+)$/;
 
+/** Where each package manager lists what it has installed. */
+export const INSTALLED_LISTS = [
+  'node_modules/.package-lock.json',
+  'node_modules/.pnpm/lock.yaml',
+  'node_modules/.yarn-state.yml',
+  'node_modules/.yarn-integrity',
+  '.pnp.cjs',
+];
+
 const markersByCheckout = new WeakMap<Checkout, string[]>();
 
 /** Every package.json and runner config. */

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { isRecord } from '../../model/collections.ts';
 import { childOf, relativeTo, upFrom } from '../../model/paths.ts';
+import { INSTALLED_LISTS } from './markers.ts';
 
 export interface Package {
   dir: string;
@@ -21,14 +22,6 @@ const MANAGER_BY_LOCKFILE = {
   'bun.lock': 'bun',
   'bun.lockb': 'bun',
 };
-/** What each package manager rewrites when it installs. */
-const INSTALL_RECORDS = [
-  'node_modules/.package-lock.json',
-  'node_modules/.modules.yaml',
-  'node_modules/.yarn-integrity',
-  'node_modules/.yarn-state.yml',
-  '.pnp.cjs',
-];
 
 /** A folder without a package.json gives an empty package. */
 export function readPackage(checkout: Checkout, dir: string): Package {
@@ -96,7 +89,7 @@ export function installedProgram(checkout: Checkout, dir: string, name: string):
 export function installationStamp({ root, files }: Checkout, dir: string): unknown[] {
   return upFrom(dir).flatMap((folder) => [
     ...Object.keys(MANAGER_BY_LOCKFILE).flatMap((name) => files.get(childOf(folder, name)) ?? []),
-    ...INSTALL_RECORDS.flatMap(
+    ...INSTALLED_LISTS.flatMap(
       (name) => statSync(join(root, folder, name), { throwIfNoEntry: false })?.mtimeMs ?? [],
     ),
   ]);

@@ -24,10 +24,12 @@ const CHORES = /^(?:echo|true|exit|rm|rimraf|del|del-cli|premove|mkdir|mkdirp|cl
 const OTHER_RUNNERS =
   /^(?:_?mocha|ts-mocha|ava|tap|tape|uvu|jasmine|karma|qunit|cypress|wdio|borp|lab|tsd|tstyche|wtr|web-test-runner|cucumber-js|testcafe|nightwatch)$/;
 const HAS_TEST_COMMAND = /^(?:bun|deno|ng|ember|hardhat|vue-cli-service|cargo|go)$/;
+/** Their `test` command starts Jest. */
 const JEST_FRONTS = /^(?:react-scripts|craco|react-app-rewired)$/;
 const JEST_SCRIPT = /node_modules\/(?:\.bin\/jest|jest(?:-cli)?\/bin\/jest(?:\.js)?)$/;
 const TASK_RUNNERS = /^(?:turbo|lerna|nx|wsrun)$/;
 const MANAGERS = /^(?:npm|pnpm|yarn|bun)$/;
+/** The words with which a package manager is sent to other packages. */
 const ELSEWHERE =
   /^(?:-[rwFC]|-ws|--(?:recursive|workspaces?|ws|filter|prefix|cwd|dir)(?:=.*)?|workspaces?)$/;
 
@@ -48,12 +50,9 @@ export function isKnownProgram(word: string): boolean {
 /** How many words start the runner, before its own arguments. */
 export function programLength(purpose: Purpose, argv: readonly string[]): number {
   if (purpose !== 'jest') return 1;
-  return JEST_FRONTS.test(argv[0] ?? '')
-    ? 2
-    : Math.max(
-        argv.findIndex((word) => JEST_SCRIPT.test(word)),
-        0,
-      ) + 1;
+  if (JEST_FRONTS.test(argv[0] ?? '')) return 2;
+  const script = argv.findIndex((word) => JEST_SCRIPT.test(word));
+  return script < 0 ? 1 : script + 1;
 }
 
 export function purposeOf(checkout: Checkout, dir: string, [path = '', ...args]: readonly string[]): Purpose {

@@ -11,15 +11,7 @@ export function remembered<Value extends Description>(
 ): Promise<Value> {
   const { checkout } = discovery;
   const { dir, env } = launch.step;
-  const key = [
-    launch.runner,
-    checkout.root,
-    dir,
-    start.program,
-    start.args,
-    env,
-    installationStamp(checkout, dir),
-  ];
+  const key = [launch.runner, dir, start.program, start.args, env, installationStamp(checkout, dir)];
   return discovery.remember(JSON.stringify(key), async () => {
     const { value, inputs } = await ask();
     const manifests = [...upFrom(dir), ...value.projectDirs].map((folder) => childOf(folder, 'package.json'));

@@ -30,10 +30,9 @@ export async function startOf(checkout: Checkout, { step, isOpaque }: Launch): P
   const script = lead.find((word) => word.includes('node_modules/'));
   // A runner found on PATH is another project's, or Python's `playwright`.
   const mayBeGlobal = isOpaque || !/^(?:jest|vitest|playwright)$/.test(name);
-  const isPresent =
-    (found ||
-      (name.includes('/') ? existsSync(join(checkout.root, dir, name)) : mayBeGlobal && whereIs(name))) &&
-    (!script || [script, `${script}.js`].some((path) => existsSync(join(checkout.root, dir, path))));
+  const exists = (path: string): boolean => existsSync(join(checkout.root, dir, path));
+  const hasProgram = found || (name.includes('/') ? exists(name) : mayBeGlobal && whereIs(name));
+  const isPresent = hasProgram && (!script || exists(script) || exists(`${script}.js`));
   const args: string[] = [];
   for (const word of words.slice(lead.length + 1)) {
     const matches = word.isGlob ? await expandGlob(checkout, dir, word.text) : [];

@@ -1,5 +1,4 @@
 // Follows a package.json script to the programs that it starts.
-
 import type { Checkout } from '../../checkout/checkout.ts';
 import { resolveFrom } from '../../model/paths.ts';
 import { escapeRegExp } from '../../model/patterns.ts';
@@ -22,6 +21,9 @@ export interface Context extends Omit<Unwrapped, 'words'> {
 }
 
 const MENTIONS_TESTS = /\b(?:jest|vitest|mocha|ava|tape?|jasmine|karma|playwright test)\b|\s--test\b/;
+/** Variables that only the package manager or the shell around a script can fill in. */
+const NEEDS_CALLER = /\$\{?(?:npm_|INIT_CWD|[@*?])/;
+const SHELL_KEYWORD = /^(?:if|for|while|case|set|unset|source|\.|\{)$/;
 
 export function contextIn(checkout: Checkout, dir: string, env: Record<string, string> = {}): Context {
   return { checkout, dir, env, wrapper: [], callers: [] };
@@ -55,7 +57,7 @@ export function scriptSteps(outer: Context, owner: Package, name: string, extra:
 export function lineSteps(outer: Context, line: string, extra: Word[] = []): Step[] | undefined {
   const PWD = `${outer.checkout.root}/${outer.dir}`.replace(/\/$/, '');
   const { commands, isPlain } = parseLine(line, { ...process.env, PWD, ...outer.env });
-  if (!isPlain || /\$\{?(?:npm_|INIT_CWD|[@*?])/.test(line)) return undefined;
+  if (!isPlain || NEEDS_CALLER.test(line)) return undefined;
   const context = { ...outer };
   const steps: Step[] = [];
   for (const [index, command] of commands.entries()) {
@@ -68,7 +70,7 @@ export function lineSteps(outer: Context, line: string, extra: Word[] = []): Ste
       context.dir = dir;
     } else if (program === 'export') {
       context.env = { ...env, ...unwrap(found.words.slice(1)).env };
-    } else if (program === undefined || /^(?:if|for|while|case|set|unset|source|\.|\{)$/.test(program)) {
+    } else if (program === undefined || SHELL_KEYWORD.test(program)) {
       return undefined;
     } else {
       const wrapper = [...context.wrapper, ...found.wrapper];
@@ -122,7 +124,7 @@ function calledScript(context: Context, owner: Package, name: string, extra: Wor
   if (steps.some(runsTests)) return steps;
   const has = (purpose: Purpose): boolean => steps.some((step) => step.purpose === purpose);
   const isCheck = /^(?:test:)?(?:lint|typecheck|type-check)(?:$|:)/.test(name);
-  const purpose = isCheck ? 'check' : has('unknown') ? 'unknown' : has('check') ? 'check' : 'chore';
+  const purpose = isCheck ? 'check' : ((['unknown', 'check'] as const).find(has) ?? 'chore');
   return [wholeScript({ ...context, dir: owner.dir }, name, extra, purpose)];
 }
 

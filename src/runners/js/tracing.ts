@@ -2,16 +2,8 @@ import { join } from 'node:path';
 import { upFrom } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { digest, readBytes } from '../../system/files.ts';
+import { INSTALLED_LISTS } from './markers.ts';
 import { withoutOptions } from './options.ts';
-
-/** Where each package manager lists what it has installed. */
-const INSTALLED_LISTS = [
-  'node_modules/.package-lock.json',
-  'node_modules/.pnpm/lock.yaml',
-  'node_modules/.yarn-state.yml',
-  'node_modules/.yarn-integrity',
-  '.pnp.cjs',
-];
 
 /** Options that change neither which tests there are nor what they do. */
 const NEUTRAL_FLAG =

@@ -2,7 +2,7 @@ import { commandsWith } from '../js/details.ts';
 import { whereUsed } from '../js/markers.ts';
 import { environmentOf } from '../js/tracing.ts';
 import type { Runner } from '../runner.ts';
-import { namingCommands } from './commands.ts';
+import { defaultReporter, namingCommands } from './commands.ts';
 
 export const node: Runner = {
   name: 'node',
@@ -14,11 +14,7 @@ export const node: Runner = {
   measuring: ({ command }, folder) => ({
     args: [
       '--experimental-test-coverage',
-      // Node pairs reporters and destinations in order, and wants a destination for each.
-      ...(command.some((word) => /^--test-reporter(?:=|$)/.test(word)) ? [] : ['--test-reporter=spec']),
-      ...(command.some((word) => word.startsWith('--test-reporter-destination'))
-        ? []
-        : ['--test-reporter-destination=stdout']),
+      ...defaultReporter(command),
       '--test-reporter=lcov',
       `--test-reporter-destination=${folder}/lcov.info`,
     ],

@@ -3,11 +3,10 @@ import type { Suite } from '../../model/suite.ts';
 import { splitWords } from '../../system/shell-words.ts';
 import { placeProbe } from '../js/ask.ts';
 import { detailsOf, filesToName } from '../js/details.ts';
-import { valuesOf } from '../js/options.ts';
 import { type Batch, preloadingTracer, runBatches, runWhole } from '../js/run.ts';
 import type { RunRequest, SuiteRun } from '../runner.ts';
 import { splitArguments } from './arguments.ts';
-import { batchesOf, type NodeDetails, partialCommand } from './commands.ts';
+import { batchesOf, defaultReporter, type NodeDetails, partialCommand } from './commands.ts';
 
 /** Stands in for the reporter options while the command line is measured. */
 const ROOM_FOR_REPORTERS = ' '.repeat(500);
@@ -26,7 +25,7 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
       (folder) => ({
         argv: [
           ...command,
-          ...usersReporter([
+          ...defaultReporter([
             ...splitWords(suite.env.NODE_OPTIONS ?? process.env.NODE_OPTIONS ?? ''),
             ...command,
           ]),
@@ -39,13 +38,4 @@ export function run(suite: Suite, request: RunRequest): Promise<SuiteRun> {
       }),
   );
   return runBatches(suite, request, batches);
-}
-
-/** With a second reporter, Node adds no default one and wants a destination for each. */
-function usersReporter(options: readonly string[]): string[] {
-  const lacks = (option: RegExp): boolean => valuesOf(options, option).length === 0;
-  return [
-    ...(lacks(/^--test-reporter$/) ? ['--test-reporter=spec'] : []),
-    ...(lacks(/^--test-reporter-destination$/) ? ['--test-reporter-destination=stdout'] : []),
-  ];
 }

@@ -62,6 +62,7 @@ async function describe(place: Place): Promise<Description> {
       ? 'Node reads further options from a config file'
       : undefined);
 
+  // The targets as the script has them, with their globs not yet expanded.
   const written = step.words.slice(step.words.length - splitArguments(textsOf(step).slice(1)).targets.length);
   const command = [...start.program, ...options];
   const details: NodeDetails & Partial<Details> = {

@@ -25,6 +25,7 @@ export function findSuites(discovery: Discovery): Promise<Suite[]> {
   return findSuitesWith(discovery, finder);
 }
 
+/** Drops the filters: each bare word but the `test` that comes first and the values of options. */
 function optionsOf(args: readonly string[]): string[] {
   let valuesLeft = 1;
   return args.filter((arg) => {

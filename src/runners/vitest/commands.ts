@@ -1,7 +1,7 @@
 import { type Suite, testsOf } from '../../model/suite.ts';
 import { fitCommandLines } from '../../system/shell.ts';
 import { detailsOf, pathArgument } from '../js/details.ts';
-import { withoutOptions } from '../js/options.ts';
+import { withoutValued } from '../js/options.ts';
 
 export interface VitestDetails {
   /** Starts a probe where the script starts Vitest. Absent where Vitest could not be asked through one. */
@@ -18,10 +18,10 @@ export function namingCommands(suite: Suite, files: readonly string[]): string[]
   const given = suite.command.slice(head.length);
   // Thresholds for globs cannot be lowered from the command line.
   const options = hasThresholds
-    ? [...withoutOptions(given, /^$/, /^--coverage(?:\..*)?$/), '--coverage.enabled=false']
+    ? [...withoutValued(given, /^--coverage(?:\..*)?$/), '--coverage.enabled=false']
     : given;
   const paths = files.map((file) => pathArgument(suite, file));
-  // What does not fit in a third of a line runs too.
+  // A long list gets a third of the command line. The lookalikes that do not fit in it run too.
   const lookalikes = canExclude ? excludeOptions(suite, files) : [];
   const [fitting = []] = fitCommandLines([], lookalikes);
   const excludes = fitting.length > 20 ? fitting.slice(0, fitting.length / 3) : fitting;

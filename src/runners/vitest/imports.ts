@@ -46,8 +46,9 @@ function toAlias(root: string, projectRoot: string, { find, replacement }: Liste
   if (typeof find !== 'string')
     return [{ pattern: find.source, ...(find.flags && { flags: find.flags }), targets, replaces: 'match' }];
   // The repository's root is `/`, and a second slash must not follow it.
-  const end = targets.includes('/') ? '(?:/|$)' : '(?=/|$)';
-  const joined = targets.map((target) => (end === '(?:/|$)' && target !== '/' ? `${target}/` : target));
+  const leadsToRoot = targets.includes('/');
+  const joined = targets.map((target) => (leadsToRoot && target !== '/' ? `${target}/` : target));
+  const end = leadsToRoot ? '(?:/|$)' : '(?=/|$)';
   return [{ pattern: `^${escapeRegExp(find)}${end}`, targets: joined, replaces: 'match' }];
 }
 
