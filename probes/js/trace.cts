@@ -89,7 +89,7 @@ if (token) {
   const saveChild = (): void => save(['child', token]);
   span.begin(['child', '', token]);
   span.safely(coverage.startCounting);
-  // Vitest's set-up file looks for the tracer here. In a child that runs Vitest it must not find this span's.
+  // A child that looks at which modules are loaded must not find the tracer.
   delete require.cache[__filename];
   atExit(saveChild);
   // A handler for a signal often ends by raising it again.
