@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { nearestTsconfig, readTsconfig } from '../../languages/js/tsconfig.ts';
 import { unique } from '../../model/collections.ts';
 import { baseName, childOf, parentOf } from '../../model/paths.ts';
 import type { TestGroup } from '../../model/suite.ts';
 import { askIn, placeProbe, readAnswer, startQuietly } from '../js/ask.ts';
-import { insideRepository, sortModules } from '../js/modules.ts';
+import { insideRepository, sortModules, workspaceFiles } from '../js/modules.ts';
 import type { Place } from '../js/suites.ts';
-import { nearestTsconfig, readTsconfig } from '../js/tsconfig.ts';
 import type { Answer } from '../runner.ts';
 import type { VitestDetails } from './commands.ts';
 import type { ListedProject, Listing } from './config.ts';
@@ -53,6 +53,7 @@ function interpret({ discovery, launch, start }: Place, listing: Listing): Vites
   );
   const configFiles = [
     ...shared.files,
+    ...workspaceFiles(checkout, dir, listing.packages),
     ...[...folders].flatMap((folder) => CONFIG_NAMES.map((name) => childOf(folder, name))),
     ...[...checkout.files.keys()].filter(
       (path) => folders.has(parentOf(path)) && NEIGHBOUR.test(baseName(path)),
