@@ -83,7 +83,7 @@ func thresherStart() bool {
 	shared.Events, shared.Running = map[thresherEvent]*uint32{}, map[string]bool{}
 	shared.Saved, shared.RestAt = map[[2]*uint32]bool{}, 1
 	name := folder + "/" + thresherStrconv.Itoa(thresherOS.Getpid())
-	shared.Log, _ = thresherOS.OpenFile(name, thresherOS.O_WRONLY|thresherOS.O_CREATE|thresherOS.O_EXCL, 0o600)
+	shared.Log, _ = thresherOS.OpenFile(name, thresherOS.O_WRONLY|thresherOS.O_CREATE|thresherOS.O_EXCL, 0600)
 	thresherSetLogger(thresherLogger{})
 	return true
 }

@@ -45,6 +45,15 @@ describeWithGo('go test', () => {
     expect({ passed, failed: failures.map(({ test }) => test) }).toEqual({ passed: false, failed: ['cmd'] });
   });
 
+  test('a module that asks for an old version of the language is traced', async () => {
+    const project = await module({ 'go.mod': 'module example.com/shop\n\ngo 1.12\n' });
+    await project.thresher('run', '--all');
+    project.write({
+      'cart/cart.go': 'package cart\n\nfunc Size() int { return 1 }\n\nfunc Label() string { return "a" }\n',
+    });
+    expect(await selected(project)).toEqual([]);
+  });
+
   test('coverage is still measured, and leaves no trace to trust', async () => {
     const project = await module({});
     const { stderr } = await project.thresher('run', '--all', '--', '-cover');

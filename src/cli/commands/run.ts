@@ -124,9 +124,11 @@ function closingLine({ counts, selection, duration_s, time_saved_s, problems }: 
   if (skipped.length === 0) return isPart ? ran : `${ran} No test file was left out.`;
   const isReused = selection.skipped.some(({ reason }) => reason === SKIP_REASONS.reuse);
   const why = `the change cannot affect${isReused ? ' or that have already passed' : ''}`;
-  const saving =
-    time_saved_s === null
-      ? '; the time saved shows once they have run here'
-      : `, saving about ${duration(time_saved_s * 1000)}`;
-  return `${ran} Skipped ${skipped.join(' and ')} that ${why}${saving}.`;
+  return `${ran} Skipped ${skipped.join(' and ')} that ${why}${savingOf(time_saved_s)}.`;
+}
+
+function savingOf(seconds: number | null): string {
+  if (seconds === null) return '; the time saved shows once they have run here';
+  // Go times a quick test as 0.
+  return seconds > 0 ? `, saving about ${duration(seconds * 1000)}` : '';
 }
