@@ -2,7 +2,7 @@
 // disk alone. The copies share their state through the linker, so no import is added between packages.
 //
 // Entering a function stamps its cell with the present epoch. Each span starts a new epoch, and at its end has used
-// every cell whose stamp is no older. The file keeps to the language of Go 1.13, which a go.mod may ask for.
+// every cell whose stamp is no older. The file keeps to the language of Go 1.12, which a go.mod may ask for.
 package probe
 
 import (

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { parsePom } from '../../src/languages/java/pom.ts';
 import { carryingOn } from '../../src/runners/maven/run.ts';
+import { surefireOf } from '../../src/runners/maven/surefire.ts';
 import { type Edit, withEdit } from '../support/edits.ts';
 import { classesChosen, JUNIT_4, parentPom, pom, source, surefire, testClass } from '../support/jvm.ts';
 import { type Files, repository, sharedRepository } from '../support/project.ts';
@@ -150,4 +152,17 @@ describeWithMaven('Maven', () => {
 test('failures are ignored only where nothing is published', () => {
   expect(carryingOn(['mvn', '-Pinstall', 'verify'])).toBe('-Dmaven.test.failure.ignore=true');
   expect(carryingOn(['mvn', 'clean', 'deploy'])).toBe('--fail-at-end');
+});
+
+test("a class can be named unless some profile's filter may leave it out", () => {
+  const excluding = (pattern) =>
+    `<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><configuration><excludes><exclude>${pattern}</exclude></excludes></configuration></plugin></plugins></build>`;
+  const judged = (pattern) => {
+    const profile = `<profiles><profile>${excluding(pattern)}</profile></profiles>`;
+    const project = parsePom(`<project>${excluding('**/Long*.java')}${profile}</project>`);
+    const { runs, surelyRuns } = surefireOf([project], String);
+    return ['a/CartTest', 'a/LongTest', 'a/SlowTest'].map((path) => [runs(path), surelyRuns(path)].join());
+  };
+  expect(judged('**/Slow*')).toEqual(['true,true', 'true,false', 'true,false']);
+  expect(judged('%regex[.*Slow.*]')).toEqual(['true,false', 'true,false', 'true,false']);
 });

@@ -4,8 +4,8 @@ import type { Suite } from '../../model/suite.ts';
 import { detailsOf, type JvmDetails, modulesHolding } from '../java/details.ts';
 
 export interface MavenDetails extends JvmDetails {
-  /** Every module's filters are known, so `-Dtest` cannot bring in a class that they leave out. */
-  canNameTests?: boolean;
+  /** The test files for which `-Dtest` cannot bring in a class that the POMs leave out. */
+  nameable?: string[];
   /** Some POM has replaced Surefire's default excludes. */
   hasExcludes?: boolean;
 }
@@ -19,9 +19,10 @@ export function commands(
   builds: readonly string[] = [],
 ): string[][] {
   if (files?.length === 0 && builds.length === 0) return [];
-  const { tests, canNameTests } = detailsOf<MavenDetails>(suite);
+  const { tests, nameable } = detailsOf<MavenDetails>(suite);
+  const canName = new Set(nameable);
   const filter = `-Dtest=${unique(files?.flatMap((file) => tests[file]?.classes ?? []) ?? [])}`;
-  const isNamed = files?.length && canNameTests && filter.length < LONGEST_FILTER;
+  const isNamed = files?.length && files.every((file) => canName.has(file)) && filter.length < LONGEST_FILTER;
   // The modules that are built on the way hold none of the classes.
   return [
     [

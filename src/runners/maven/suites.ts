@@ -2,6 +2,7 @@ import { messageOf } from '../../model/errors.ts';
 import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
+import { pathOfClass } from '../java/details.ts';
 import { guessTests, hasTests } from '../java/guesses.ts';
 import { describeModules } from '../java/suite.ts';
 import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
@@ -65,9 +66,12 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
       modules,
       (module, classPath) => surefire.get(module)?.runs(classPath) === true,
     );
+    const filtersIn = new Map([...surefire].map(([module, filters]) => [module.dir, filters]));
     const details: MavenDetails = {
       ...described.details,
-      canNameTests: [...surefire.values()].every(({ isKnown }) => isKnown),
+      nameable: Object.entries(described.details.tests).flatMap(([file, test]) =>
+        test.classes.every((name) => filtersIn.get(test.dir)?.surelyRuns(pathOfClass(name))) ? file : [],
+      ),
       hasExcludes: [...surefire.values()].some(({ hasExcludes }) => hasExcludes),
     };
     const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;

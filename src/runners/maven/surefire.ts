@@ -5,14 +5,15 @@ import { type Element, elementsAt, findAll, textAt, withProfiles } from '../../l
 export interface Surefire {
   /** Takes `a/b/CartTest`. It errs towards yes. */
   runs(classPath: string): boolean;
-  /** `-Dtest` overrides every filter, so classes can be named only where those are all known. */
-  isKnown: boolean;
+  /** It runs whichever profiles are active. `-Dtest` overrides every filter, so no other class may be named. */
+  surelyRuns(classPath: string): boolean;
   hasExcludes: boolean;
   /** Its sibling plugin runs other tests, in a later phase. */
   hasFailsafe: boolean;
 }
 
 const DEFAULT_INCLUDES = ['**/Test*.java', '**/*Test.java', '**/*Tests.java', '**/*TestCase.java'];
+const PLAIN_PATTERN = /^[\w*?/$]+(?:\.(?:java|class|\*))?$/;
 const FILTER = /^(?:includes|excludes|includesFile|excludesFile|test|suiteXmlFiles|dependenciesToScan)$/;
 
 export function surefireOf(lineage: readonly Element[], expand: (text: string) => string): Surefire {
@@ -24,35 +25,38 @@ export function surefireOf(lineage: readonly Element[], expand: (text: string) =
   const filters = parts
     .flatMap((part) => pluginsIn(part, 'maven-surefire-plugin'))
     .flatMap((plugin) => findAll(plugin, FILTER));
+  const patternsIn = ({ children }: Element): string[] =>
+    children.flatMap(({ text }) => expand(text).split(',')).flatMap((text) => text.trim() || []);
+  const isReadable = (filter: Element): boolean =>
+    /^(?:in|ex)cludes$/.test(filter.name) &&
+    Object.keys(filter.attributes).length === 0 &&
+    patternsIn(filter).every((pattern) => PLAIN_PATTERN.test(pattern));
   // The nearest list replaces those that it inherits.
-  const patternsOf = (name: string): string[] | undefined =>
-    plain
-      .find((one) => one.name === name)
-      ?.children.flatMap(({ text }) => expand(text).split(','))
-      .map((text) => text.trim())
-      .filter(Boolean);
-  const [includes, excludes] = [patternsOf('includes'), patternsOf('excludes')];
-  const isKnown =
-    filters.every(
-      (one) =>
-        /^(?:in|ex)cludes$/.test(one.name) && plain.includes(one) && Object.keys(one.attributes).length === 0,
-    ) &&
-    [...(includes ?? []), ...(excludes ?? [])].every((pattern) =>
-      /^[\w*?/$]+(?:\.(?:java|class|\*))?$/.test(pattern),
-    );
-  const hasExcludes = filters.some(({ name }) => name.startsWith('excludes'));
-  const hasFailsafe = parts.some((part) => pluginsIn(part, 'maven-failsafe-plugin').length > 0);
-  if (!isKnown) return { runs: () => true, isKnown, hasExcludes, hasFailsafe };
-  const [isIncluded, isExcluded] = [
-    matcherOf(includes?.length ? includes : DEFAULT_INCLUDES),
-    matcherOf(excludes ?? []),
+  const [includes = [], excludes = []] = ['includes', 'excludes'].map((name) => {
+    const nearest = plain.find((one) => one.name === name);
+    return nearest && patternsIn(nearest);
+  });
+  const areReadable = filters.every(isReadable);
+  const conditional = filters.filter((filter) => !plain.includes(filter));
+  const checks = [
+    checkOf('includes', includes),
+    checkOf('excludes', excludes),
+    ...conditional.map((filter) => checkOf(filter.name, patternsIn(filter))),
   ];
+  const surelyRuns = (classPath: string): boolean =>
+    areReadable && checks.every((passes) => passes(classPath));
   return {
-    runs: (classPath) => isIncluded(classPath) && !isExcluded(classPath),
-    isKnown,
-    hasExcludes,
-    hasFailsafe,
+    runs: areReadable && conditional.length === 0 ? surelyRuns : () => true,
+    surelyRuns,
+    hasExcludes: filters.some(({ name }) => name.startsWith('excludes')),
+    hasFailsafe: parts.some((part) => pluginsIn(part, 'maven-failsafe-plugin').length > 0),
   };
+}
+
+function checkOf(filter: string, patterns: readonly string[]): (classPath: string) => boolean {
+  if (filter === 'includes') return matcherOf(patterns.length > 0 ? patterns : DEFAULT_INCLUDES);
+  const isExcluded = matcherOf(patterns);
+  return (classPath) => !isExcluded(classPath);
 }
 
 function pluginsIn(part: Element, artifactId: string): Element[] {
