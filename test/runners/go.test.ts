@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Events } from '../../src/runners/go/events.ts';
 import { type Files, repository } from '../support/project.ts';
 import { selected } from '../support/shop.ts';
 import { describeWithGo, IS_THOROUGH } from '../support/toolchains.ts';
@@ -187,4 +188,19 @@ describeWithGo('go test', () => {
     const { tests } = await project.write({ 'README.md': 'a' }).json('select');
     expect(tests).toMatchObject([{ reason: expect.stringContaining('cart/cart_test.go::TestIt)') }]);
   });
+});
+
+test('a test that go rounds to no time is timed by its events', () => {
+  const suite = { dir: '', groups: [], details: { module: 'shop', tests: {} } };
+  const events = new Events(suite, false, () => {});
+  for (const [Test, start, end, Elapsed] of [
+    ['TestQuick', '00.99975', '01.00025', 0],
+    ['TestHeldUp', '02', '03.5', 0],
+    ['TestSlow', '04', '04.1', 0.25],
+  ]) {
+    const at = (seconds) => ({ Package: 'shop', Test, Time: `2025-03-01T10:00:${seconds}+01:00` });
+    events.add(JSON.stringify({ ...at(start), Action: 'run' }));
+    events.add(JSON.stringify({ ...at(end), Action: 'pass', Elapsed }));
+  }
+  expect(events.results([]).map(({ durationMs }) => durationMs)).toEqual([expect.closeTo(0.5), 5, 250]);
 });

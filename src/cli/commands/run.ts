@@ -129,6 +129,5 @@ function closingLine({ counts, selection, duration_s, time_saved_s, problems }: 
 
 function savingOf(seconds: number | null): string {
   if (seconds === null) return '; the time saved shows once they have run here';
-  // Go times a quick test as 0.
   return seconds > 0 ? `, saving about ${duration(seconds * 1000)}` : '';
 }

@@ -7,6 +7,7 @@ import { detailsOf } from './details.ts';
 
 interface TestEvent {
   Action: string;
+  Time?: string;
   Package?: string;
   /** In place of `Package`, for a build. */
   ImportPath?: string;
@@ -20,12 +21,15 @@ interface TestEvent {
 interface Progress {
   outcome?: Outcome;
   seconds: number;
+  startedAt?: string;
   output: string[];
   skipsAPart?: boolean;
 }
 
 const OUTCOMES: Record<string, Outcome> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const NOISE = /^\s*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:PASS|SKIP)|PASS$|testing: warning: no tests to run)/;
+/** `Elapsed` is rounded to hundredths, so a test that takes up to this long has 0. */
+const UNTIMED_SECONDS = 0.005;
 const LONGEST_MESSAGE = 20_000;
 
 export class Events {
@@ -63,9 +67,11 @@ export class Events {
     if (Output && !NOISE.test(Output.trimEnd())) progress.output.push(Output);
     if (Output && this.#isVerbose) this.#print(Output);
     if (FailedBuild !== undefined || /\[(?:build|setup) failed\]/.test(Output)) this.unbuilt.add(folder);
+    if (Action === 'run') progress.startedAt ??= event.Time;
     if (!outcome) return;
+    const quickSeconds = Math.min(secondsBetween(progress.startedAt, event.Time), UNTIMED_SECONDS);
     // A test's own time leaves out that of its parallel subtests.
-    progress.seconds = Math.max(progress.seconds, Elapsed);
+    progress.seconds = Math.max(progress.seconds, Elapsed || quickSeconds);
     if (subtest !== undefined) progress.skipsAPart ||= outcome === 'skipped';
     else if (progress.outcome !== 'failed') progress.outcome = outcome;
     if (name !== '') return;
@@ -140,6 +146,13 @@ function parseEvent(line: string): TestEvent {
     // It is printed as it is.
   }
   return { Action: 'build-output', Output: `${line}\n` };
+}
+
+/** `Date` keeps no more than milliseconds, and most of Go's tests take less. */
+function secondsBetween(start = '', end = ''): number {
+  const secondsOf = (time: string): number =>
+    Math.floor(Date.parse(time) / 1000) + Number(/\.\d+/.exec(time)?.[0] ?? 0);
+  return secondsOf(end) - secondsOf(start) || 0;
 }
 
 function messageOf(lines: readonly string[]): string {
