@@ -9,7 +9,7 @@ const TOKEN = 'thresher-token';
 const TIMEOUT_MS = 60_000;
 export const SIGNED_OUT = 'thresher-signed-out';
 
-export class ApiError extends Error {
+class ApiError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -11,7 +11,7 @@ export interface Place {
 /** These go along to every view. */
 const FILTERS = ['repo', 'branch', 'days', 'from', 'to'];
 
-export function currentPlace(): Place {
+function currentPlace(): Place {
   const [, path = '', query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return { path: path || '/', params: Object.fromEntries(new URLSearchParams(query)) };
 }

@@ -56,7 +56,7 @@ export function showProgress(message: string): void {
   isProgressShown = true;
 }
 
-export function clearProgress(): void {
+function clearProgress(): void {
   if (isProgressShown) process.stderr.write('\r\x1b[K');
   isProgressShown = false;
 }

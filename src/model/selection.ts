@@ -3,7 +3,7 @@ import { nameInId, type TestName } from './result.ts';
 import type { Suite } from './suite.ts';
 
 /** What a test was selected on, from the most direct to the least. */
-export const EVIDENCE = [
+const EVIDENCE = [
   'changed',
   'history',
   'trace',

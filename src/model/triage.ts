@@ -58,7 +58,7 @@ export interface Lead {
   isListed: boolean;
 }
 
-export const NO_LEAD: Lead = {
+const NO_LEAD: Lead = {
   link: { reach: 'unknown', reason: 'the change is not known' },
   isListed: false,
 };

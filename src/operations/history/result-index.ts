@@ -15,7 +15,7 @@ import { addToTally, emptyTally } from '../../store/tally.ts';
 import { narrowedTo, type TestStats, toTestStats } from './stats.ts';
 
 /** At 9 bytes each. A question looks at the latest runs that hold this many, and twice as many are kept. */
-export const MOST_RESULTS_SEARCHED = 10_000_000;
+const MOST_RESULTS_SEARCHED = 10_000_000;
 const MOST_TABLES = 4;
 
 /** One run, with an entry in each list for each of its results. */
