@@ -14,6 +14,8 @@ export interface TrialRequest {
   /** Says which tests this much test time would leave out, and with `keepsToBudget` does not run them. */
   budgetMs?: number;
   keepsToBudget?: boolean;
+  /** The selected tests run in the runners' own order. */
+  keepsOrder?: boolean;
 }
 
 /** What holds for every trial of an audit. */
@@ -35,6 +37,8 @@ export interface Trial {
   skipped: ByTest<string>;
   /** The selected files, in the order in which they start. */
   order: string[];
+  /** Files that share a process ran in another order than their own, which alone can fail a test. */
+  isReordered: boolean;
   overBudget: ByTest<true>;
   timedOut: boolean;
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { timeToFirst } from '../../src/audit/trial.ts';
 import { Project, repository } from '../support/project.ts';
 import { CART, selected, shop, source, testOf, USERS } from '../support/shop.ts';
-import { IS_THOROUGH } from '../support/toolchains.ts';
+import { describeWithPython, IS_THOROUGH } from '../support/toolchains.ts';
 import { BY_NAME, outcomesOf } from './support.ts';
 
 const PACKAGE = { 'package.json': { type: 'module', scripts: { test: 'node --test' } } };
@@ -209,4 +209,21 @@ test('the time to a catch is that of the selected tests which come before it', (
       baseline,
     );
   expect([timeTo('a::1', 'b::2'), timeTo('a::1'), timeTo('b'), timeTo('maven')]).toEqual([120, 161, 100, 0]);
+});
+
+describeWithPython('tests that lean on the order of their files', () => {
+  test.runIf(IS_THOROUGH)('catch no fault by failing in risk order', async () => {
+    // Named after the source, the polluter is ranked first.
+    const project = await repository({
+      'pytest.ini': '[pytest]\n',
+      'zone.py': 'def name():\n    return 1\n',
+      'test_after.py':
+        "import os\nimport zone\n\ndef test_clean():\n    zone.name()\n    assert 'DIRTY' not in os.environ\n",
+      'test_zone.py':
+        "import os\nimport zone\n\ndef test_dirties():\n    zone.name()\n    os.environ['DIRTY'] = '1'\n",
+    });
+    const { planted } = await project.json('audit', '--faults', '3', '--seed', '1');
+    const inBody = planted.filter(({ kind }) => kind === 'body').map(({ outcome }) => outcome);
+    expect(new Set(inBody)).toEqual(new Set(['harmless']));
+  });
 });

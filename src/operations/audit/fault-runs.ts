@@ -82,24 +82,29 @@ export class FaultRuns {
       budgetMs: BUDGET_SHARE * timeOf(results),
       ...(mayStop && this.#stop()),
     };
-    const trial = await this.#run([fault], request);
+    const ranked = await this.#run([fault], request);
+    const isSound = await this.#isOwedTo(fault, ranked);
+    const trial = isSound ? ranked : await this.#run([fault], { ...request, keepsOrder: true });
     const skippedMs = timeOf(results.filter((test) => entryFor(trial.skipped, test)));
     const catchers = trial.timedOut ? [] : this.#broken(trial);
-    const isCaughtInBudget = async (): Promise<boolean> =>
-      catchers.some((test) => !entryFor(trial.overBudget, test)) ||
-      this.#broken(await this.#run([fault], { ...request, keepsToBudget: true })).length > 0;
+    const isCaughtInBudget = async (): Promise<boolean> => {
+      if (catchers.some((test) => !entryFor(trial.overBudget, test))) return true;
+      const budgeted = await this.#run([fault], { ...request, keepsToBudget: true });
+      return this.#broken(budgeted).length > 0 && this.#isOwedTo(fault, budgeted);
+    };
     return {
       fault,
       skipped: trial.skipped,
       skippedPct: percent(skippedMs, timeOf(results)) ?? 0,
       catchers,
       hangs: trial.timedOut,
-      ...(catchers.length > 0 && {
-        timing: {
-          timePct: percent(timeToFirst(catchers, trial, results), timeOf(results)) ?? 0,
-          isCaughtInBudget: await isCaughtInBudget(),
-        },
-      }),
+      ...(catchers.length > 0 &&
+        isSound && {
+          timing: {
+            timePct: percent(timeToFirst(catchers, trial, results), timeOf(results)) ?? 0,
+            isCaughtInBudget: await isCaughtInBudget(),
+          },
+        }),
     };
   }
 
@@ -149,6 +154,13 @@ export class FaultRuns {
     if (catchers.length === 0) return [];
     for (const { id } of this.#broken(await this.#run([], this.#only(catchers)))) this.leftOut.add(id);
     return findings.filter(({ catchers: [first] }) => first && this.leftOut.has(first.id));
+  }
+
+  /** In another order a test may meet what an earlier one left behind. If the fault is to blame, it fails alone too. */
+  async #isOwedTo(fault: Fault, trial: Trial): Promise<boolean> {
+    const [first] = this.#broken(trial);
+    if (!trial.isReordered || first?.file === undefined || first.id === first.file) return true;
+    return this.#broken(await this.#run([fault], this.#only([first]))).length > 0;
   }
 
   async #allPassWith(faults: readonly Fault[]): Promise<boolean> {

@@ -3,6 +3,7 @@ import type { Trial, TrialRequest, TrialSetting } from '../../audit/trial.ts';
 import { isFailure, numberRepeats, testId } from '../../model/result.ts';
 import { needsRunning, type Selection, type SuiteSelection } from '../../model/selection.ts';
 import { suiteLabel } from '../../model/suite.ts';
+import { movedFiles } from '../../risk/sequence.ts';
 import { runnerOf } from '../../runners/index.ts';
 import { runGiven } from '../run/given.ts';
 import { runSchedule } from '../run/index.ts';
@@ -24,7 +25,8 @@ export async function runTrial(request: Request, workspace: Workspace): Promise<
   plan.survey.signal = signal;
   checkRunnable(plan);
   // A run of every test is what the others are held against, so it keeps the runners' own order.
-  const shaping = { args, trace, order: tests === 'all' ? 'path' : 'risk', budget: budgetMs } as const;
+  const order = tests === 'all' || request.keepsOrder ? 'path' : 'risk';
+  const shaping = { args, trace, order, budget: budgetMs } as const;
   const groundwork = await fromPlan(plan, shaping);
   const unlimited = shape({ ...groundwork, basis: { ...groundwork.basis, budgetMs: undefined } }, shaping);
   const budgeted = budgetMs === undefined ? unlimited : shape(groundwork, shaping);
@@ -36,6 +38,7 @@ export async function runTrial(request: Request, workspace: Workspace): Promise<
   const choices = {
     ...choicesIn(plan.selection),
     order: needed.flatMap(({ first = [] }) => first),
+    isReordered: movedFiles(schedule.selection) !== undefined,
     overBudget: Object.fromEntries(overBudget),
   };
   try {
