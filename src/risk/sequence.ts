@@ -49,3 +49,9 @@ export function movedFiles({ suites }: Selection): string[] | undefined {
 function sharesProcess({ suite }: SuiteSelection): boolean {
   return suite.language === 'python';
 }
+
+/** Whether the first file to fail ran after one that usually follows it, and may have met what that left behind. */
+export function mayFailByOrder(order: readonly string[], failing: ReadonlySet<string | undefined>): boolean {
+  const first = order.findIndex((file) => failing.has(file));
+  return first > 0 && order.slice(0, first).some((file) => file > (order[first] as string));
+}

@@ -3,6 +3,7 @@ import type { Cause } from '../../src/model/selection.ts';
 import { applyBudget } from '../../src/risk/budget.ts';
 import { subjectOf } from '../../src/risk/link.ts';
 import { rank, reasonForRank } from '../../src/risk/rank.ts';
+import { mayFailByOrder } from '../../src/risk/sequence.ts';
 import { suggestShards } from '../../src/risk/shards.ts';
 import { BY_IMPORT, ranking, selecting } from './support.ts';
 
@@ -120,4 +121,12 @@ test('the shards suggested are the fewest that meet the target, or the slowest f
     { count: 2, slowestMs: 80 },
     { count: 3, slowestMs: 60 },
   ]);
+});
+
+test('a failure may be owed to the order only after a file that usually follows it', () => {
+  const order = ['b.py', 'c.py', 'a.py'];
+  const judged = [[], ['b.py'], ['c.py', 'a.py'], ['a.py']].map((files) =>
+    mayFailByOrder(order, new Set(files)),
+  );
+  expect(judged).toEqual([false, false, false, true]);
 });

@@ -6,7 +6,7 @@ import { shardLabel } from '../../model/schedule.ts';
 import { needsRunning } from '../../model/selection.ts';
 import type { ShadowResult } from '../../model/shadow.ts';
 import { writeJunit } from '../../reports/junit/write.ts';
-import { movedFiles } from '../../risk/sequence.ts';
+import { mayFailByOrder, movedFiles } from '../../risk/sequence.ts';
 import type { NewRun } from '../../store/store.ts';
 import { runAttached } from '../../system/process.ts';
 import { type Flakiness, flakinessOf } from '../../triage/repeats.ts';
@@ -105,6 +105,10 @@ export async function runSchedule(
   const { repo, results } = newRun;
 
   const failures = results.filter(({ outcome }) => isFailure(outcome));
+  if (mayFailByOrder(newRun.fileOrder ?? [], new Set(failures.map(({ file }) => file))))
+    warnings.push(
+      'Files ran riskiest first. If a failure may come from what another test left behind, try --order path.',
+    );
   const flaky = await policyFor(repository, repo, head.config.flaky);
   const repeats = Math.max(flaky.repeatNew, baseConfig.flaky.repeatNew);
   // Before this run's traces are stored, which know nothing of the tests that failed.
