@@ -45,9 +45,12 @@ export async function auditCommits(lab: Lab, request: CommitRequest): Promise<Co
     if ('trial' in outcome) await afterRun?.(outcome);
     outcomes.push(outcome);
     const left = commits.length - at - 1;
+    // One that does not run is over at once, and says nothing of the others' time.
+    const ran = outcomes.filter((one) => 'trial' in one).length;
     const estimate =
-      left > 0 ? `, about ${duration(((performance.now() - began) / (at + 1)) * left)} left` : '';
-    const result = 'trial' in outcome ? `Skipped ${skippedPctOf(outcome)}%` : 'Does not run';
+      left > 0 && ran > 0 ? `, about ${duration(((performance.now() - began) / ran) * left)} left` : '';
+    const result =
+      'trial' in outcome ? `Skipped ${skippedPctOf(outcome)}%` : `Does not run (${outcome.problem})`;
     log(`[${at + 1}/${commits.length}${estimate}] ${result}: ${name}`);
   };
   try {
