@@ -1,3 +1,5 @@
+import { childOf, parentOf, pathWithin } from './paths.ts';
+
 /** `other` is that of a runner which only the config names. */
 export type LanguageName = 'python' | 'js' | 'go' | 'java' | 'other';
 
@@ -105,6 +107,14 @@ export interface Alias {
 
 export function testsOf(suite: Pick<Suite, 'groups'>): string[] {
   return [...new Set(suite.groups.flatMap((group) => group.tests))];
+}
+
+/** What Go's reports call the package of a file in this suite. */
+export function importPathsOf(file: string, { language, dir, build }: Suite): string[] {
+  const modules = language === 'go' ? (build?.modules ?? []) : [];
+  return modules.flatMap((module) =>
+    module.dir === dir ? childOf(module.name, pathWithin(dir, parentOf(file))) : [],
+  );
 }
 
 export function suiteLabel({ runner, dir }: Pick<Suite, 'runner' | 'dir'>): string {

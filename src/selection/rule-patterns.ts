@@ -2,8 +2,7 @@
 import picomatch from 'picomatch';
 import type { Config } from '../model/config.ts';
 import { globMatcher, type Matcher } from '../model/globs.ts';
-import { childOf, parentOf, pathWithin } from '../model/paths.ts';
-import { type Suite, testsOf } from '../model/suite.ts';
+import { importPathsOf, type Suite, testsOf } from '../model/suite.ts';
 
 export type TestMatcher = (file: string, suite: Suite) => boolean;
 
@@ -49,11 +48,4 @@ function filesOfPattern(pattern: string): string[] {
   const module = owner.replace(/\.[A-Z]\w*$/, '').replaceAll('.', '/');
   const javaClass = owner.replace(/\$.*/, '').replaceAll('.', '/');
   return [owner, `**/${module}.py`, `**/${javaClass}.{java,kt,groovy,scala}`];
-}
-
-function importPathsOf(file: string, { language, dir, build }: Suite): string[] {
-  const modules = language === 'go' ? (build?.modules ?? []) : [];
-  return modules.flatMap((module) =>
-    module.dir === dir ? childOf(module.name, pathWithin(dir, parentOf(file))) : [],
-  );
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isSameWay, signatureOf, wayOf } from '../../src/model/signature.ts';
-import { listedAmong } from '../../src/triage/leads.ts';
 
 test.each([
   ['timed out after 5003 ms', 'timed out after 1m30.5s'],
@@ -48,19 +47,6 @@ test('no number in a message alters its signature, and any text gives a short on
     expect(signatureOf(text.repeat(20_000)).length).toBeLessThanOrEqual(2000);
   });
   fc.assert(isShort, { seed: 1, numRuns: 30 });
-});
-
-test.each([
-  ['tests/net', true],
-  ['tests/**/test_*.py', true],
-  ['tests/net/test_api.py::TestApi', true],
-  ['tests/net/test_api.py::TestApi::test_get', true],
-  ['tests.net.test_api.TestApi::test_*', true],
-  ['tests/net/test_api.py::TestApi::test_get[b]', false],
-  ['tests/net/test_api.py::TestApi::test_g', false],
-])('known_flaky = [%j] lists the test: %s', (pattern, isListed) => {
-  const file = 'tests/net/test_api.py';
-  expect(listedAmong([pattern])({ id: `${file}::TestApi::test_get[a]`, file })).toBe(isListed);
 });
 
 test('the same words from a fixture and from the code under test are two ways', () => {

@@ -8,7 +8,8 @@ import { isFailure, type TestName } from '../../model/result.ts';
 import { activeAmong } from '../../model/suite.ts';
 import { type Link, WINDOW_DAYS } from '../../model/triage.ts';
 import type { Inquiry, NewRun } from '../../store/store.ts';
-import { linkIn, listedAmong } from '../../triage/leads.ts';
+import { listedAmong } from '../../triage/known-flaky.ts';
+import { linkIn } from '../../triage/leads.ts';
 import { type Choice, type ChoiceRequest, choose } from '../select/choose.ts';
 import { type Survey, type SurveyRequest, takeSurvey } from '../survey.ts';
 import type { Workspace } from '../workspace.ts';
@@ -70,7 +71,7 @@ export async function inquire(
 
   // A change cannot excuse itself.
   const config = knownFlakySource === 'head' || run.trusted ? head?.config : baseConfig;
-  const isListed = listedAmong(config?.knownFlaky ?? []);
+  const isListed = listedAmong(config?.knownFlaky ?? [], scene?.survey.suites ?? []);
   const failures = run.results.filter(({ outcome }) => isFailure(outcome));
   return {
     baseLine: (line || baseCommit)?.split('\n') ?? [],
