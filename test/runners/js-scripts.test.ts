@@ -1,4 +1,4 @@
-import './js-mocks.ts';
+import './built-probes.ts';
 import { describe, expect, test } from 'vitest';
 import { type Files, Project } from '../support/project.ts';
 import {

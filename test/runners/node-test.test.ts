@@ -1,7 +1,7 @@
-import './js-mocks.ts';
+import './built-probes.ts';
 import { describe, expect, test } from 'vitest';
 import { testsOf } from '../../src/model/suite.ts';
-import { lastOutput } from './js-mocks.ts';
+import { lastOutput } from './built-probes.ts';
 import {
   AWKWARD,
   commandsOf,

@@ -1,6 +1,6 @@
-import './js-mocks.ts';
+import './built-probes.ts';
 import { expect, test } from 'vitest';
-import { lastOutput } from './js-mocks.ts';
+import { lastOutput } from './built-probes.ts';
 import {
   AWKWARD,
   describeWithRunners,

@@ -1,18 +1,9 @@
-import { join } from 'node:path';
-import { expect, inject, test, vi } from 'vitest';
+import './built-probes.ts';
+import { expect, test } from 'vitest';
 import { pytest } from '../../src/runners/pytest/index.ts';
 import { Project } from '../support/project.ts';
 import { describeWithPython } from '../support/toolchains.ts';
 import { FAILS, MUST_NOT_LOAD, PASSES, passing, project, suiteOf } from './pytest-support.ts';
-
-// The source has no built probes beside it, and pytest's output would drown the test report.
-vi.mock('../../src/system/bundle.ts', () => ({
-  probePath: (name: string) => join(inject('distDir'), 'probes', name),
-}));
-vi.mock('../../src/system/process.ts', async (original) => {
-  const real = await original<typeof import('../../src/system/process.ts')>();
-  return { ...real, runAttached: real.capture };
-});
 
 async function run(repo: Project, files?: string[], ...args: string[]) {
   const request = { root: repo.root, files, args, scratchDir: new Project().root };

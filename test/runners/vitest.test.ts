@@ -1,9 +1,9 @@
-import './js-mocks.ts';
+import './built-probes.ts';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { testsOf } from '../../src/model/suite.ts';
-import { lastOutput } from './js-mocks.ts';
+import { lastOutput } from './built-probes.ts';
 import {
   AWKWARD,
   commandsOf,
