@@ -5,6 +5,9 @@ import { median } from '../src/model/collections.ts';
 
 export const CLI = join(import.meta.dirname, '..', 'dist', 'cli.js');
 
+/** The status that the `timeout` program gives. */
+const TIMED_OUT = 124;
+
 export interface Command {
   argv: readonly string[];
   cwd: string;
@@ -29,7 +32,12 @@ export function time({
   timeoutMs,
 }: Command): Timing {
   const start = performance.now();
-  const { status, stdout, stderr, error } = spawnSync(program, args, {
+  const {
+    status: exit,
+    stdout,
+    stderr,
+    error,
+  } = spawnSync(program, args, {
     cwd,
     env: { ...process.env, ...env },
     encoding: 'utf8',
@@ -37,6 +45,7 @@ export function time({
     timeout: timeoutMs,
   });
   const ms = performance.now() - start;
+  const status = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT' ? TIMED_OUT : exit;
   if (status === null || !statuses.includes(status))
     throw new Error(`\`${[program, ...args].join(' ')}\` failed in ${cwd}: ${error?.message ?? stderr}`);
   return { ms, status, stdout, stderr };

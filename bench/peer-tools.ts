@@ -8,7 +8,7 @@ export interface PeerRun {
   /** Test ids, or files for a tool that goes by file. */
   ran: string[];
   failed: string[];
-  /** It failed without naming a test. */
+  /** It failed without naming a test, or did not end. */
   crashed: boolean;
 }
 
@@ -27,11 +27,12 @@ export interface PeerSetting {
   args: readonly string[];
   /** An empty folder outside the checkout. */
   scratch: string;
+  timeoutMs?: number;
 }
 
 const ANY_STATUS = Array.from({ length: 256 }, (_, status) => status);
 
-function testmon({ cwd, env, args, scratch }: PeerSetting): Peer {
+function testmon({ cwd, env, args, scratch, timeoutMs }: PeerSetting): Peer {
   const data = join(scratch, 'testmon');
   const pytest = (...more: string[]): Timing =>
     time({
@@ -40,6 +41,7 @@ function testmon({ cwd, env, args, scratch }: PeerSetting): Peer {
       cwd,
       env: { ...env, TESTMON_DATAFILE: data },
       statuses: ANY_STATUS,
+      timeoutMs,
     });
   const run = (): PeerRun => {
     const { ms, stdout, status } = pytest('-q', '--tb=no', '-rA', '--show-capture=no');
@@ -68,12 +70,18 @@ function testmon({ cwd, env, args, scratch }: PeerSetting): Peer {
 /** Jest and Vitest write the same JSON report. */
 function byImports(
   name: string,
-  { cwd, env, args, scratch }: PeerSetting,
+  { cwd, env, args, scratch, timeoutMs }: PeerSetting,
   commands: Record<'pick' | 'run', (changed: readonly string[]) => string[]>,
 ): Peer {
   const report = join(scratch, 'report.json');
   const start = ([program = '', ...rest]: string[]): Timing =>
-    time({ argv: [join('node_modules/.bin', program), ...rest, ...args], cwd, env, statuses: ANY_STATUS });
+    time({
+      argv: [join('node_modules/.bin', program), ...rest, ...args],
+      cwd,
+      env,
+      statuses: ANY_STATUS,
+      timeoutMs,
+    });
   const fromRoot = (path: string): string => (path.startsWith('/') ? relative(cwd, path) : path);
   return {
     name,

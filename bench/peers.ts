@@ -20,13 +20,14 @@ const { values, positionals } = parseArgs({
     commits: { type: 'string' },
     faults: { type: 'string' },
     report: { type: 'string' },
+    timeout: { type: 'string', default: '300' },
   },
 });
 const [checkout = '', ...args] = positionals;
 const createPeer = PEERS[values.peer];
 if (!createPeer || !checkout || Boolean(values.commits) === Boolean(values.faults))
   throw new Error(
-    'Usage: peers.ts --peer testmon|vitest|jest (--commits N [--report FILE] | --faults FILE) CHECKOUT [-- ARGS]',
+    'Usage: peers.ts --peer testmon|vitest|jest (--commits N [--report FILE] | --faults FILE [--timeout SECONDS]) CHECKOUT [-- ARGS]',
   );
 const name = basename(resolve(checkout));
 
@@ -111,6 +112,8 @@ await inLab({ args, log: console.error, program: join(CLI, '..', 'trial.js') }, 
     env: lab.env,
     args: [...values['peer-arg'], ...args],
     scratch,
+    // A fault may make a test hang.
+    timeoutMs: values.faults ? Number(values.timeout) * 1000 : undefined,
   });
   return (values.commits ? compareCommits : compareFaults)(lab, peer);
 }).finally(() => rmSync(scratch, { recursive: true, force: true }));
