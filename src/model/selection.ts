@@ -21,7 +21,7 @@ export type Evidence = (typeof EVIDENCE)[number];
 
 /** The way in which a change reaches a trace. An audit adds up what each costs. */
 export type Way =
-  'body' | 'name' | 'load' | 'import time' | 'cache' | 'child' | 'data' | 'package' | 'project';
+  'body' | 'name' | 'load' | 'import time' | 'cache' | 'child' | 'hooks' | 'data' | 'package' | 'project';
 
 /** What test time is put down to. */
 export const KINDS_OF_CHANGE: Record<Way | Evidence, string> = {
@@ -31,6 +31,7 @@ export const KINDS_OF_CHANGE: Record<Way | Evidence, string> = {
   'import time': 'functions that run at import',
   cache: 'functions that fill a cache',
   child: 'child processes',
+  hooks: "functions that the runner's hooks call",
   data: 'files that tests read',
   package: 'packages',
   project: 'build, CI and runner settings',

@@ -33,7 +33,7 @@ export type InputKind =
   | 'mixed class'
   | SpanKind;
 
-/** Work that tests share: the runner's start, a file's collection, a fixture, a cache's filling, a child. */
+/** Work that tests share: the runner's start and end, a file's collection, a fixture, a cache's filling, a child. */
 export type SpanKind = 'startup' | 'file' | 'fixture' | 'kept' | 'child';
 
 /** The traces of one run of one suite. It never changes; how much of it still holds is worked out on use. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { repository } from '../support/project.ts';
 import { shop, source, testOf, USERS } from '../support/shop.ts';
+import { describeWithPython } from '../support/toolchains.ts';
 import { BY_NAME } from './support.ts';
 
 const slow = (name: string) =>
@@ -87,4 +88,18 @@ test('a shallow clone, or one commit alone, is refused', async () => {
   const clone = await repository({});
   await clone.sh(`git pull -q --depth=1 --rebase file://${(await project.commit()).root} main`);
   expect((await clone.json('audit', '--commits', '3')).error.message).toContain('git fetch --unshallow');
+});
+
+describeWithPython('a function that only a hook calls, after the last test', () => {
+  test('selects every test, and is named as the cost', async () => {
+    const project = await repository({
+      'pytest.ini': '[pytest]\n',
+      'summary.py': 'def write():\n    return 1\n',
+      'conftest.py': 'import summary\n\ndef pytest_sessionfinish():\n    summary.write()\n',
+      'test_wait.py': 'import time\n\ndef test_wait():\n    time.sleep(0.01)\n',
+    });
+    await project.commit({ 'summary.py': 'def write():\n    return 2\n' });
+    const { costs } = await project.json('audit', '--commits', '1');
+    expect(costs).toMatchObject([{ kind: "functions that the runner's hooks call", time_pct: 100 }]);
+  });
 });

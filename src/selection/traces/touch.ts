@@ -62,5 +62,6 @@ function wayThrough(inputs: readonly Input[], route: Route): Way {
   if (way !== 'body' && way !== 'name') return way;
   if (later.includes('kept')) return 'cache';
   if (later.includes('child')) return 'child';
-  return later.includes('load') || later.includes('file') ? 'import time' : way;
+  if (later.includes('load') || later.includes('file')) return 'import time';
+  return later.includes('startup') ? 'hooks' : way;
 }

@@ -115,7 +115,7 @@ export function labelOfInput([kind, path, detail]: Input): string | undefined {
     case 'child':
       return 'a child process';
     case 'startup':
-      return "the runner's start";
+      return "the runner's start or end";
     case 'file':
       return undefined;
     case 'list':
