@@ -134,6 +134,9 @@ export interface Keepers {
   wraps: string[];
 }
 
+/** In a function's id, for one that has no name. */
+export const UNNAMED = '(anonymous)';
+
 /** A function as people read it: its id, less the numbers that tell namesakes apart. */
 export function nameOfRoutine(id: string): string {
   return id.replace(/#\d+/g, '');

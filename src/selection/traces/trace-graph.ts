@@ -5,6 +5,7 @@ import {
   nameOfRoutine,
   type Recording,
   type TracedFile,
+  UNNAMED,
   type Users,
   usersOf,
 } from '../../model/trace.ts';
@@ -105,11 +106,11 @@ export class TraceReach {
 export function labelOfInput([kind, path, detail]: Input): string | undefined {
   switch (kind) {
     case 'function':
-      return `${nameOfRoutine(detail)} in ${path}`;
+      return `${labelOfRoutine(detail)} in ${path}`;
     case 'load':
       return `loading ${path}`;
     case 'kept':
-      return `the saved result of ${nameOfRoutine(detail)}`;
+      return `the saved result of ${labelOfRoutine(detail)}`;
     case 'fixture':
       return `the fixture ${detail.split(' ')[0]}`;
     case 'child':
@@ -124,4 +125,10 @@ export function labelOfInput([kind, path, detail]: Input): string | undefined {
     default:
       return path || detail;
   }
+}
+
+function labelOfRoutine(id: string): string {
+  const name = nameOfRoutine(id).replaceAll(`${UNNAMED}.`, '');
+  if (name === UNNAMED) return 'an unnamed function';
+  return name.endsWith(`.${UNNAMED}`) ? `a function inside ${name.slice(0, -UNNAMED.length - 1)}` : name;
 }

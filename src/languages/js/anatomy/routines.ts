@@ -1,5 +1,6 @@
 // The bodies of a file's functions, each without those nested in it, and the names that each part mentions.
 import type * as Oxc from 'oxc-parser';
+import { UNNAMED } from '../../../model/trace.ts';
 import { digest } from '../../../system/files.ts';
 import { createNamer, REACHES, type Routine } from '../../anatomy.ts';
 import { JSX_RUNTIME } from '../imports.ts';
@@ -73,7 +74,7 @@ export class Routines {
 
   #define(node: Func, outer: Part, name: string): void {
     const { params, body } = node;
-    const id = this.#name(outer.prefix + (node.id?.name ?? (name || '(anonymous)')));
+    const id = this.#name(outer.prefix + (node.id?.name ?? (name || UNNAMED)));
     const from = (params[0] ?? body).start;
     const routine: Routine = {
       id,
