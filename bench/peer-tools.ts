@@ -33,6 +33,8 @@ export interface PeerSetting {
 const ANY_STATUS = Array.from({ length: 256 }, (_, status) => status);
 
 function testmon({ cwd, env, args, scratch, timeoutMs }: PeerSetting): Peer {
+  // Thresher might else pick another environment, such as uv's, and point only that one at the copy.
+  if (!env.VIRTUAL_ENV) throw new Error("Activate the checkout's virtualenv, so that both tools use it.");
   const data = join(scratch, 'testmon');
   const pytest = (...more: string[]): Timing =>
     time({
