@@ -1,10 +1,16 @@
 // Which tests the patterns of `known_flaky` mean.
+import picomatch from 'picomatch';
 import { globMatcher } from '../model/globs.ts';
 import { fileInId, nameInId, type TestName } from '../model/result.ts';
 import { functionOf } from '../model/selection.ts';
 import { importPathsOf, type Suite, testsOf } from '../model/suite.ts';
 
-type Spelling = [place: string, name: string];
+interface Spelling {
+  place: string;
+  name: string;
+  /** A Go package does not stand for those below it, as a folder does. */
+  isPackage?: true;
+}
 
 const JVM_CLASS = /(?:^|\/)src\/\w+\/(?:java|kotlin|groovy|scala)\/(.+)\.\w+$/;
 
@@ -13,6 +19,7 @@ export function listedAmong(
   patterns: readonly string[],
   suites: readonly Suite[],
 ): (test: TestName) => boolean {
+  if (patterns.length === 0) return () => false;
   const included = patterns.filter((pattern) => !pattern.startsWith('!')).map(matcherOf);
   const excluded = patterns
     .filter((pattern) => pattern.startsWith('!'))
@@ -21,35 +28,41 @@ export function listedAmong(
     suites.flatMap((suite) => testsOf(suite).map((file) => [file, importPathsOf(file, suite)] as const)),
   );
   return ({ id, file = fileInId(id) }) => {
-    const spellings = spellingsOf(file, nameInId(id, file), packages.get(file) ?? []);
+    const name = nameInId(id, file);
+    const spellings = [
+      { place: file, name },
+      ...dottedSpellingsOf(file, name),
+      ...(packages.get(file) ?? []).map((place): Spelling => ({ place, name, isPackage: true })),
+    ];
     return included.some((fits) => spellings.some(fits)) && !excluded.some((fits) => spellings.some(fits));
   };
 }
 
-function spellingsOf(file: string, name: string, goPackages: readonly string[]): Spelling[] {
-  const module = (JVM_CLASS.exec(file)?.[1] ?? file.replace(/\.py$/, '')).replaceAll('/', '.');
-  const [pythonClass, ...member] = name.split('::');
-  const nested = name.lastIndexOf('.');
+function dottedSpellingsOf(file: string, name: string): Spelling[] {
+  const jvmClass = JVM_CLASS.exec(file)?.[1];
+  const place = (jvmClass ?? file.replace(/\.py$/, '')).replaceAll('/', '.');
+  if (jvmClass) {
+    const parts = name.split('.');
+    return [
+      { place, name },
+      { place: [place, ...parts.slice(0, -1)].join('$'), name: parts.at(-1) ?? name },
+    ];
+  }
+  const [owner, ...member] = name.split('::');
   return [
-    [file, name],
-    [module, name],
-    [`${module}.${pythonClass}`, member.join('::')],
-    [`${module}$${name.slice(0, Math.max(nested, 0)).replaceAll('.', '$')}`, name.slice(nested + 1)],
-    ...goPackages.map((path): Spelling => [path, name]),
+    { place, name },
+    { place: `${place}.${owner}`, name: member.join('::') },
   ];
 }
 
 function matcherOf(pattern: string): (spelling: Spelling) => boolean {
-  const [place = '', ...names] = pattern.split('::');
-  // A Go package does not stand for those below it, as a folder would.
-  const fitsPlace =
-    names.length > 0 && !/[*?]/.test(place)
-      ? (where: string) => where === place.replace(/^\.\//, '')
-      : globMatcher([place]);
+  const [where = '', ...names] = pattern.split('::');
+  const fitsPlace = globMatcher([where]);
+  const fitsPackage = picomatch(where ? [where] : []);
   const wanted = names.join('::');
-  return ([where, what]) =>
-    fitsPlace(where) &&
-    (!wanted || fitsStars(wanted, what) || wanted === functionOf(what) || what.startsWith(`${wanted}::`));
+  return ({ place, name, isPackage }) =>
+    (isPackage ? fitsPackage(place) : fitsPlace(place)) &&
+    (!wanted || fitsStars(wanted, name) || wanted === functionOf(name) || name.startsWith(`${wanted}::`));
 }
 
 /** Names hold brackets and slashes as plain text, so `*` is their only wildcard. */

@@ -3,6 +3,7 @@ import { listedAmong } from '../../src/triage/known-flaky.ts';
 
 test.each([
   ['tests/net', true],
+  ['tests/net::TestApi', true],
   ['tests/**/test_*.py', true],
   ['tests/net/test_api.py::TestApi', true],
   ['tests/net/test_api.py::TestApi::test_get', true],
@@ -43,4 +44,9 @@ test.each([
     build: { modules: [{ dir: 'api', name: 'example.com/shop' }] },
   };
   expect(listedAmong([pattern], [suite])({ id: `${file}::TestTotal`, file })).toBe(isListed);
+});
+
+test('a dot in a name stands for a nested class only in Java', () => {
+  const file = 'cart.test.js';
+  expect(listedAmong(['**::total'], [])({ id: `${file}::cart.total`, file })).toBe(false);
 });
