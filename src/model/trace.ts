@@ -18,7 +18,7 @@ export type InputKind =
   | 'package'
   /** A module that was looked for and not found. */
   | 'missing'
-  /** A name in code that is in no source file. */
+  /** A name that no source spells: one in generated code, or the `__all__` of a star import. */
   | 'word'
   | 'variable'
   | 'network'

@@ -71,6 +71,79 @@ def total(text, extra=parse("0")):
 def page():
     return xml.dom.minidom.Document().toxml()
 `,
+  'shop/sizes.py': `import builtins
+import sys
+
+__all__ = ["SMALL", "large"]
+SMALL = 1
+MEDIUM = 2
+HUGE = 4
+LIMIT = 5
+
+
+def large():
+    return 3
+
+
+class Table:
+    def eval(self):
+        return 0
+
+    def query(self, text):
+        # As pandas does, out of sight.
+        return getattr(sys._getframe(1), "f_" + "globals")[text[1:]]
+
+
+def of_method():
+    return Table().eval()
+
+
+def of_builtin():
+    return builtins.eval("HUGE")
+
+
+def of_query():
+    return Table().query("@LIMIT")
+
+
+def of_import():
+    return __import__("string", globals(), locals(), [""]).digits
+`,
+  'shop/boxes.py': 'from shop.sizes import *\n\nMEDIUM = globals().get("MEDIUM")\n',
+  'tests/test_boxes.py': `from shop import boxes
+
+
+def test_box():
+    assert (boxes.SMALL, boxes.MEDIUM) == (1, None)
+`,
+  'tests/test_sizes.py': `from shop import sizes
+
+
+def test_listed():
+    assert len(sizes.__all__) == 2
+
+
+def test_star():
+    names = {}
+    exec("from shop.sizes import *", names)
+    assert len(names) == 3
+
+
+def test_method():
+    assert sizes.of_method() == 0
+
+
+def test_builtin():
+    assert sizes.of_builtin() == 4
+
+
+def test_query():
+    assert sizes.of_query() == 5
+
+
+def test_import():
+    assert sizes.of_import()
+`,
   'tests/fixtures.py': 'import pytest\n\n\n@pytest.fixture\ndef five():\n    return 5\n',
   'tests/test_money.py': `import subprocess
 import sys
@@ -133,6 +206,7 @@ def test_page():
 };
 
 const [MONEY, CART, TESTS] = ['shop/money.py', 'shop/cart.py', 'tests/test_money.py'];
+const SIZES = 'shop/sizes.py';
 const END = '\n\ndef kinds';
 
 /** The file, the text that is replaced, its replacement, and a test that must then be spared. */
@@ -175,6 +249,13 @@ const BREAKING = {
   'a new class has clashing bases': [CART, END, `\n\nclass Both(int, str):\n    pass\n${END}`, 'test_parse'],
   'a new class registers itself': [CART, END, `\n\nclass Pen(Kind):\n    pass\n${END}`, 'test_parse'],
   'a method of a class with a metaclass is renamed': [CART, 'def label', 'def title', 'test_total'],
+  'a name joins __all__': [SIZES, '["SMALL"', '["MEDIUM", "SMALL"', 'test_method'],
+  'a name leaves __all__': [SIZES, '"SMALL", ', '', 'test_method'],
+  '__all__ lists a name that is not there': [SIZES, '"large"]', '"larger"]', 'test_method'],
+  '__all__ goes': [SIZES, /__all__.*/, '', 'test_method'],
+  'a name that __all__ lists goes': [SIZES, 'def large', 'def larger'],
+  "a constant that Python's eval names changes": [SIZES, 'HUGE = 4', 'HUGE = 40', 'test_method'],
+  'a constant that a query names changes': [SIZES, 'LIMIT = 5', 'LIMIT = 50', 'test_import'],
   'a parameter of a test is added': [TESTS, '[1, 2]', '[1, 2, None]', 'test_fixture'],
   'a parameter of a test fails to be worked out': [TESTS, '[1, 2]', '[1, 1 / 0]', 'test_size'],
   'a test is added': [

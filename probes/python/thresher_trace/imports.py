@@ -95,7 +95,11 @@ def watch(spans: Spans, places: Places) -> None:
                 frame = _getframe().f_back
                 package = getattr(module, "__name__", "") if level and fromlist else None
                 full = package or absolute(name, globals and globals.get("__package__"), level)
-                members = getattr(module, "__all__", ()) if fromlist and "*" in fromlist else fromlist or ()
+                members = fromlist or ()
+                if "*" in members:
+                    members = getattr(module, "__all__", ())
+                    if (label_of(full) or ("",))[0] == "load":
+                        spans.top.add(("word", "", "__all__"))
                 is_statement = frame is not None and frame.f_code.co_code[frame.f_lasti] == opcode
                 note(full, members, frame, is_statement)
             except Exception as error:

@@ -6,7 +6,7 @@ import { examplesIn } from './doctests.ts';
 import { importsOf } from './imports.ts';
 import { abilitiesOfName, abilitiesOfWord, hasAbilitiesInside, isStandard, passedOn } from './library.ts';
 import { isDocstring, splitPhases } from './phases.ts';
-import { aliasIn, classesIn, mentionAt, noteString, pluginsIn } from './quoted-names.ts';
+import { aliasIn, classesIn, mentionAt, noteString, pluginsIn, variablesIn } from './quoted-names.ts';
 import { declarationOf, isForTypeCheckers, parseModule, type Statement } from './statements.ts';
 import { PythonSyntaxError, type Token } from './tokens.ts';
 
@@ -173,6 +173,7 @@ class Outliner {
     const { body = '', fields } = tokens[at] as Token;
     code.addString(fields ? body.replaceAll('{}', '*') : body.replaceAll('\\\\', '/'));
     for (const field of fields ?? []) this.#scan(code, field);
+    for (const name of variablesIn(body)) code.uses.add(name);
     if (body.length > LONGEST_NAME) return;
     const mention = mentionAt(tokens, at, this.#strings);
     if (mention) this.#addImport(code, mention, false);

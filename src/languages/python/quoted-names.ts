@@ -52,6 +52,11 @@ export function classesIn(text: string): string[] {
   return [...text.matchAll(/[\w.]+/g)].flatMap(([name]) => (/(?:^|\.)_?[A-Z]/.test(name) ? name : []));
 }
 
+/** pandas looks `limit` up among its caller's names in `query("price > @limit")`. */
+export function variablesIn(text: string): string[] {
+  return text.match(/(?<=(?:^|[^\w.])@)[A-Za-z_]\w*/g) ?? [];
+}
+
 /** The name in `Items = list["Item"]`. What a type variable or a table quotes is never evaluated as a type. */
 export function aliasIn(tokens: readonly Token[]): string | undefined {
   const [target, next] = tokens;

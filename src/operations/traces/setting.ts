@@ -19,7 +19,7 @@ export interface TraceRequest {
 }
 
 /** Raise it when a tracer comes to see more, so that the traces which lack that spare no test. */
-const TRACER_REVISION = 1;
+const TRACER_REVISION = 2;
 /** A shell or a terminal changes these by itself, and npm and the runners set the rest. */
 const VOLATILE =
   /^(?:_|SHLVL|(?:OLD)?PWD|COLUMNS|LINES|WINDOWID|(?:TERM_SESSION|ITERM_SESSION)_ID|TMUX_PANE|SSH_\w+|INIT_CWD|npm_\w+|PYTEST_CURRENT_TEST|THRESHER_\w+)$/;

@@ -32,7 +32,7 @@ export function seedsOf(graph: TraceGraph, hits: readonly [Input, string][]): Tr
 
 function reasonFor(input: Input, origin: string): string {
   const [kind, path, detail] = input;
-  if (kind === 'word') return `ran generated code that names ${detail}, and ${origin} changed`;
+  if (kind === 'word') return `looked up the name ${detail} as it ran, and ${origin} changed`;
   if (kind === 'module') return `may look up any name of ${path}, and ${origin} changed`;
   if (kind === 'load') return `loads ${path}, whose loading depends on ${origin}, which changed`;
   const label = labelOfInput(input);

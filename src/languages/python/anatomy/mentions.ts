@@ -2,13 +2,14 @@
 import { REACHES } from '../../anatomy.ts';
 import type { Import } from '../../outline.ts';
 import { afterChain, chainAt, closerOf, depthChange, itemsIn, literalOf } from '../brackets.ts';
+import { variablesIn } from '../quoted-names.ts';
 import { KEYWORDS, type Token } from '../tokens.ts';
 
 const TAKES_A_NAME = /^(?:getattr|hasattr|setattr|delattr|getattr_static)$/;
 const SPELLS_NAMES = /^(?:attrgetter|methodcaller)$/;
 const LISTS_MEMBERS =
   /^(?:dir|vars|getmembers(?:_static)?|classify_class_attrs|__dict__|__getattribute__|create_autospec|help|(?:render_|write)?doc|register_instance|testmod|DocTest\w+|loadTestsFrom\w+)$/;
-const WATCHES_IMPORTS = /^(?:modules|meta_path|__import__|ModuleFinder)$/;
+const WATCHES_IMPORTS = /^(?:modules|meta_path|ModuleFinder)$/;
 const READS_NOTES =
   /^(?:__annotations__|get_type_hints|get_annotations|signature|getfullargspec|help|(?:make_)?dataclass)$/;
 const READS_DOCS = /^(?:__doc__|getdoc|help)$/;
@@ -41,6 +42,7 @@ export function mentionsIn(tokens: readonly Token[], scope: Scope, found = new S
     // As the target of a patch.
     if (token.body && /^(?:(?:builtins\.)?__import__|sys\.modules)$/.test(token.body))
       found.add(REACHES.imports);
+    for (const name of variablesIn(token.body ?? '')) addChain([name], false, true, scope, found);
     if (token.kind !== 'name' || KEYWORDS.has(token.text)) continue;
     const previous = tokens[at - 1]?.text ?? '';
     if (previous === 'def' || previous === 'class') continue;
@@ -54,6 +56,7 @@ export function mentionsIn(tokens: readonly Token[], scope: Scope, found = new S
     const isHeld = next !== '(' && at > looksUntil && !COMPARES.test(previous) && !COMPARES.test(next);
     addChain(chain, previous === '.', isHeld, scope, found);
     addReach(chain, tokens, after, found);
+    if (reachesOwnNames(chain, tokens, at, scope)) found.add(REACHES.ownNames);
     if (next === '(' && ONLY_LOOKS.test(chain.at(-1) ?? '')) looksUntil = closerOf(tokens, after);
     at = after - 1;
   }
@@ -93,12 +96,9 @@ function addReach(chain: string[], tokens: readonly Token[], after: number, foun
     if (READS_NOTES.test(word) && (isCall || word.startsWith('__'))) found.add(REACHES.notes);
     const isRead = word !== last || tokens[after]?.text !== '=';
     if (READS_DOCS.test(word) && isRead && (isCall || word.startsWith('__'))) found.add(REACHES.docs);
-    if (WATCHES_IMPORTS.test(word)) found.add(REACHES.imports);
+    if (WATCHES_IMPORTS.test(word) || (word === '__import__' && !isCall)) found.add(REACHES.imports);
     if (REACHES_ANY_MODULE.test(word)) found.add(REACHES.anyModule);
   }
-  const takesNothing = isCall && tokens[after + 1]?.text === ')';
-  if (REACHES_OWN_NAMES.test(last) || (takesNothing && /^(?:vars|locals|dir)$/.test(last)))
-    found.add(REACHES.ownNames);
   if (chain[0] === 'request' && chain[1] === 'module') found.add(REACHES.anyModule);
   if (chain.includes('modules') && tokens[after - 2 * chain.length]?.text !== 'in')
     found.add(moduleLookedUp(chain, tokens, after));
@@ -112,6 +112,24 @@ function addReach(chain: string[], tokens: readonly Token[], after: number, foun
     if (names?.some((name) => READS_NOTES.test(name))) found.add(REACHES.notes);
     if (names?.some((name) => READS_DOCS.test(name))) found.add(REACHES.docs);
   }
+}
+
+function reachesOwnNames(chain: string[], tokens: readonly Token[], at: number, scope: Scope): boolean {
+  const [root = '', last = '', after] = [chain[0], chain.at(-1), afterChain(at, chain)];
+  const takesNothing = tokens[after]?.text === '(' && tokens[after + 1]?.text === ')';
+  const isNamed = REACHES_OWN_NAMES.test(last) || (takesNothing && /^(?:vars|locals|dir)$/.test(last));
+  if (!isNamed || tokens[at - 1]?.text === '.') return false;
+  // `builtins.eval` and `pandas.eval` see their caller's names, unlike a method such as `model.eval`.
+  if (chain.length > 1) return scope.imported.has(root) || root === '__builtins__';
+  return !takesNothing || !isArgumentOfImport(tokens, at);
+}
+
+/** `__import__` takes `globals()` only to learn the package. */
+function isArgumentOfImport(tokens: readonly Token[], at: number): boolean {
+  const callee = tokens.findLastIndex(({ text }, index) => index < at && text === '__import__');
+  return (
+    callee >= 0 && itemsIn(tokens, callee + 1).some((item) => item[0] === tokens[at] && item.length === 3)
+  );
 }
 
 /** What `sys.modules[key]` may be. */

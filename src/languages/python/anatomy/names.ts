@@ -9,7 +9,7 @@ export type Draft = Omit<Step, 'hash' | 'mentions'> & { text: string; mentions: 
 
 /** Python or a test runner looks these up by itself. */
 const FOUND_UNASKED =
-  /^(?:[Tt]est|pytest|collect_ignore|(?:set|tear)_?(?:[Uu]p|[Dd]own)|load_tests$|__(?!(?:version|author|license|copyright|date|doc)__)\w+__$)/;
+  /^(?:[Tt]est|pytest|collect_ignore|(?:set|tear)_?(?:[Uu]p|[Dd]own)|load_tests$|__(?!(?:version|author|license|copyright|date|doc|all)__)\w+__$)/;
 const MEMBER_FOUND_UNASKED =
   /^(?:test|pytest|(?:set|tear)_?(?:[Uu]p|[Dd]own)|__(?:slots|test|init_subclass|class_getitem|set_name|subclasshook)__$)/;
 /** They act on their own test alone, unlike a fixture's or a mark that orders tests. */
@@ -23,6 +23,12 @@ export function bindsOf(name: string, isMember = false): string[] {
 
 export function isFoundUnasked(name: string, isMember = false): boolean {
   return (isMember ? MEMBER_FOUND_UNASKED : FOUND_UNASKED).test(name);
+}
+
+/** Each name in `__all__` must be there, or a star import fails. */
+export function exportsListedBy({ tokens }: Statement): string[] {
+  if (tokens[0]?.text !== '__all__') return [];
+  return tokens.flatMap(({ body }) => (body ? [`!${body}`, `!:${body}`] : []));
 }
 
 /** The name of the test function, if an edit to the statement concerns that test alone. */

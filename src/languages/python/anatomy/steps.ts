@@ -14,7 +14,14 @@ import type { Token } from '../tokens.ts';
 import { shapeOfComputed } from './computed.ts';
 import { linksOf, stepsOfImport } from './imports.ts';
 import { mentionsIn, type Scope } from './mentions.ts';
-import { bindsOf, type Draft, isFoundUnasked, namesServedBy, testDefinedBy } from './names.ts';
+import {
+  bindsOf,
+  type Draft,
+  exportsListedBy,
+  isFoundUnasked,
+  namesServedBy,
+  testDefinedBy,
+} from './names.ts';
 import { docstringOf, isGenerator, type Routines } from './routines.ts';
 import { targetsIn } from './stores.ts';
 import { isPlainValue, lookupOf, lookupsIn, lookupsInValue, shapeOf } from './values.ts';
@@ -88,13 +95,11 @@ export class Steps {
 
   #addEffect(statement: Statement, owner?: Owner): void {
     const { text, mentions, routines, imports } = this.#context.routines.summarise(statement, owner?.name);
-    if (statement.tokens[0]?.text === '__all__')
-      for (const { body } of statement.tokens) if (body) mentions.add(`!${body}`).add(`!:${body}`);
     const test = owner ? undefined : testDefinedBy(statement);
     this.#push({
       kind: 'effect',
       text,
-      mentions,
+      mentions: [...mentions, ...exportsListedBy(statement)],
       routines,
       binds: [],
       ...(test && { test, isLoose: true, binds: bindsOf(test) }),
@@ -128,7 +133,11 @@ export class Steps {
       kind: 'binding',
       text: `${name} = ${value && lookupOf(value, this.#bound)} after ${owner?.lastField}`,
       binds: bindsOf(name, Boolean(owner)),
-      mentions: [...mentionsIn(value ?? [], this.#context.scope), ...evaluated.mentions],
+      mentions: [
+        ...mentionsIn(value ?? [], this.#context.scope),
+        ...evaluated.mentions,
+        ...exportsListedBy(statement),
+      ],
       shape: computed ?? (value ? shapeOf(value) : 'absent'),
       lookups: [
         ...(computed ? [lookupOf(value ?? [], this.#bound)] : lookupsInValue(value ?? [], this.#bound)),
