@@ -8,6 +8,8 @@ export type InputKind =
   | 'load'
   /** A module that was got by a computed name, or by a package. Any of its names may have been used. */
   | 'module'
+  /** Those of a module that an import hook has loaded, and may enforce. */
+  | 'annotations'
   /** A file whose functions could not be told apart. */
   | 'all'
   | 'read'

@@ -6,7 +6,7 @@ from _weakref import ref
 from abc import ABCMeta
 from sys import modules
 
-from .places import RUNNER
+from .places import RUNNER, STANDARD, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ class Brackets:
         if routine.label[0] == "load":
             self.note_start(routine.label[1], frame)
             span = self.spans.of(routine.label)
+            if self.is_hooked(frame):
+                span.add(("annotations", routine.label[1], ""))
         elif self.is_told_apart(routine, holder):
             span = set()
         else:
@@ -75,6 +77,11 @@ class Brackets:
             self.spans.top.add(("line", path, 0))
         elif not is_imported(frame) and self.places.caller(frame.f_back) != RUNNER:
             self.spans.top.add(("module", path, ""))
+
+    def is_hooked(self, frame: FrameType) -> bool:
+        """An import hook, such as typeguard's or beartype's, may turn annotations into checks."""
+        file = file_of(modules.get(type(frame.f_globals.get("__loader__")).__module__))
+        return type(file) is str and self.places.owner_of(file) not in (STANDARD, RUNNER)
 
     def is_told_apart(self, routine: Routine, holder: object) -> bool:
         if not routine.is_per_object:

@@ -34,6 +34,8 @@ function reasonFor(input: Input, origin: string): string {
   const [kind, path, detail] = input;
   if (kind === 'word') return `looked up the name ${detail} as it ran, and ${origin} changed`;
   if (kind === 'module') return `may look up any name of ${path}, and ${origin} changed`;
+  if (kind === 'annotations')
+    return `loads ${path} through an import hook, which may check its annotations, and ${origin} changed`;
   if (kind === 'load') return `loads ${path}, whose loading depends on ${origin}, which changed`;
   const label = labelOfInput(input);
   return label === origin

@@ -216,6 +216,7 @@ export class Spread {
   #changeAnnotated(file: string, step: Step, look: Look, origin: Origin, isEdited = false): Step | undefined {
     const { owner, binds, shape, isImplicit } = step;
     const header = this.#classOf(file, step);
+    if (look === 'notes') this.hits.push([['annotations', file, ''], origin]);
     // The annotation of an attribute is kept by its class, and not by its value.
     if (owner ? shape === 'def' : !isClass(step))
       this.#hold(file, { ...step, binds: binds.filter((name) => !owner || !isLocalMention(name)) }, origin);

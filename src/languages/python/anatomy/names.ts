@@ -40,6 +40,16 @@ export function testDefinedBy(statement: Statement): string | undefined {
   return keyword === 'def' && name.startsWith('test') && isAlone ? name : undefined;
 }
 
+/** A test or a fixture that only pytest gets hold of, which reads no annotations. */
+export function isForPytestAlone(statement: Statement): boolean {
+  const { keyword, name = '' } = declarationOf(statement) ?? {};
+  const { decorators = [] } = statement;
+  if (keyword !== 'def' || (decorators.length === 0 && !name.startsWith('test'))) return false;
+  return decorators.every((decorator) =>
+    /^pytest\.(?:fixture|mark\.\w+)$/.test(chainAt(decorator, 0).join('.')),
+  );
+}
+
 /** For a module's `__getattr__` that compares its argument with literals, and else raises: those literals. */
 export function namesServedBy(statement: Statement): string[] | undefined {
   const { tokens, body = [] } = statement;

@@ -42,9 +42,10 @@ export class Routines {
   }
 
   /** Takes note of each function in a top-level statement, or in a member of the class `owner`. */
-  summarise(statement: Statement, owner?: string): Summary {
+  summarise(statement: Statement, owner?: string, withAnnotations = true): Summary {
     const summary = emptySummary();
-    this.#add(summary, statement, { prefix: owner ? `${owner}.` : '', isInClass: owner !== undefined });
+    const place = { prefix: owner ? `${owner}.` : '', isInClass: owner !== undefined };
+    this.#add(summary, statement, place, withAnnotations);
     return summary;
   }
 
@@ -70,7 +71,7 @@ export class Routines {
     return id;
   }
 
-  #add(summary: Summary, statement: Statement, place: Place): void {
+  #add(summary: Summary, statement: Statement, place: Place, withAnnotations = true): void {
     const { tokens, decorators = [], body } = statement;
     for (const decorator of decorators) {
       summary.text += `@${canonicalTokens(decorator)}\n`;
@@ -78,7 +79,7 @@ export class Routines {
     }
     summary.text += `${canonicalTokens(tokens)}\n`;
     const imports = importsOf(tokens);
-    for (const part of imports ? [] : expressionsIn(statement))
+    for (const part of imports ? [] : expressionsIn(statement, withAnnotations))
       mentionsIn(part, this.#scope, summary.mentions);
     for (const entry of imports ?? []) {
       if (place.parent === undefined && !place.isInClass) summary.imports.push(entry);
@@ -111,14 +112,14 @@ function emptySummary(): Summary {
 }
 
 /** The names of parameters are looked up nowhere. */
-function expressionsIn(statement: Statement): Token[][] {
+function expressionsIn(statement: Statement, withAnnotations: boolean): Token[][] {
   const { tokens } = statement;
   const { keyword, open = 0 } = declarationOf(statement) ?? {};
   if (keyword !== 'def') return [tokens];
   return [
     tokens.slice(0, open),
     ...parametersOf(tokens, open).map(({ value }) => value),
-    ...annotationsOf(tokens, open),
+    ...(withAnnotations ? annotationsOf(tokens, open) : []),
   ];
 }
 

@@ -18,6 +18,7 @@ import {
   bindsOf,
   type Draft,
   exportsListedBy,
+  isForPytestAlone,
   isFoundUnasked,
   namesServedBy,
   testDefinedBy,
@@ -94,12 +95,18 @@ export class Steps {
   }
 
   #addEffect(statement: Statement, owner?: Owner): void {
-    const { text, mentions, routines, imports } = this.#context.routines.summarise(statement, owner?.name);
+    const isPytests = isForPytestAlone(statement);
+    const { text, mentions, routines, imports } = this.#context.routines.summarise(
+      statement,
+      owner?.name,
+      !isPytests,
+    );
+    const annotations = isPytests ? annotationsOf(statement.tokens, declarationOf(statement)?.open ?? 0) : [];
     const test = owner ? undefined : testDefinedBy(statement);
     this.#push({
       kind: 'effect',
       text,
-      mentions: [...mentions, ...exportsListedBy(statement)],
+      mentions: [...mentions, ...exportsListedBy(statement), ...this.#evaluated(annotations).mentions],
       routines,
       binds: [],
       ...(test && { test, isLoose: true, binds: bindsOf(test) }),
