@@ -16,6 +16,7 @@ import {
   report,
   safely,
 } from './span.ts';
+import { type Launch, underStrace } from './strace.ts';
 
 type Options = { env?: NodeJS.ProcessEnv; cwd?: string | URL; shell?: unknown };
 
@@ -46,14 +47,16 @@ export function claimEnvironment(): string | undefined {
 export function watchChildren(): void {
   const { spawn } = ChildProcess.prototype as unknown as { spawn: AnyFunction };
   Object.assign(ChildProcess.prototype, {
-    spawn(this: ChildProcess, options: { args?: string[]; cwd?: string; envPairs?: string[] }) {
+    spawn(this: ChildProcess, options: Launch & { cwd?: string; envPairs?: string[] }) {
       const pairs = options.envPairs?.map((pair) => pair.split(/=(.*)/s, 2));
       const { token, env } = prepare(options.args ?? [], {
         ...options,
         env: Object.fromEntries(pairs ?? []),
       });
       const envPairs = env && pairs && Object.entries(env).map((pair) => pair.join('='));
-      const result = spawn.call(this, envPairs ? { ...options, envPairs } : options);
+      const change = envPairs ? { envPairs } : token && options.args && underStrace(options, token);
+      const result = spawn.call(this, change ? { ...options, ...change } : options);
+      if (change) Object.assign(this, { spawnfile: options.file, spawnargs: options.args });
       const { pid } = this;
       if (token && pid) {
         running.set(this, { token, ask: () => kill(pid, SETTLE_SIGNAL) });

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { getOrCreate, once } from '../model/collections.ts';
 import type { LoggedInput, Recording, TraceEvent } from '../model/trace.ts';
 import { indexMentions } from '../selection/traces/mention-index.ts';
+import { readBytes } from '../system/files.ts';
 import { inputsOfCommand } from './children.ts';
 import { CodeNodes } from './code-nodes.ts';
 import { GraphBuilder } from './graph-builder.ts';
 import { readLogs } from './logs.ts';
 import { SavedResults } from './saved-results.ts';
+import { inputsOfSyscalls } from './syscalls.ts';
 import { type Outcomes, Units } from './units.ts';
 import { linkUnimported, linkUnlogged, linkVariablesOfPackages, type UnloggedContext } from './unlogged.ts';
 
@@ -15,6 +17,8 @@ export interface AssemblyRequest extends UnloggedContext, Outcomes {
   root: string;
   /** Where the probes wrote. */
   folder: string;
+  /** Git has the file, or would take it. */
+  isTracked(path: string): boolean;
 }
 
 export type Assembled = Pick<Recording, 'inputs' | 'files' | 'users'>;
@@ -100,7 +104,10 @@ class Assembly {
     const graph = this.#graph;
     for (const [, token, folder, command] of this.#started) {
       if (this.#tracedChildren.has(token)) continue;
-      const inputs = inputsOfCommand(this.#request.root, folder, command);
+      const { root, isTracked } = this.#request;
+      const log = readBytes(join(this.#request.folder, 'code', `syscalls-${token}`))?.toString();
+      const inputs =
+        (log && inputsOfSyscalls(log, { root, folder, isTracked })) || inputsOfCommand(root, folder, command);
       graph.link(
         graph.node('child', '', token),
         inputs.map((input) => graph.node(...input)),

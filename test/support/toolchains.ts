@@ -42,6 +42,10 @@ export function describeWithEachTracer(title: string, body: (bin: string) => voi
 
 const starts = (program: string, ...args: string[]) => !spawnSync(program, args, { stdio: 'ignore' }).error;
 
+export function describeWithStrace(title: string, body: () => void) {
+  return describeWith('strace', starts('strace', '-V'), title, body);
+}
+
 export function describeWithGo(title: string, body: () => void) {
   return describeWith('Go', starts('go', 'version'), title, body);
 }

@@ -82,6 +82,7 @@ export async function makeRecording(traced: TracedRun): Promise<NewRecording | u
     folder,
     skipsForGood: (path) => LANGUAGES[suite.language].skipsForGood?.(checkout.read(path) ?? '') === true,
     root: repository.root,
+    isTracked: (path) => checkout.files.has(path),
     isRebuilt: (path) => run.wasBuilt === true && (!checkout.files.has(path) || isInOutputFolder(path)),
   });
   if (assembled.files.length === 0) return undefined;
