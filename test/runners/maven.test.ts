@@ -39,6 +39,10 @@ const EVERY = ['AppTest', 'BasketTest', 'CodecTest', 'NamedTest', 'QualifiedTest
 // Kotlin in `rules` may call anything in `core`, and AppTest may call that Kotlin.
 const TAX = ['AppTest', 'QualifiedTest', 'StarTest', 'StaticTest'];
 
+const withCommand = (options: string) => ({
+  '.thresher.toml': `[[runner]]\nname = "maven"\ncommand = "mvn -B test ${options}"\n`,
+});
+
 describeWithMaven('Maven', () => {
   const project = sharedRepository(FILES);
 
@@ -72,6 +76,32 @@ describeWithMaven('Maven', () => {
   test('a module is built even if none of its tests runs', () =>
     withEdit(project(), FILES, source('web', 'Page', 'class Page {}'), async () => {
       expect((await project().json('select')).command).toBe('mvn -B test -pl web -am -DskipTests');
+    }));
+
+  test.each(["-pl '!app,!rules/'", '--projects=-:app -pl=!shop:rules'])(
+    'the modules that %s leaves out are neither selected nor built',
+    async (options) => {
+      const other = await repository({ ...FILES, ...withCommand(options) });
+      other.write({ [main('Plugin')]: 'package shop;\n\npublic class Plugin { int a; }\n' });
+      expect((await other.json('select')).command).toMatch(
+        /^mvn -B test -pl core,web -am -Dtest=shop.NamedTest /,
+      );
+      other.write({ 'app/pom.xml': pom('app', [JUNIT_4]) });
+      expect(await classesChosen(other)).toEqual(EVERY.filter((name) => name !== 'AppTest'));
+    },
+  );
+
+  test('modules that are left out after -- make the suite run whole', () =>
+    withEdit(project(), FILES, [main('Cart'), '1', '2'], async () => {
+      const { selection, counts } = await project().json(
+        'run',
+        '--no-trace',
+        '--',
+        '-pl',
+        '!app,!rules,!web',
+      );
+      expect(selection).toMatchObject({ mode: 'full', reason: expect.stringContaining('-pl changes') });
+      expect(counts).toMatchObject({ passed: 1, failed: 1 });
     }));
 
   test('classes are not named where that would override a filter which is not known', async () => {
@@ -115,6 +145,13 @@ describeWithMaven('Maven', () => {
       { '.thresher.toml': '[[runner]]\nname = "maven"\ncommand = "no-mvn test"\n' },
       /`no-mvn` was not found/,
     ],
+    [
+      'the command picks a module',
+      withCommand('-pl web'),
+      /-pl web, which does more than leave a module out/,
+    ],
+    ['it leaves out one that is needed', withCommand('-pl !rules'), /leaves out rules, on which app depends/],
+    ['it leaves out one that is unknown', withCommand('-pl !:gone'), /does not name exactly one module/],
   ])('where %s, everything is selected and the reason says why', async (_, files, why) => {
     const other = (await repository({ ...FILES, ...files })).write({ 'README.md': 'a' });
     expect(await other.json('select')).toMatchObject({ mode: 'full', reason: expect.stringMatching(why) });

@@ -2,6 +2,7 @@ import { unique } from '../../model/collections.ts';
 import type { Part } from '../../model/selection.ts';
 import type { Suite } from '../../model/suite.ts';
 import { detailsOf, type JvmDetails, modulesHolding } from '../java/details.ts';
+import { splitProjects } from './projects.ts';
 
 export interface MavenDetails extends JvmDetails {
   /** The test files for which `-Dtest` cannot bring in a class that the POMs leave out. */
@@ -44,8 +45,8 @@ export function commandFor(
   const isSome =
     details.modules.length > 1 && names.every((name) => name !== undefined && !name.includes(','));
   return [
-    ...suite.command,
-    ...(isSome ? ['-pl', `${names}`, '-am'] : []),
+    // Maven refuses to leave out a module that is not among those asked for.
+    ...(isSome ? [...splitProjects(suite.command).others, '-pl', `${names}`, '-am'] : suite.command),
     ...(files.length === 0 ? ['-DskipTests'] : []),
   ];
 }

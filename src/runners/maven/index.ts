@@ -11,7 +11,7 @@ const NEUTRAL =
 
 export const maven: Runner = {
   name: 'maven',
-  reconfiguredBy: /(?<=^| )(?:-P\S*|-f|--file|--activate-profiles)(?=[ =]|$)/,
+  reconfiguredBy: /(?<=^| )(?:-P\S*|-f|--file|-pl|--projects|--activate-profiles)(?=[ =]|$)/,
   findSuites: whereMarked('maven', /(?:^|\/)pom\.xml$/, () => import('./suites.ts')),
   commands,
   environmentOf: (_suite, _root, args) => [

@@ -17,6 +17,8 @@ import { type Surefire, surefireOf } from './surefire.ts';
 export interface Reactor {
   modules: JvmModule[];
   surefire: Map<JvmModule, Surefire>;
+  /** Each module's `artifactId`. */
+  ids: Map<JvmModule, string>;
 }
 
 export class Poms {
@@ -71,12 +73,13 @@ export class Poms {
     // Groups are not compared, so modules that share an artifact's name all count.
     const byId = groupBy(members, ({ path, expand }) => expand(idOf(path)));
     const pomsOf = (id: string): string[] => byId.get(id)?.map(({ path }) => path) ?? [];
-    const reactor: Reactor = { modules: [], surefire: new Map() };
+    const reactor: Reactor = { modules: [], surefire: new Map(), ids: new Map() };
     for (const { path, isOptional, lineage, poms, expand } of members) {
       const module = { ...describe(path, poms, expand, pomsOf), buildFiles: lineage };
       if (!isOptional) module.name = relativeTo(parentOf(root), path.endsWith('pom.xml') ? module.dir : path);
       reactor.modules.push(module);
       reactor.surefire.set(module, surefireOf(poms, expand));
+      reactor.ids.set(module, expand(idOf(path)));
     }
     return reactor;
   }

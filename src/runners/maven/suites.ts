@@ -8,6 +8,7 @@ import { describeModules } from '../java/suite.ts';
 import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import type { MavenDetails } from './commands.ts';
+import { modulesBuiltBy } from './projects.ts';
 import { Poms } from './reactor.ts';
 
 const SETTINGS = ['maven.config', 'jvm.config', 'extensions.xml', 'wrapper/maven-wrapper.properties'].map(
@@ -60,7 +61,10 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
     toolPackages: [],
   } satisfies Partial<Suite>;
   try {
-    const { modules, surefire } = poms.reactorOf(childOf(dir, 'pom.xml'));
+    const reactor = poms.reactorOf(childOf(dir, 'pom.xml'));
+    const { surefire } = reactor;
+    const built = modulesBuiltBy(command, reactor);
+    const [modules, unclear] = typeof built === 'string' ? [reactor.modules, built] : [built];
     const described = describeModules(
       discovery,
       modules,
@@ -77,16 +81,22 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
     const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;
     const hasFailsafe = [...surefire.values()].some((one) => one.hasFailsafe);
     const doubt = isThere
-      ? doubtAbout(command, hasFailsafe)
+      ? (unclear ?? doubtAbout(command, hasFailsafe))
       : `\`${command[0]}\` was not found. Install Maven, or put it on the PATH`;
-    return { ...suite, ...described, details, doubt };
+    // Maven reads the POMs of the modules that it leaves out, too.
+    const unbuilt = reactor.modules.filter((module) => !modules.includes(module));
+    const configFiles = [
+      ...suite.configFiles,
+      ...unbuilt.flatMap(({ buildFiles }) => buildFiles.slice(0, 1)),
+    ];
+    return { ...suite, ...described, configFiles, details, doubt };
   } catch (error) {
     return { ...suite, ...guessTests(discovery, dir, 'target'), doubt: messageOf(error) };
   }
 }
 
 function doubtAbout(command: readonly string[], hasFailsafe: boolean): string | undefined {
-  const narrowing = command.find((word) => /^(?:-f|--file|-pl|--projects|-Dtest)(?:=|$)/.test(word));
+  const narrowing = command.find((word) => /^(?:-f|--file|-Dtest)(?:=|$)/.test(word));
   if (narrowing) return `its command has ${narrowing}, and so runs other tests than its POMs name`;
   const phase = command.find((word) => /^(?:integration-test|verify|install|deploy)$/.test(word));
   return phase && hasFailsafe
