@@ -23,6 +23,8 @@ export interface SurveyRequest {
   repo?: string;
   variant?: string;
   args?: readonly string[];
+  /** Holds at both ends of the change, whatever the files there say. */
+  config?: LoadedConfig;
 }
 
 export interface Survey extends Omit<Workspace, 'checkout'> {
@@ -59,8 +61,9 @@ export async function takeSurvey(request: SurveyRequest, workspace: Workspace): 
       ? undefined
       : await readSnapshot(repository.root, base.commit, workspace.checkout);
   const checkout = await workspace.checkout;
-  const head = await readConfig(checkout);
-  const baseConfig = snapshot ? await configAt(snapshot, checkout, head.config) : head.config;
+  const head = request.config ?? (await readConfig(checkout));
+  const baseConfig =
+    snapshot && !request.config ? await configAt(snapshot, checkout, head.config) : head.config;
 
   const sources = new Sources(checkout, repository.stateDir, (count) => {
     if (count % 50 === 0) workspace.progress(`reading sources (${grouped(count)} so far)`);

@@ -52,6 +52,14 @@ test('--source-only catches up with the commits between, so that their changes c
   expect(kindsOf(report)).toEqual([['function bodies'], ['function bodies']]);
 });
 
+test("old commits run with today's config", async () => {
+  const project = await shop();
+  await project.commit({ 'README.md': '# Shop' });
+  project.write({ '.thresher.toml': `always_run = ["${USERS}"]\n` });
+  const { replayed } = await project.json('audit', '--commits', '1');
+  expect(replayed).toMatchObject([{ costs: [{ example: expect.stringContaining('always_run') }] }]);
+});
+
 test('a commit whose tests do not run here is named, and left out', async () => {
   const gone = "import 'no-longer-installed';\n";
   const project = await shop({ 'src/cart.js': gone, 'src/users.js': gone });

@@ -61,7 +61,7 @@ export async function inLab<Value>(
 
   const trial = async (asked: TrialRequest): Promise<TimedTrial> => {
     const limitMs = timeout === undefined ? asked.limitMs : timeout * 1000;
-    const input = JSON.stringify({ ...asked, limitMs, args, trace, selector });
+    const input = JSON.stringify({ ...asked, limitMs, args, trace, selector, config: plan.survey.head });
     const began = performance.now();
     const { stdout, stderr, status } = await capture(
       { argv: [process.execPath, program], cwd: copy.root, env, signal },

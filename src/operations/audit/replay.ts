@@ -83,8 +83,7 @@ export class Replay {
       [this.#known, this.#at] = [known, commit];
       return trial;
     } catch (error) {
-      if (!(error instanceof ThresherError) || !/^(?:git_failed|no_runner|bad_config)$/.test(error.code))
-        throw error;
+      if (!(error instanceof ThresherError) || !/^(?:git_failed|no_runner)$/.test(error.code)) throw error;
       return clauseOf(error);
     }
   }

@@ -1,5 +1,6 @@
 // Runs in a process of its own, with the copy as its repository. Its time is then what a user would wait.
 import type { Trial, TrialRequest, TrialSetting } from '../../audit/trial.ts';
+import type { LoadedConfig } from '../../config/load.ts';
 import { isFailure, numberRepeats, testId } from '../../model/result.ts';
 import { needsRunning, type Selection, type SuiteSelection } from '../../model/selection.ts';
 import { suiteLabel } from '../../model/suite.ts';
@@ -14,7 +15,8 @@ import { checkRunnable, makePlan, type Plan } from '../select/plan.ts';
 import type { Workspace } from '../workspace.ts';
 import { askSelector } from './other-selector.ts';
 
-type Request = TrialRequest & TrialSetting;
+/** The config is today's, which old commits may lack. */
+type Request = TrialRequest & TrialSetting & { config: LoadedConfig };
 
 export async function runTrial(request: Request, workspace: Workspace): Promise<Trial> {
   const { tests, records, args, trace, limitMs, budgetMs, keepsToBudget } = request;
@@ -66,10 +68,13 @@ export async function runTrial(request: Request, workspace: Workspace): Promise<
   }
 }
 
-async function planFor({ tests, selector, args, trace }: Request, workspace: Workspace): Promise<Plan> {
+async function planFor(
+  { tests, selector, args, trace, config }: Request,
+  workspace: Workspace,
+): Promise<Plan> {
   const base = tests !== 'all' && 'base' in tests ? tests.base : undefined;
   const all = base === undefined || selector !== undefined;
-  const plan = await makePlan({ base: base ?? 'HEAD', all, reuse: false, args, trace }, workspace);
+  const plan = await makePlan({ base: base ?? 'HEAD', all, reuse: false, args, trace, config }, workspace);
   if (base && selector) plan.selection = await askSelector(plan, selector, base);
   return plan;
 }
