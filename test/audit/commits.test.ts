@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { JUNIT_4, source as javaSource, parentPom, pom, testClass } from '../support/jvm.ts';
 import { repository } from '../support/project.ts';
 import { shop, source, testOf, USERS } from '../support/shop.ts';
-import { describeWithPython } from '../support/toolchains.ts';
+import { describeWithMaven, describeWithPython } from '../support/toolchains.ts';
 import { BY_NAME } from './support.ts';
 
 const slow = (name: string) =>
@@ -109,5 +110,22 @@ describeWithPython('a function that only a hook calls, after the last test', () 
     await project.commit({ 'summary.py': 'def write():\n    return 2\n' });
     const { costs } = await project.json('audit', '--commits', '1');
     expect(costs).toMatchObject([{ kind: "functions that the runner's hooks call", time_pct: 100 }]);
+  });
+});
+
+describeWithMaven('a build whose last module does not compile', () => {
+  test('is still seen to use the sources in the copy', async () => {
+    const project = await repository({
+      '.gitignore': 'target/\n',
+      'pom.xml': parentPom('core', 'web'),
+      'core/pom.xml': pom('core', [JUNIT_4]),
+      'web/pom.xml': pom('web', ['core']),
+      ...javaSource('core', 'Cart', 'class Cart {}'),
+      ...javaSource('web', 'Page', 'class Page extends Gone {}'),
+      ...testClass('core', 'CartTest', 'new Cart() != null', 4),
+      ...testClass('core', 'OtherTest', 'true', 4),
+    });
+    await project.commit({ 'README.md': '# Shop' });
+    expect(await project.json('audit', '--commits', '1')).toMatchObject({ commits: 1 });
   });
 });

@@ -135,7 +135,9 @@ export async function checkImportsCopy({ copy, targets, trial }: Lab, baseline: 
   const known = new Set(failuresIn(baseline).map(({ id }) => id));
   const run = await trial({ tests: 'all', stopAfter: known.size + 1, limitMs: limitAfter(baseline) });
   await copy.reset();
-  if (run.timedOut || failuresIn(run).some(({ id }) => !known.has(id))) return;
+  // A build that already failed in its last module gives no new failure when it fails in its first.
+  const nonePasses = run.results.every(({ outcome }) => outcome !== 'passed');
+  if (nonePasses || failuresIn(run).some(({ id }) => !known.has(id))) return;
   throw new ThresherError(
     'audit_failed',
     'The tests do not import the sources in the scratch copy: they pass with all of those broken. If the project is installed, install it as editable (`pip install -e .`). If it is built, have the test script build it.',
