@@ -108,7 +108,11 @@ public class Maths {
   }
 }`,
   ),
-  ...source('core', 'Table', 'public class Table {\n  public static int size = Loader.table();\n}'),
+  ...source(
+    'core',
+    'Table',
+    'public abstract class Table {\n  public static int size = Loader.table();\n  abstract int measure();\n}',
+  ),
   ...source('core', 'Order', 'public class Order {\n  Line line;\n}'),
   ...source('core', 'Line', 'public class Line {\n  int count;\n}'),
   ...source('core', 'Item', 'public class Item {\n}'),
@@ -173,6 +177,22 @@ const EDITS: Record<string, [Edit, string[]]> = {
   "what another class's method gave a lazy field": [[path('Loader'), '5', '6'], both('Tip')],
   'what a static field was set with': [[path('Loader'), '3', '4'], both('Table')],
   "one enum constant's method": [[path('Step'), 'at - 1', 'at - 2'], ['DownTest']],
+  "an enum constant's new helper": [
+    [
+      path('Step'),
+      'int from(int at) { return at - 1; }',
+      'int from(int at) { return less(at); }\n int less(int at) { return 0; }',
+    ],
+    ['DownTest'],
+  ],
+  "an enum constant's new override": [
+    [path('Step'), 'DOWN {', 'DOWN {\n public String toString() { return ""; }'],
+    ['DownTest', 'UpTest'],
+  ],
+  'a new namesake of an abstract method': [
+    [path('Order'), 'line;', 'line;\n void measure() {}'],
+    ['OrderTest'],
+  ],
   'a new override': [[path('Item'), '{', '{ public String toString() { return ""; }'], ['ItemTest']],
   'a field that only reflection reaches': [[path('Line'), 'count', 'amount'], ['OrderTest']],
   'a new test in a nested class': [

@@ -79,10 +79,13 @@ class Dissection {
       else {
         const { text, mentions } = this.#read(
           member,
-          this.#routinesInInitialiser(member, `${path}.${name || kind}`, self),
+          this.#routinesInInitialiser(member, `${path}.${name || kind}`, type),
         );
         shape.push(text);
-        routine.mentions.push(...mentions);
+        // An abstract method declares its name, and calls nothing.
+        routine.mentions.push(
+          ...(kind === 'method' ? mentions.filter((one) => one.startsWith(':')) : mentions),
+        );
         // Its class may never be initialised, and then no trace has the routine.
         if (this.#mayBeCopied(member, type)) madeFrom.push(...namesAmong(mentions));
         const isOfInstances = kind === 'method' || (kind === 'field' && !words.includes('static'));
@@ -150,16 +153,30 @@ class Dissection {
     );
   }
 
-  /** Makes routines of the methods and lambdas in an initialiser, and returns their bodies. */
-  #routinesInInitialiser(range: Range & { kind?: Member['kind'] }, id: string, self: string): Range[] {
+  /** An enum constant's method that overrides nothing can be called only from within that constant. */
+  #isHelperOfConstant({ name, annotations }: Member, type: Member): boolean {
+    return (
+      annotations.length === 0 &&
+      !CALLED_UNASKED.test(name) &&
+      !hasSupertypes(this.#tokens, type) &&
+      !type.members.some((member) => member.name === name)
+    );
+  }
+
+  /** Makes routines of the methods and lambdas in an initialiser, and returns what they take out of it. */
+  #routinesInInitialiser(range: Range & { kind?: Member['kind'] }, id: string, type: Member): Range[] {
     const tokens = this.#tokens;
+    const self = `:${type.name}`;
     const bodies: Range[] = [];
-    const add = (name: string, whole: Range, open: number): void => {
+    const add = (name: string, whole: Range, open: number, helper?: string): void => {
       const routine = this.#addRoutine(name, whole, this.#read(whole));
       const isSaved = /^(?:initialValue|computeValue|load)$/.test(name.replace(/.*\./, ''));
       const lines = isSaved ? [tokens.at(open + 1).line] : fillingLines(tokens, whole, open, this.#fields);
       if (lines.length > 0) routine.keeps = { names: isSaved ? [self] : [], lines };
-      bodies.push(tokens.inside(open));
+      bodies.push(helper ? whole : tokens.inside(open));
+      if (!helper) return;
+      const { text } = this.#read({ from: whole.from, to: open });
+      this.#addStep([name, helper, `${self}.class`], { text, mentions: [] }, [routine.id]);
     };
     // After `case`, an arrow starts no lambda.
     const hasSwitch = tokens.positions(range).some((at) => tokens.text(at) === 'switch');
@@ -175,9 +192,10 @@ class Dissection {
       if (tokens.text(at - 1) === '->' && !hasSwitch) add(name, { from: at, to: tokens.after(at) }, at);
       else if (isOfConstant || isAnonymousClass(tokens, at)) {
         for (const member of membersIn(tokens, tokens.inside(at), false)) {
-          if (member.kind === 'method' && member.body !== undefined)
-            add(`${name}.${member.name}`, member, member.body);
-          else if (member.kind !== 'type') bodies.push(...this.#routinesInInitialiser(member, name, self));
+          if (member.kind === 'method' && member.body !== undefined) {
+            const isHelper = isOfConstant && this.#isHelperOfConstant(member, type);
+            add(`${name}.${member.name}`, member, member.body, isHelper ? member.name : undefined);
+          } else if (member.kind !== 'type') bodies.push(...this.#routinesInInitialiser(member, name, type));
         }
       } else continue;
       at = tokens.at(at).pair;
