@@ -1,6 +1,6 @@
 // The selectors that come with, or for, each runner. They are started as their users start them.
-import { copyFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { type Timing, time } from './measure.ts';
 
 export interface PeerRun {
@@ -104,8 +104,47 @@ function byImports(
   };
 }
 
+/** Go's own cache answers for each package whose code and inputs are as they were. */
+function goCache({ cwd, env, args, timeoutMs }: PeerSetting): Peer {
+  const start = (folder: string, ...argv: string[]): Timing =>
+    time({ argv, cwd: join(cwd, folder), env, statuses: ANY_STATUS, timeoutMs });
+  const runIn = (module: string): PeerRun => {
+    const { ms, stdout, status } = start(module, 'go', 'test', ...args, './...');
+    const listed = start(module, 'go', 'list', '-f', '{{.ImportPath}}\t{{.Dir}}', './...').stdout;
+    const folders = new Map(listed.split('\n').map((line) => line.split('\t') as [string, string]));
+    const filesOf = (line: RegExp): string[] =>
+      [...stdout.matchAll(line)].flatMap(([, name = '']) => {
+        const folder = folders.get(name);
+        return folder ? readdirSync(folder).map((file) => relative(cwd, join(folder, file))) : [];
+      });
+    const failed = filesOf(/^FAIL\s+(\S+)\s+\d/gm);
+    const ran = [...filesOf(/^ok\s+(\S+)\s+\d/gm), ...failed];
+    return { ms, ran, failed, crashed: failed.length === 0 && status !== 0 && listed !== '' };
+  };
+  const run = (): PeerRun => {
+    const modules = start('', 'git', 'ls-files', '-z', ':(glob)**/go.mod').stdout.split('\0');
+    const runs = modules.filter(Boolean).map((path) => runIn(dirname(path)));
+    return {
+      ms: runs.reduce((total, { ms }) => total + ms, 0),
+      ran: runs.flatMap(({ ran }) => ran),
+      failed: runs.flatMap(({ failed }) => failed),
+      crashed: runs.some(({ crashed }) => crashed),
+    };
+  };
+  return {
+    name: 'go test',
+    run,
+    pick: () => [],
+    learn: () => {
+      run();
+      return () => {};
+    },
+  };
+}
+
 export const PEERS: Record<string, (setting: PeerSetting) => Peer> = {
   testmon,
+  go: goCache,
   vitest: (setting) =>
     byImports('vitest related', setting, {
       // `list` has no `related`. `--changed` takes the files from git, and goes on in the same way.

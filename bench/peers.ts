@@ -27,7 +27,7 @@ const [checkout = '', ...args] = positionals;
 const createPeer = PEERS[values.peer];
 if (!createPeer || !checkout || Boolean(values.commits) === Boolean(values.faults))
   throw new Error(
-    'Usage: peers.ts --peer testmon|vitest|jest (--commits N [--report FILE] | --faults FILE [--timeout SECONDS]) CHECKOUT [-- ARGS]',
+    'Usage: peers.ts --peer testmon|vitest|jest|go (--commits N [--report FILE] | --faults FILE [--timeout SECONDS]) CHECKOUT [-- ARGS]',
   );
 const name = basename(resolve(checkout));
 
