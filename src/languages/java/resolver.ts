@@ -49,11 +49,14 @@ export class JavaResolver implements Resolver {
     const { scope = '', types = [], mentions = [] }: Partial<Unit> = this.#outlineOf(from)?.unit ?? {};
     // Whoever has an interface can have ServiceLoader find its providers.
     const services = types.flatMap((type) => index.services.get(qualify(scope, type)) ?? []);
+    const visible = new Set([
+      scope,
+      ...mentions.filter((one) => one.endsWith('.*')).map((one) => one.slice(0, -2)),
+    ]);
     const files = new Set<string>();
     const packages: string[] = [];
     for (const name of [...mentions, 'package-info', ...services.flatMap(({ providers }) => providers)]) {
-      for (const type of index.types.get(name) ?? [])
-        if (type.scope === scope || mentions.includes(`${type.scope}.*`)) files.add(type.file);
+      for (const type of index.types.get(name) ?? []) if (visible.has(type.scope)) files.add(type.file);
       if (!name.includes('.')) continue;
       const origin = this.#originOf(name);
       for (const file of origin.files) files.add(file);
