@@ -6,6 +6,7 @@ import type { TestName, TestResult } from '../model/result.ts';
 import type { Part } from '../model/selection.ts';
 import type { Suite } from '../model/suite.ts';
 import type { Keepers } from '../model/trace.ts';
+import type { Cache } from '../system/cache.ts';
 
 /** A test runner. It states facts, "could not tell" included; what runs is decided elsewhere. */
 export interface Runner {
@@ -121,8 +122,8 @@ export interface Tracing {
   /** For the tracer. It holds `root`, which names the repository, and the empty folders `logs` and `code`. */
   folder: string;
   keepers: ReadonlyMap<string, Keepers>;
-  /** For a tracer that must be compiled: does that once, and keeps the result. */
-  built(key: string, build: () => Promise<Buffer | undefined>): Promise<Buffer | undefined>;
+  /** For what a tracer need not work out in every run. */
+  cache<Value>(name: string): Cache<Value>;
 }
 
 export interface SuiteRun {

@@ -78,6 +78,8 @@ describeWithGo('go test', () => {
         ...testOf('calm', twice('_ = n', '_ = n'), '\t"time"\n'),
         ...testOf('racy', twice('n++', 'n++'), '\t"time"\n'),
       });
+      // The marks that this run leaves in the cache would be races.
+      await project.thresher('run', '--all');
       const { stdout, stderr } = await project.thresher('run', '--all', '--json', '--', '-race');
       expect(stderr).not.toContain('do not build with the tracer');
       expect(JSON.parse(stdout).failures).toEqual([

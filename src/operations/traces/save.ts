@@ -19,7 +19,6 @@ import type { SuiteRun, Tracing } from '../../runners/runner.ts';
 import { packRecording } from '../../store/packed-traces.ts';
 import type { NewRecording, RecordingKey } from '../../store/store.ts';
 import { Cache } from '../../system/cache.ts';
-import { digest } from '../../system/files.ts';
 import type { Origin } from '../record/origin.ts';
 import type { Survey } from '../survey.ts';
 import {
@@ -55,16 +54,8 @@ export async function prepareTracing(
   const language = LANGUAGES[suite.language];
   const shared = language.tracerNeedsKeepers ? [...checkout.files.keys()].filter(language.owns) : [];
   const keepers = new Map(shared.map((path) => [path, sources.keepers(language, path)]));
-  const built: Tracing['built'] = async (name, build) => {
-    const cache = new Cache<string>(survey.repository.stateDir, 'tracers');
-    const known = cache.get(digest(name));
-    if (known) return Buffer.from(known, 'base64');
-    const fresh = await build();
-    if (fresh) cache.set(digest(name), fresh.toString('base64'));
-    cache.save();
-    return fresh;
-  };
-  return { key, tracing: { folder, keepers, built } };
+  const cache: Tracing['cache'] = (name) => new Cache(survey.repository.stateDir, name);
+  return { key, tracing: { folder, keepers, cache } };
 }
 
 /** Undefined where no test left a trace. */

@@ -1,26 +1,39 @@
 // Adds the tracer's marks to a Go file. Every line stays where it is.
 import { isTestFile } from '../../languages/go/conditions.ts';
 import { type GoRoutine, routinesOf } from '../../languages/go/routines.ts';
-import { type GoFile, isTest, isTestMain } from '../../languages/go/syntax.ts';
+import { type GoFile, isTest, isTestMain, parseGo } from '../../languages/go/syntax.ts';
 import { baseName } from '../../model/paths.ts';
 import { digest } from '../../system/files.ts';
 import { channelNamesIn, wakingsIn } from './wakings.ts';
 
-export interface TracedSource {
+export interface Source {
   path: string;
   text: string;
+}
+
+export interface Marks {
+  packageName: string;
+  /** In the order of their cells. */
+  routines: string[];
+  edits: Edit[];
+}
+
+interface TracedSource extends Source {
   file: GoFile;
   routines: GoRoutine[];
 }
 
 type Edit = [start: number, text: string, replaces?: number];
 
-export function toTracedSource(path: string, text: string, file: GoFile): TracedSource {
-  return { path, text, file, routines: routinesOf(file) };
-}
-
-/** @param sources those of one package, since one may have another's function run once */
-export function instrument(sources: readonly TracedSource[], detectsRaces: boolean): string[] {
+/**
+ * Throws where a file does not parse.
+ * @param given those of one package, since one may have another's function run once
+ */
+export function marksOf(given: readonly Source[], detectsRaces: boolean): Marks[] {
+  const sources = given.map((source): TracedSource => {
+    const file = parseGo(source.text);
+    return { ...source, file, routines: routinesOf(file) };
+  });
   const wrapping = sources.flatMap((source) =>
     source.routines.flatMap(({ wraps }, at) => wraps.map((name) => ({ name, source, at }))),
   );
@@ -51,7 +64,11 @@ export function instrument(sources: readonly TracedSource[], detectsRaces: boole
         ...fillings.map((position): Edit => [tokens.at(position).start, filling(source, at)]),
       ];
     });
-    return apply(text, [...edits, ...loggingExits(file)]) + declaringCells(source);
+    return {
+      packageName: file.packageName,
+      routines: routines.map(({ id }) => id),
+      edits: [...edits, ...loggingExits(file), [text.length, declaringCells(source)]],
+    };
   });
 }
 
@@ -110,7 +127,7 @@ function cellsOf({ path }: TracedSource): string {
   return `thresherCells${digest(baseName(path)).replace(/\W/g, '')}`;
 }
 
-function apply(text: string, edits: readonly Edit[]): string {
+export function withMarks(text: string, { edits }: Marks): string {
   let [result, at] = ['', 0];
   for (const [start, inserted, replaces = 0] of edits.toSorted(([one], [other]) => one - other)) {
     result += text.slice(at, start) + inserted;

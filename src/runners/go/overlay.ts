@@ -8,15 +8,15 @@ import { go } from '../../languages/go/index.ts';
 import { isStandard, mayConnect } from '../../languages/go/library.ts';
 import { OWN_PACKAGE } from '../../languages/go/outline.ts';
 import { GoResolver } from '../../languages/go/resolver.ts';
-import { parseGo } from '../../languages/go/syntax.ts';
 import { addTo, unique } from '../../model/collections.ts';
 import { childOf, isInside, parentOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import type { Input } from '../../model/trace.ts';
 import { probePath } from '../../system/bundle.ts';
+import { digest } from '../../system/files.ts';
 import type { RunRequest, Tracing } from '../runner.ts';
 import { detailsOf, flagsOf, minorOf } from './details.ts';
-import { instrument, type TracedSource, toTracedSource } from './instrument.ts';
+import { type Marks, marksOf, type Source, withMarks } from './instrument.ts';
 
 export interface Overlay {
   flags: string[];
@@ -41,8 +41,10 @@ export function layOverlay(
   // `-ldflags=pattern=…` holds for some packages only, and ours would replace it.
   const hasPattern = /^[^-]/.test(ldflags);
   if (!suite.build || hasPattern || [...flags.keys()].some((name) => CLASHES.test(name))) return undefined;
+  const detectsRaces = flags.get('race') === 'true';
   const reached = reach(suite, request, tests);
-  if (!reached) return undefined;
+  const packages = markPackages(reached.packages, tracing, detectsRaces);
+  if (!packages) return undefined;
 
   const folder = join(tracing.folder, 'go');
   const logs = join(folder, 'logs');
@@ -53,22 +55,20 @@ export function layOverlay(
     writeFileSync(copy, text);
     replacements[join(request.root, path)] = copy;
   };
-  const detectsRaces = flags.get('race') === 'true';
   const probe = readFileSync(probePath('go/probe.go'), 'utf8').replace(
     'thresherDetectsRaces = false',
     `thresherDetectsRaces = ${detectsRaces}`,
   );
   const files: Overlay['files'] = new Map();
-  for (const [dir, sources] of reached.packages) {
-    const texts = instrument(sources, detectsRaces);
-    for (const [at, { path, routines }] of sources.entries()) {
-      lay(path, texts[at] as string);
-      files.set(path, { routines: routines.map(({ id }) => id), inputs: reached.inputs.get(path) ?? [] });
+  for (const [dir, sources] of packages) {
+    for (const { path, text, marks } of sources) {
+      lay(path, withMarks(text, marks));
+      files.set(path, { routines: marks.routines, inputs: reached.inputs.get(path) ?? [] });
     }
     // Its name sorts first, so that it starts before the package's own variables are set. The last 0
     // keeps a package named `x_linux` from reading as a build constraint.
-    for (const name of unique(sources.map(({ file }) => file.packageName))) {
-      const isForTests = sources.every(({ path, file }) => file.packageName !== name || isTestFile(path));
+    for (const name of unique(sources.map(({ marks }) => marks.packageName))) {
+      const isForTests = sources.every(({ path, marks }) => marks.packageName !== name || isTestFile(path));
       lay(
         childOf(dir, `0-thresher-${name}0${isForTests ? '_test' : ''}.go`),
         probe.replace(/^package probe$/m, `package ${name}`),
@@ -88,28 +88,44 @@ export function layOverlay(
   };
 }
 
-/** The files to trace, by folder, and what each depends on that no probe sees. Undefined where one does not parse. */
+/** Undefined where a file does not parse. Only packages that have changed since an earlier run are parsed. */
+function markPackages(
+  packages: ReadonlyMap<string, Source[]>,
+  tracing: Tracing,
+  detectsRaces: boolean,
+): Map<string, (Source & { marks: Marks })[]> | undefined {
+  const cache = tracing.cache<Marks[]>('go-marks');
+  const mark = (sources: readonly Source[]): (Source & { marks: Marks })[] => {
+    const key = digest(JSON.stringify([detectsRaces, sources.map(({ path, text }) => [path, digest(text)])]));
+    const known = cache.get(key);
+    const marks = known ?? marksOf(sources, detectsRaces);
+    if (!known) cache.set(key, marks);
+    return sources.map((source, at) => ({ ...source, marks: marks[at] as Marks }));
+  };
+  const marked = orProblem(
+    () => new Map([...packages].map(([dir, sources]) => [dir, mark(sources)])),
+    () => undefined,
+  );
+  cache.save();
+  return marked;
+}
+
+/** The files to trace, by folder, and what each depends on that no probe sees. */
 function reach(
   { build }: Suite,
   { checkout, sources }: RunRequest,
   tests: readonly string[],
-): { packages: Map<string, TracedSource[]>; inputs: Map<string, Input[]> } | undefined {
+): { packages: Map<string, Source[]>; inputs: Map<string, Input[]> } {
   const resolver = new GoResolver(FileTree.of(checkout), build, sources.outlinesOf(go));
   const vendor = build?.modules.find(({ name }) => name === '')?.dir;
-  const packages = new Map<string, TracedSource[]>();
+  const packages = new Map<string, Source[]>();
   const inputs = new Map<string, Input[]>();
   const folders = new Set(
     tests.flatMap((test) => resolver.resolve(test, { specifier: OWN_PACKAGE }).folders ?? []),
   );
   for (const folder of folders) {
     for (const path of vendor !== undefined && isInside(folder, vendor) ? [] : resolver.modulesIn(folder)) {
-      const text = checkout.read(path) ?? '';
-      const file = orProblem(
-        () => parseGo(text),
-        () => undefined,
-      );
-      if (!file) return undefined;
-      addTo(packages, parentOf(path), toTracedSource(path, text, file));
+      addTo(packages, parentOf(path), { path, text: checkout.read(path) ?? '' });
       for (const entry of sources.outline(go, path)?.imports ?? []) {
         const { folders: next = [], packages: others = [], embedded } = resolver.resolve(path, entry);
         for (const one of next) folders.add(one);

@@ -6,7 +6,7 @@ import { addTo, unique } from '../../model/collections.ts';
 import { baseName, childOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { probePath } from '../../system/bundle.ts';
-import { readBytes } from '../../system/files.ts';
+import { digest, readBytes } from '../../system/files.ts';
 import { writeOutput } from '../../system/output.ts';
 import { capture } from '../../system/process.ts';
 import type { RunRequest, Tracing } from '../runner.ts';
@@ -31,9 +31,13 @@ export async function placeAgent(
   const folder = join(tracing.folder, 'java');
   const logs = join(folder, 'logs');
   mkdirSync(logs, { recursive: true });
-  const built = await tracing.built(`java agent ${jdkStamp()}`, () => build(folder, request.signal));
-  if (!built) return undefined;
-  writeFileSync(join(folder, JAR), built);
+  const [jars, key] = [tracing.cache<string>('java-agents'), digest(`${jdkStamp()}`)];
+  const known = jars.get(key);
+  const jar = known ?? (await build(folder, request.signal))?.toString('base64');
+  if (!jar) return undefined;
+  if (!known) jars.set(key, jar);
+  jars.save();
+  writeFileSync(join(folder, JAR), jar, 'base64');
 
   const packages = new Set<string>();
   const fillings = new Map<string, number[]>();
