@@ -39,7 +39,8 @@ export function commandFor(
   files: readonly string[] | undefined,
   builds: readonly string[],
 ): string[] {
-  if (files === undefined) return suite.command;
+  // A doubt may be about the user's own `-pl`, which ours would clash with.
+  if (files === undefined || suite.doubt) return suite.command;
   const details = detailsOf(suite);
   const names = modulesHolding(details, [...files, ...builds]).map(({ name }) => name);
   const isSome =
