@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parsePom } from '../../src/languages/java/pom.ts';
 import { carryingOn } from '../../src/runners/maven/run.ts';
-import { surefireOf } from '../../src/runners/maven/surefire.ts';
+import { classFilterOf, surefireOf } from '../../src/runners/maven/surefire.ts';
 import { type Edit, withEdit } from '../support/edits.ts';
 import { classesChosen, JUNIT_4, parentPom, pom, source, surefire, testClass } from '../support/jvm.ts';
 import { type Files, repository, sharedRepository } from '../support/project.ts';
@@ -104,6 +104,18 @@ describeWithMaven('Maven', () => {
       expect(counts).toMatchObject({ passed: 1, failed: 1 });
     }));
 
+  test('they stay left out where some files are run by name', async () => {
+    const args = ['--runs', '2', '--file', 'core/**/BasketTest.java', '--', '-pl', '!app,!rules,!web'];
+    expect(await project().thresher('flaky', 'detect', ...args)).toMatchObject({ status: 0 });
+  });
+
+  test('a POM that has changed since it was last read is read again', async () => {
+    const other = (await repository(FILES)).write({ [main('Cart')]: 'package shop;\n\nclass Basket {}\n' });
+    expect(await classesChosen(other)).not.toContain('SlowTest');
+    other.write({ 'core/pom.xml': pom('core', [JUNIT_4]) });
+    expect(await classesChosen(other)).toContain('SlowTest');
+  });
+
   test('classes are not named where that would override a filter which is not known', async () => {
     const other = await repository({
       ...FILES,
@@ -197,7 +209,7 @@ test("a class can be named unless some profile's filter may leave it out", () =>
   const judged = (pattern) => {
     const profile = `<profiles><profile>${excluding(pattern)}</profile></profiles>`;
     const project = parsePom(`<project>${excluding('**/Long*.java')}${profile}</project>`);
-    const { runs, surelyRuns } = surefireOf([project], String);
+    const { runs, surelyRuns } = classFilterOf(surefireOf([project], String));
     return ['a/CartTest', 'a/LongTest', 'a/SlowTest'].map((path) => [runs(path), surelyRuns(path)].join());
   };
   expect(judged('**/Slow*')).toEqual(['true,true', 'true,false', 'true,false']);

@@ -13,17 +13,17 @@ import { type Service, servicesIn } from './services.ts';
 const [ALL, OTHERS] = ['**', '**/*.{kt,scala,groovy}'];
 
 interface Index {
-  /** By simple name. */
-  types: Map<string, { scope: string; file: string }[]>;
+  /** The files that declare each type, by its package and then its simple name. */
+  types: Map<string, Map<string, string[]>>;
   scopes: Set<string>;
   folders: Map<string, string[]>;
   services: Map<string, Service[]>;
 }
 
-/** Where a dotted name leads. A library is listed only if it can do anything with the repository's files. */
+/** Where a dotted name leads. A library counts only if it can do anything with the repository's files. */
 interface Origin {
   files: string[];
-  libraries: string[];
+  isLibrary: boolean;
 }
 
 export class JavaResolver implements Resolver {
@@ -49,18 +49,17 @@ export class JavaResolver implements Resolver {
     const { scope = '', types = [], mentions = [] }: Partial<Unit> = this.#outlineOf(from)?.unit ?? {};
     // Whoever has an interface can have ServiceLoader find its providers.
     const services = types.flatMap((type) => index.services.get(qualify(scope, type)) ?? []);
-    const visible = new Set([
-      scope,
-      ...mentions.filter((one) => one.endsWith('.*')).map((one) => one.slice(0, -2)),
-    ]);
+    const starred = mentions.filter((one) => one.endsWith('.*')).map((one) => one.slice(0, -2));
+    const visible = [scope, ...starred].flatMap((one) => index.types.get(one) ?? []);
     const files = new Set<string>();
+    const add = (file: string): unknown => files.add(file);
     const packages: string[] = [];
     for (const name of [...mentions, 'package-info', ...services.flatMap(({ providers }) => providers)]) {
-      for (const type of index.types.get(name) ?? []) if (visible.has(type.scope)) files.add(type.file);
-      if (!name.includes('.')) continue;
-      const origin = this.#originOf(name);
-      for (const file of origin.files) files.add(file);
-      packages.push(...origin.libraries);
+      if (name.includes('.')) {
+        const origin = this.#originOf(name);
+        origin.files.forEach(add);
+        if (origin.isLibrary) packages.push(name);
+      } else for (const types of visible) types.get(name)?.forEach(add);
     }
     return {
       files: [...files],
@@ -79,13 +78,13 @@ export class JavaResolver implements Resolver {
     return getOrCreate(this.#qualified, name, () => {
       const { types, scopes } = this.#index();
       for (const parts = name.split('.'); parts.length > 1; ) {
-        const [namesakes, scope] = [types.get(parts.pop() as string), parts.join('.')];
-        const files = namesakes?.flatMap((type) => (type.scope === scope ? type.file : []));
-        if (files?.length) return { files, libraries: [] };
+        const type = parts.pop() as string;
+        const files = types.get(parts.join('.'))?.get(type);
+        if (files) return { files, isLibrary: false };
       }
       // `order.TOTAL` is no package.
       const isOfLibrary = /^\w+\.\w+\./.test(name) && !scopes.has(name.replace(/\.\*$/, ''));
-      return { files: [], libraries: isOfLibrary && abilitiesOfPackage(name).length > 0 ? [name] : [] };
+      return { files: [], isLibrary: isOfLibrary && abilitiesOfPackage(name).length > 0 };
     });
   }
 
@@ -106,6 +105,8 @@ export class JavaResolver implements Resolver {
 
   #indexSources(): Index {
     const index: Index = { types: new Map(), scopes: new Set(), folders: new Map(), services: new Map() };
+    const typesIn = (scope: string): Map<string, string[]> =>
+      getOrCreate(index.types, scope, () => new Map());
     for (const service of this.#tree.once(servicesIn)) addTo(index.services, service.name, service);
     for (const file of [...this.#sources, ...this.#tree.deleted.filter(isJvmSource)]) {
       const folder = parentOf(file);
@@ -116,10 +117,10 @@ export class JavaResolver implements Resolver {
       const stem = typeNamedBy(file);
       // What a file that is gone, or has changed its package, used to declare shows only in its path.
       if (scope === undefined || !folder.endsWith(`/${scope.replaceAll('.', '/')}`))
-        for (const ending of endingsOf(folder)) addTo(index.types, stem, { scope: ending, file });
+        for (const ending of endingsOf(folder)) addTo(typesIn(ending), stem, file);
       if (scope === undefined) continue;
       index.scopes.add(scope);
-      for (const type of new Set([stem, ...types])) addTo(index.types, type, { scope, file });
+      for (const type of new Set([stem, ...types])) addTo(typesIn(scope), type, file);
     }
     return index;
   }

@@ -1,7 +1,6 @@
 // Maven's `-pl`. A list that only leaves modules out is understood; any other runs tests against installed jars.
 import { isInside } from '../../model/paths.ts';
-import type { JvmModule } from '../java/details.ts';
-import type { Reactor } from './reactor.ts';
+import type { MavenModule } from './reactor.ts';
 
 const OPTION = /^(?:-pl|--projects)(?:=(.*))?$/s;
 
@@ -18,13 +17,16 @@ export function splitProjects(command: readonly string[]): { selectors: string[]
 }
 
 /** The modules that the command builds. A text says why they cannot be told, or need one that is not built. */
-export function modulesBuiltBy(command: readonly string[], { modules, ids }: Reactor): JvmModule[] | string {
-  const leftOut: JvmModule[] = [];
+export function modulesBuiltBy(
+  command: readonly string[],
+  modules: readonly MavenModule[],
+): MavenModule[] | string {
+  const leftOut: MavenModule[] = [];
   for (const selector of splitProjects(command).selectors) {
     const name = /^[!-]\??(?:\.\/)?(.+?)\/?$/.exec(selector)?.[1];
     if (name === undefined) return `its command has -pl ${selector}, which does more than leave a module out`;
     const named = modules.filter((one) =>
-      name.includes(':') ? ids.get(one) === name.split(':')[1] : one.name === name,
+      name.includes(':') ? one.artifactId === name.split(':')[1] : one.name === name,
     );
     if (named.length !== 1) return `-pl ${selector} does not name exactly one module`;
     leftOut.push(...named);

@@ -14,14 +14,14 @@ import { childOf, parentOf, relativeTo, resolveFrom } from '../../model/paths.ts
 import type { JvmModule } from '../java/details.ts';
 import { type Surefire, surefireOf } from './surefire.ts';
 
-export interface Reactor {
-  modules: JvmModule[];
-  surefire: Map<JvmModule, Surefire>;
-  /** Each module's `artifactId`. */
-  ids: Map<JvmModule, string>;
+export interface MavenModule extends JvmModule {
+  artifactId: string;
+  surefire: Surefire;
 }
 
 export class Poms {
+  /** Every path that was read, or tried. */
+  readonly paths = new Set<string>();
   readonly #checkout: Checkout;
   readonly #parsed = new Map<string, Element>();
 
@@ -32,6 +32,7 @@ export class Poms {
   /** Throws where it cannot be understood. */
   read(path: string): Element {
     return getOrCreate(this.#parsed, path, () => {
+      this.paths.add(path);
       try {
         const text = this.#checkout.read(path);
         if (text === undefined) throw new Error('it is not there');
@@ -61,7 +62,7 @@ export class Poms {
     return found;
   }
 
-  reactorOf(root: string): Reactor {
+  reactorOf(root: string): MavenModule[] {
     const paths = this.aggregatedBy(root);
     const idOf = (path: string): string => textAt(this.read(path), 'artifactId') ?? '';
     const parents = new Map([...paths.keys()].map((path) => [idOf(path), path]));
@@ -73,15 +74,15 @@ export class Poms {
     // Groups are not compared, so modules that share an artifact's name all count.
     const byId = groupBy(members, ({ path, expand }) => expand(idOf(path)));
     const pomsOf = (id: string): string[] => byId.get(id)?.map(({ path }) => path) ?? [];
-    const reactor: Reactor = { modules: [], surefire: new Map(), ids: new Map() };
-    for (const { path, isOptional, lineage, poms, expand } of members) {
-      const module = { ...describe(path, poms, expand, pomsOf), buildFiles: lineage };
-      if (!isOptional) module.name = relativeTo(parentOf(root), path.endsWith('pom.xml') ? module.dir : path);
-      reactor.modules.push(module);
-      reactor.surefire.set(module, surefireOf(poms, expand));
-      reactor.ids.set(module, expand(idOf(path)));
-    }
-    return reactor;
+    return members.map(({ path, isOptional, lineage, poms, expand }) => ({
+      ...describe(path, poms, expand, pomsOf),
+      name: isOptional
+        ? undefined
+        : relativeTo(parentOf(root), path.endsWith('pom.xml') ? parentOf(path) : path),
+      buildFiles: lineage,
+      artifactId: expand(idOf(path)),
+      surefire: surefireOf(poms, expand),
+    }));
   }
 
   /** The POM, and then each parent that the repository holds. */

@@ -2,22 +2,37 @@ import { messageOf } from '../../model/errors.ts';
 import { ancestorsOf, baseName, childOf, isInside, parentOf } from '../../model/paths.ts';
 import type { Suite } from '../../model/suite.ts';
 import { isTestSide } from '../../model/test-side.ts';
-import { pathOfClass } from '../java/details.ts';
+import { type JvmModule, pathOfClass } from '../java/details.ts';
 import { guessTests, hasTests } from '../java/guesses.ts';
 import { describeModules } from '../java/suite.ts';
 import { type Place, placesOf, stampOfProgram, wrapperOr } from '../places.ts';
 import type { Discovery } from '../runner.ts';
 import type { MavenDetails } from './commands.ts';
 import { modulesBuiltBy } from './projects.ts';
-import { Poms } from './reactor.ts';
+import { type MavenModule, Poms } from './reactor.ts';
+import { type ClassFilter, classFilterOf } from './surefire.ts';
 
 const SETTINGS = ['maven.config', 'jvm.config', 'extensions.xml', 'wrapper/maven-wrapper.properties'].map(
   (name) => `.mvn/${name}`,
 );
 
-/** Each POM that no other aggregates starts a suite, unless it is a sample. */
 export async function findSuites(discovery: Discovery, markers: readonly string[]): Promise<Suite[]> {
   const poms = new Poms(discovery.checkout);
+  const remember = <Value>(key: string, read: () => Value): Promise<Value> =>
+    discovery.remember(`maven ${key}`, async () => ({ value: read(), inputs: [...poms.paths] }));
+  const detected = await remember('roots', () => findRoots(discovery, poms, markers).map(parentOf));
+  const suites: Suite[] = [];
+  for (const place of placesOf(discovery, 'maven', detected)) {
+    const root = childOf(place.dir, 'pom.xml');
+    const suite = await toSuite(discovery, place, () => remember(root, () => poms.reactorOf(root)));
+    const mayHaveTests = suite.doubt !== undefined && (place.isNamed || hasTests(discovery, place.dir));
+    if (suite.groups.length > 0 || mayHaveTests) suites.push(suite);
+  }
+  return suites;
+}
+
+/** Each POM that no other aggregates starts a suite, unless it is a sample. */
+function findRoots(discovery: Discovery, poms: Poms, markers: readonly string[]): string[] {
   const roots: string[] = [];
   const taken = new Set<string>();
   const isSample = (path: string): boolean =>
@@ -38,18 +53,14 @@ export async function findSuites(discovery: Discovery, markers: readonly string[
       for (const other of candidates) if (other !== path && isInside(other, parentOf(path))) taken.add(other);
     }
   }
-  const detected = roots.filter((path) => !taken.has(path)).map(parentOf);
-  return placesOf(discovery, 'maven', detected)
-    .map((place) => ({ place, suite: toSuite(discovery, poms, place) }))
-    .filter(
-      ({ place, suite }) =>
-        suite.groups.length > 0 ||
-        (suite.doubt !== undefined && (place.isNamed || hasTests(discovery, place.dir))),
-    )
-    .map(({ suite }) => suite);
+  return roots.filter((path) => !taken.has(path));
 }
 
-function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): Suite {
+async function toSuite(
+  discovery: Discovery,
+  { dir, env, argv }: Place,
+  readReactor: () => Promise<MavenModule[]>,
+): Promise<Suite> {
   const command = argv ?? [...wrapperOr('mvn', 'mvnw', discovery, dir), '-B', 'test'];
   const suite = {
     runner: 'maven',
@@ -61,30 +72,32 @@ function toSuite(discovery: Discovery, poms: Poms, { dir, env, argv }: Place): S
     toolPackages: [],
   } satisfies Partial<Suite>;
   try {
-    const reactor = poms.reactorOf(childOf(dir, 'pom.xml'));
-    const { surefire } = reactor;
+    const reactor = await readReactor();
     const built = modulesBuiltBy(command, reactor);
-    const [modules, unclear] = typeof built === 'string' ? [reactor.modules, built] : [built];
+    const [modules, unclear] = typeof built === 'string' ? [reactor, built] : [built];
+    const filters = new Map<JvmModule, ClassFilter>(
+      reactor.map((module) => [module, classFilterOf(module.surefire)]),
+    );
     const described = describeModules(
       discovery,
       modules,
-      (module, classPath) => surefire.get(module)?.runs(classPath) === true,
+      (module, classPath) => filters.get(module)?.runs(classPath) === true,
     );
-    const filtersIn = new Map([...surefire].map(([module, filters]) => [module.dir, filters]));
+    const filtersIn = new Map([...filters].map(([module, filter]) => [module.dir, filter]));
     const details: MavenDetails = {
       ...described.details,
       nameable: Object.entries(described.details.tests).flatMap(([file, test]) =>
         test.classes.every((name) => filtersIn.get(test.dir)?.surelyRuns(pathOfClass(name))) ? file : [],
       ),
-      hasExcludes: [...surefire.values()].some(({ hasExcludes }) => hasExcludes),
+      hasExcludes: reactor.some(({ surefire }) => surefire.hasExcludes),
     };
     const isThere = stampOfProgram(command[0] ?? '', `${discovery.checkout.root}/${dir}`) !== undefined;
-    const hasFailsafe = [...surefire.values()].some((one) => one.hasFailsafe);
+    const hasFailsafe = reactor.some(({ surefire }) => surefire.hasFailsafe);
     const doubt = isThere
       ? (unclear ?? doubtAbout(command, hasFailsafe))
       : `\`${command[0]}\` was not found. Install Maven, or put it on the PATH`;
     // Maven reads the POMs of the modules that it leaves out, too.
-    const unbuilt = reactor.modules.filter((module) => !modules.includes(module));
+    const unbuilt = reactor.filter((module) => !modules.includes(module));
     const configFiles = [
       ...suite.configFiles,
       ...unbuilt.flatMap(({ buildFiles }) => buildFiles.slice(0, 1)),

@@ -3,13 +3,21 @@ import picomatch from 'picomatch';
 import { type Element, elementsAt, findAll, textAt, withProfiles } from '../../languages/java/pom.ts';
 
 export interface Surefire {
-  /** Takes `a/b/CartTest`. It errs towards yes. */
-  runs(classPath: string): boolean;
-  /** It runs whichever profiles are active. `-Dtest` overrides every filter, so no other class may be named. */
-  surelyRuns(classPath: string): boolean;
+  /** Undefined where one of them cannot be read. */
+  filters?: { name: string; patterns: string[] }[];
+  /** A profile or an execution has a filter of its own. */
+  isConditional: boolean;
   hasExcludes: boolean;
   /** Its sibling plugin runs other tests, in a later phase. */
   hasFailsafe: boolean;
+}
+
+/** Both take `a/b/CartTest`. */
+export interface ClassFilter {
+  /** It errs towards yes. */
+  runs(classPath: string): boolean;
+  /** It runs whichever profiles are active. `-Dtest` overrides every filter, so no other class may be named. */
+  surelyRuns(classPath: string): boolean;
 }
 
 const DEFAULT_INCLUDES = ['**/Test*.java', '**/*Test.java', '**/*Tests.java', '**/*TestCase.java'];
@@ -32,25 +40,25 @@ export function surefireOf(lineage: readonly Element[], expand: (text: string) =
     Object.keys(filter.attributes).length === 0 &&
     patternsIn(filter).every((pattern) => PLAIN_PATTERN.test(pattern));
   // The nearest list replaces those that it inherits.
-  const [includes = [], excludes = []] = ['includes', 'excludes'].map((name) => {
-    const nearest = plain.find((one) => one.name === name);
-    return nearest && patternsIn(nearest);
+  const nearest = ['includes', 'excludes'].map((name) => {
+    const filter = plain.find((one) => one.name === name);
+    return { name, patterns: filter ? patternsIn(filter) : [] };
   });
-  const areReadable = filters.every(isReadable);
-  const conditional = filters.filter((filter) => !plain.includes(filter));
-  const checks = [
-    checkOf('includes', includes),
-    checkOf('excludes', excludes),
-    ...conditional.map((filter) => checkOf(filter.name, patternsIn(filter))),
-  ];
-  const surelyRuns = (classPath: string): boolean =>
-    areReadable && checks.every((passes) => passes(classPath));
+  const conditional = filters
+    .filter((filter) => !plain.includes(filter))
+    .map((filter) => ({ name: filter.name, patterns: patternsIn(filter) }));
   return {
-    runs: areReadable && conditional.length === 0 ? surelyRuns : () => true,
-    surelyRuns,
+    filters: filters.every(isReadable) ? [...nearest, ...conditional] : undefined,
+    isConditional: conditional.length > 0,
     hasExcludes: filters.some(({ name }) => name.startsWith('excludes')),
     hasFailsafe: parts.some((part) => pluginsIn(part, 'maven-failsafe-plugin').length > 0),
   };
+}
+
+export function classFilterOf({ filters, isConditional }: Surefire): ClassFilter {
+  const checks = filters?.map(({ name, patterns }) => checkOf(name, patterns));
+  const surelyRuns = (classPath: string): boolean => checks?.every((passes) => passes(classPath)) === true;
+  return { runs: checks && !isConditional ? surelyRuns : () => true, surelyRuns };
 }
 
 function checkOf(filter: string, patterns: readonly string[]): (classPath: string) => boolean {
