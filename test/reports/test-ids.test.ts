@@ -186,3 +186,15 @@ test.each([
     `passed ${id}`,
   ]);
 });
+
+test.each([
+  ['[1] shop.Cart@267bbe1a, 2', '[1] shop.Cart, 2'],
+  ['total[[Ljava.lang.String;@1b2c3d]', 'total[[Ljava.lang.String;]'],
+  ['[2] CartTest$$Lambda$12/0x0000000800c0a000@4f2b503c', '[2] CartTest$$Lambda'],
+  ['[2] CartTest$$Lambda/0x00007f@4f2b503c', '[2] CartTest$$Lambda'],
+  ['[3] ann@cafe.example', '[3] ann@cafe.example'],
+])('the Java test %s is named %s in every run', async (name, lasting) => {
+  const file = 'src/test/java/shop/CartTest.java';
+  const report = `<testsuite name="s"><testcase classname="shop.CartTest" name="${name}"/></testsuite>`;
+  expect(await resultsOf(report, empty(file))).toEqual([`passed ${file}::${lasting}`]);
+});

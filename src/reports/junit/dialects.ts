@@ -124,11 +124,15 @@ function java(testCase: JunitCase, { files }: Clues): Place | undefined {
   return undefined;
 }
 
+/** A parameter with no `toString` shows as `Cart@267bbe1a` or `Cart$$Lambda$12/0x0008@1b2c3d`, which differ from run to run. */
+const JVM_ADDRESS = /(?<=\$\$Lambda)[$\d]*\/\w+|(?<=[\w;])@[\da-f]{4,8}(?![\w-]|\.\w)/g;
+
 /** `total`, or `WhenEmpty.total` in a nested class. Gradle adds the brackets that Surefire leaves out. */
 export function nameOfJavaTest({ classname, name }: JunitCase, file: string): string {
   const stem = file.replace(/^.*\/|\.\w+$/g, '');
   const classes = /^[\w.$]+$/.test(classname) ? classname.replace(/.*\./, '').split('$') : [];
-  return [...classes.slice(classes[0] === stem ? 1 : 0), name.replace(/\(\)$/, '')].filter(Boolean).join('.');
+  const lasting = name.replace(JVM_ADDRESS, '').replace(/\(\)$/, '');
+  return [...classes.slice(classes[0] === stem ? 1 : 0), lasting].filter(Boolean).join('.');
 }
 
 /** gotestsum and go-junit-report name the package. A subtest is a part of its test, as it is for `run`. */
