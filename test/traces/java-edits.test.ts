@@ -116,6 +116,9 @@ public class Maths {
   ...source('core', 'Order', 'public class Order {\n  Line line;\n}'),
   ...source('core', 'Line', 'public class Line {\n  int count;\n}'),
   ...source('core', 'Item', 'public class Item {\n}'),
+  ...source('core', 'Floor', 'public interface Floor {\n  int LEVEL = 1;\n}'),
+  ...source('core', 'legacy', 'public class legacy {\n  static final int level = Floor.LEVEL + 0;\n}'),
+  ...testClass('core', 'LegacyTest', 'legacy.level == 1'),
   ...source(
     'core',
     'Step',
@@ -215,7 +218,7 @@ describeWithMaven('edits to a traced Maven build', () => {
   const project = sharedRepository(FILES);
   beforeAll(async () => {
     const { counts, warnings } = await project().json('run', '--all');
-    expect({ counts, warnings }).toEqual({ counts: { passed: 19, failed: 0, skipped: 0 }, warnings: [] });
+    expect({ counts, warnings }).toEqual({ counts: { passed: 20, failed: 0, skipped: 0 }, warnings: [] });
   });
 
   test('JaCoCo has measured the classes as they are on disk', async () => {
@@ -224,6 +227,15 @@ describeWithMaven('edits to a traced Maven build', () => {
 
   test.each(Object.entries(EDITS))('%s', (_, [edit, expected]) =>
     withEdit(project(), FILES, edit, async () => expect(await classesChosen(project())).toEqual(expected)),
+  );
+
+  test.each<Edit>([
+    [path('legacy'), '+ 0', '+ 1'],
+    [path('Floor'), '= 1', '= 2'],
+  ])('a class with no capital, which no mention shows, loses no user to an edit of %s', (...edit) =>
+    withEdit(project(), FILES, edit, async () =>
+      expect(await classesChosen(project())).toContain('LegacyTest'),
+    ),
   );
 
   test('the printed command runs nested classes', () =>

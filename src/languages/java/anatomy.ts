@@ -22,15 +22,18 @@ export function dissectJava(text: string, dialect: string): Anatomy {
   if (dialect === FOREIGN) return opaque();
   return orProblem(() => {
     const file = parseJava(text);
-    const isPlain =
-      file.members.length > 0 &&
-      file.members.every(({ kind, name }) => kind === 'type' && /^\p{Lu}/u.test(name));
-    if (isPlain) return new Dissection(file).anatomy;
-    const hash = digest(file.tokens.join({ from: 0, to: file.tokens.all.length }));
+    const hash = (): string => digest(file.tokens.join({ from: 0, to: file.tokens.all.length }));
     // A package-info.java or a module-info.java has no code.
     if (!file.members.some(({ kind }) => kind === 'type' || kind === 'method'))
-      return { routines: [], steps: [{ kind: 'effect', hash, binds: [], mentions: [] }] };
-    return opaqueAnatomy(hash);
+      return { routines: [], steps: [{ kind: 'effect', hash: hash(), binds: [], mentions: [] }] };
+    if (file.members.some(({ kind }) => kind !== 'type')) return opaqueAnatomy(hash());
+    const { anatomy } = new Dissection(file);
+    // Only a capital marks a mention of a type, so the users of any other cannot be found.
+    if (file.members.some(({ name }) => !/^\p{Lu}/u.test(name))) {
+      const mentions = unique(anatomy.steps.flatMap((step) => step.mentions));
+      anatomy.steps.push({ kind: 'effect', hash: hash(), binds: [], mentions });
+    }
+    return anatomy;
   }, opaque);
 }
 
