@@ -46,7 +46,8 @@ function keep(args: unknown[], options: unknown, compiler: string): void {
   if (installed) notePackage(installed, file);
   if (!file || installed) return;
   // V8 would reuse the script of an earlier test file, whose functions it has reported and will not again.
-  if (compiler === 'Script' && filesBegun > 1 && !cachedData) args[0] += `\n//thresher ${filesBegun}`;
+  const mayBeReused = compiler === 'Script' || compiler === 'compileFunction';
+  if (mayBeReused && filesBegun > 1 && !cachedData) args[0] += `\n//thresher ${filesBegun}`;
   textsByFile.set(file, (textsByFile.get(file) ?? new Set<string>()).add(args[0] as string));
 }
 
