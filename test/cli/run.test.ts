@@ -38,7 +38,9 @@ describe('run', () => {
   test('arguments after -- go to the runner', async () => {
     const project = (await shop()).write(brokenCart);
     const report = await project.json('run', '--all', '--', '--test-name-pattern=users');
-    expect(report).toMatchObject({ passed: true, complete: false, counts: { passed: 1, failed: 0 } });
+    // From Node 22 on, a file with no test of that name counts as one pass.
+    expect(report).toMatchObject({ passed: true, complete: false, counts: { failed: 0 } });
+    expect(report.counts.passed).toBeGreaterThan(0);
   });
 
   test('a store that is damaged never keeps the tests from running', async () => {
