@@ -52,6 +52,12 @@ function isFile(data: Data): boolean {
   return data.nesting === 0 && data.line === 1 && data.column === 1 && resolve(data.name) === fileOf(data);
 }
 
+/** Without isolation, Node 22 gives no place to the test that stands for a file which did not load. */
+function placed(data: Data): Data {
+  const isLostFile = data.nesting === 0 && data.file === undefined && data.name !== undefined;
+  return isLostFile ? { ...data, file: data.name, line: 1, column: 1 } : data;
+}
+
 function claimStrays(file?: string): void {
   for (const result of strays) log({ ...result, file: file ?? result.file });
   strays = [];
@@ -144,7 +150,7 @@ function finish(): void {
 export default async function* report(
   source: AsyncIterable<{ type: string; data: Data }>,
 ): AsyncGenerator<string> {
-  for await (const { type, data } of source) onEvent(type, data);
+  for await (const { type, data } of source) onEvent(type, MERGES_FILES ? placed(data) : data);
   finish();
   yield '';
 }
