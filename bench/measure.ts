@@ -6,7 +6,7 @@ import { median } from '../src/model/collections.ts';
 export const CLI = join(import.meta.dirname, '..', 'dist', 'cli.js');
 
 /** The status that the `timeout` program gives. */
-const TIMED_OUT = 124;
+export const TIMED_OUT = 124;
 
 export interface Command {
   argv: readonly string[];

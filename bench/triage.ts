@@ -10,7 +10,7 @@ import { inLab, type Lab } from '../src/operations/audit/lab.ts';
 import type { RunReport } from '../src/operations/run/index.ts';
 import type { Triage } from '../src/operations/triage/stored.ts';
 import { openWorkspace } from '../src/operations/workspace.ts';
-import { CLI, printHeader, printRow, time } from './measure.ts';
+import { CLI, printHeader, printRow, TIMED_OUT, time } from './measure.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -65,7 +65,7 @@ async function measure(lab: Lab): Promise<Sample[]> {
   const { copy, targets, workspace, log } = lab;
   const thresher = <Report>(args: string[], env = {}, timeoutMs?: number): Report => {
     const argv = [process.execPath, CLI, ...args];
-    const statuses = [0, 1, 130];
+    const statuses = [0, 1, TIMED_OUT];
     const { status, stdout } = time({
       argv,
       cwd: copy.root,
@@ -74,7 +74,7 @@ async function measure(lab: Lab): Promise<Sample[]> {
       timeoutMs,
     });
     // What a command prints after its time is up is lost.
-    return JSON.parse(status === 130 ? '{}' : stdout);
+    return JSON.parse(status === TIMED_OUT ? '{}' : stdout);
   };
   /** No failures where the tests hang. */
   const run = (args: string[], env = {}): Partial<RunReport> =>
