@@ -18,8 +18,12 @@ const SETTINGS = ['maven.config', 'jvm.config', 'extensions.xml', 'wrapper/maven
 
 export async function findSuites(discovery: Discovery, markers: readonly string[]): Promise<Suite[]> {
   const poms = new Poms(discovery.checkout);
+  // The list of paths that `remember` watches leaves out folders that look generated, and a POM may lie in one.
   const remember = <Value>(key: string, read: () => Value): Promise<Value> =>
-    discovery.remember(`maven ${key}`, async () => ({ value: read(), inputs: [...poms.paths] }));
+    discovery.remember(JSON.stringify(['maven', key, markers]), async () => ({
+      value: read(),
+      inputs: [...poms.paths],
+    }));
   const detected = await remember('roots', () => findRoots(discovery, poms, markers).map(parentOf));
   const suites: Suite[] = [];
   for (const place of placesOf(discovery, 'maven', detected)) {
