@@ -39,8 +39,8 @@ describe('run', () => {
     const project = (await shop()).write(brokenCart);
     const report = await project.json('run', '--all', '--', '--test-name-pattern=users');
     // From Node 22 on, a file with no test of that name counts as one pass.
-    expect(report).toMatchObject({ passed: true, complete: false, counts: { failed: 0 } });
-    expect(report.counts.passed).toBeGreaterThan(0);
+    const passed = Number.parseInt(process.versions.node, 10) >= 22 ? 2 : 1;
+    expect(report).toMatchObject({ passed: true, complete: false, counts: { passed, failed: 0 } });
   });
 
   test('a store that is damaged never keeps the tests from running', async () => {
