@@ -39,3 +39,9 @@ export function timeIn(text: string): Date | undefined {
     !Number.isNaN(date.getTime()) && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`);
   return isReal ? date : undefined;
 }
+
+/** Commander does not tell the words after `--` from those before it. */
+export function runnerArguments(): string[] {
+  const dashes = process.argv.indexOf('--');
+  return dashes < 0 ? [] : process.argv.slice(dashes + 1);
+}

@@ -71,6 +71,14 @@ describeWithPython('a trace from another tree', () => {
     expect(await chosen((await tracedMaths({}, '--', '-k', 'half')).write(BROKEN))).toEqual([TESTS]);
   });
 
+  test('is used by explain where that is given the arguments of the run', async () => {
+    const project = (await tracedMaths({}, '--', '-W', 'error')).write(BROKEN);
+    const test = `${TESTS}::test_half`;
+    expect(await whyUntraced(project)).toContain('other arguments');
+    expect((await project.thresher('explain', test, '--', '-W', 'error')).stdout).toContain('is skipped');
+    expect((await project.thresher('explain', test, TESTS)).stderr).toContain('explain takes one test');
+  });
+
   test('does not hold for a test that read a variable which now differs', async () => {
     const more =
       '\ndef test_mode():\n    import os\n\n    assert not os.environ.get("STRICT") or double(1) == 2\n';

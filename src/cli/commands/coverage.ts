@@ -3,7 +3,7 @@ import { counted, grouped, lineRanges, listed } from '../../model/wording.ts';
 import type { ChangeCoverage, CoverageAnalysis, CoverageRequest } from '../../operations/coverage/index.ts';
 import { plainTable } from '../table.ts';
 import { print, printJson, tell, warn } from '../terminal.ts';
-import { toCount, toName } from '../values.ts';
+import { runnerArguments, toCount, toName } from '../values.ts';
 import { addRepoOption, inWorkspace } from '../workspace.ts';
 
 const EXAMPLES = `
@@ -35,8 +35,7 @@ export function registerCoverage(program: Command): void {
     .option('--json', 'print every file as JSON')
     .addHelpText('after', EXAMPLES)
     .action(async (words: string[], { json, limit, ...options }: Options) => {
-      const dashes = process.argv.indexOf('--');
-      const args = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+      const args = runnerArguments();
       const request = { ...options, args, reports: words.slice(0, words.length - args.length) };
       const analysis = await inWorkspace(async (workspace) =>
         (await import('../../operations/coverage/index.ts')).analyzeCoverage(request, workspace),
