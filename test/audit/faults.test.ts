@@ -130,6 +130,31 @@ test('flakes', () => {
   expect(warnings).toEqual(['Of 4 faults that could be tried, 2 broke a test; 9 were asked for.']);
 });
 
+test.each([
+  ['catch', []],
+  ['miss', ['--selector', BY_NAME]],
+])('a flake that fails with a fault and passes most runs without it makes no %s', async (_, selector) => {
+  const counter = JSON.stringify(join(new Project().root, 'runs'));
+  const project = await repository({
+    ...PACKAGE,
+    'src/limit.js': 'export const LIMIT = 1;\n',
+    'test/race.test.js': `import { appendFileSync, statSync } from 'node:fs';
+import { test } from 'node:test';
+import { LIMIT } from '../src/limit.js';
+test('passes', () => {});
+test('races', () => {
+  if (LIMIT !== 1) throw new Error('as it happens');
+  appendFileSync(${counter}, '.');
+  if (statSync(${counter}).size % 5 === 0) throw new Error('one run in five');
+});
+`,
+  });
+  const { stdout } = await project.thresher('audit', '--faults', '1', '--seed', '1', '--json', ...selector);
+  const { planted, left_out } = JSON.parse(stdout);
+  expect(left_out).toEqual(['test/race.test.js::races']);
+  expect(planted[0]).toMatchObject({ kind: 'constant', outcome: 'harmless' });
+});
+
 test('a fault that hangs is ended, and counts as caught', async () => {
   const project = await repository({
     ...PACKAGE,

@@ -44,6 +44,9 @@ const HANG: Test = { id: 'the whole run, which hangs', outcome: 'errored', durat
 /** Of the suite's test time. */
 export const BUDGET_SHARE = 0.1;
 
+/** Most flaky tests pass any one run, so a single pass without the fault shows little. */
+const RUNS_WITHOUT_FAULT = 5;
+
 export class FaultRuns {
   /** Tests that failed without any fault, always or now and then. They are no evidence of anything. */
   readonly leftOut = new Set<string>();
@@ -134,6 +137,9 @@ export class FaultRuns {
     const again = idsOf(this.#broken(await this.#run([fault], { tests: 'all' })));
     for (const { id } of this.#broken(await this.#run([], { tests: 'all' }))) this.leftOut.add(id);
     for (const { id } of suspects) if (!again.has(id)) this.leftOut.add(id);
+    // One that always fails alone needs the tests before it, and may still be a miss.
+    for (const [id, failures] of await this.#failuresWithoutFault(suspects))
+      if (failures < RUNS_WITHOUT_FAULT) this.leftOut.add(id);
     const confirmed = suspects.filter(({ id }) => !this.leftOut.has(id));
     const alone =
       confirmed.length > 0 ? idsOf(this.#broken(await this.#run([fault], this.#only(confirmed)))) : undefined;
@@ -151,9 +157,18 @@ export class FaultRuns {
   /** A test that fails by chance, or for want of the tests before it, catches nothing. Returns the catches that rest on such. */
   async findFalseCatches(findings: readonly Finding[]): Promise<Finding[]> {
     const catchers = findings.flatMap(({ catchers }) => catchers.slice(0, 1));
-    if (catchers.length === 0) return [];
-    for (const { id } of this.#broken(await this.#run([], this.#only(catchers)))) this.leftOut.add(id);
+    for (const id of (await this.#failuresWithoutFault(catchers)).keys()) this.leftOut.add(id);
     return findings.filter(({ catchers: [first] }) => first && this.leftOut.has(first.id));
+  }
+
+  /** Repeats these tests alone, and counts the failures of each that has any. */
+  async #failuresWithoutFault(tests: readonly Test[]): Promise<Map<string, number>> {
+    const doubted = tests.filter((test) => this.#counts(test));
+    const failures = new Map<string, number>();
+    for (let run = 0; run < RUNS_WITHOUT_FAULT && doubted.length > 0; run++)
+      for (const id of idsOf(this.#broken(await this.#run([], this.#only(doubted)))))
+        failures.set(id, (failures.get(id) ?? 0) + 1);
+    return failures;
   }
 
   /** In another order a test may meet what an earlier one left behind. If the fault is to blame, it fails alone too. */
