@@ -45,7 +45,8 @@ export async function nextChange(
   signal.addEventListener('abort', stop);
   try {
     for (const folder of new Set(['', ...[...known.keys()].flatMap(ancestorsOf)])) watchFolder(folder);
-    while (!signal.aborted) {
+    // A save may be under way at the first look too.
+    for (let hasSettled = false; !signal.aborted; hasSettled = true) {
       if (failure) throw cannotWatch(failure);
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
@@ -55,8 +56,8 @@ export async function nextChange(
         files.get(path) !== known.get(path) &&
         !(isGenerated(path) && (untracked.has(path) || !files.has(path)));
       const changed = [...new Set([...known.keys(), ...files.keys()])].filter(differs);
-      if (changed.length > 0) return changed;
-      await woken;
+      if (changed.length === 0) await woken;
+      else if (hasSettled) return changed;
       await sleep(SETTLING_MS);
     }
     throw new ThresherError('interrupted', 'Interrupted.');
